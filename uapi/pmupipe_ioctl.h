@@ -1,0 +1,243 @@
+/* SPDX-License-Identifier: (GPL-2.0-only WITH Linux-syscall-note) OR MIT */
+/*
+ * The interface of /dev/pmupipe. One open file is one capture.
+ *
+ * Every ioctl argument begins with its own size, which is not part of the
+ * command number, so that it can grow. Zero in a field that a caller does not
+ * know means the old behaviour. The kernel writes the out_ fields, and never
+ * more than @size bytes.
+ *
+ * ENOTTY	unknown command
+ * E2BIG	the argument is newer than the module, and uses the new part
+ * EOPNOTSUPP	unknown flag
+ * EINVAL	a malformed argument: too short, or a reserved field is set
+ * ERANGE	a number is outside its limits
+ * ENOENT	no such PMU
+ * ENODEV	a selected CPU has no core PMU
+ * ENXIO	a CPU does not exist or has no ring
+ * EEXIST	the rings are already set up, or a uid is used twice
+ * ENOSPC	too few free counters
+ * ENOBUFS	a ring is too full to record the change: drain it first
+ * ENOMEM	no memory, or the rings of all captures would take too much
+ */
+#ifndef _UAPI_PMUPIPE_IOCTL_H
+#define _UAPI_PMUPIPE_IOCTL_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define PMUPIPE_DEVICE_NAME	"pmupipe"
+
+/* Changes only if an old program would break. Additions get a feature bit. */
+#define PMUPIPE_ABI_VERSION	1
+
+#define PMUPIPE_PERIOD_MIN_NS	10000ULL
+#define PMUPIPE_PERIOD_MAX_NS	10000000000ULL
+#define PMUPIPE_MAX_EVENTS	64
+#define PMUPIPE_RING_MIN_BYTES	(8U << 10)
+#define PMUPIPE_RING_MAX_BYTES	(256U << 20)
+
+/**
+ * struct pmupipe_cpu_set - a set of CPUs in user memory
+ * @bits: address of a bitmap: CPU n is bit n % 8 of byte n / 8
+ * @bytes: length of the bitmap. On input, 0 stands for every present CPU; on
+ *	output, it asks for nothing, and a bitmap that is too short is ERANGE
+ * @reserved: must be 0
+ */
+struct pmupipe_cpu_set {
+	__aligned_u64 bits;
+	__u32 bytes;
+	__u32 reserved;
+};
+
+/* Periodic sampling into rings: every command of this header. */
+#define PMUPIPE_FEATURE_SAMPLING	(1ULL << 0)
+
+/**
+ * struct pmupipe_ioc_info - PMUPIPE_IOC_INFO
+ * @size: sizeof(struct pmupipe_ioc_info)
+ * @out_abi_version: PMUPIPE_ABI_VERSION of the module
+ * @out_features: PMUPIPE_FEATURE_*
+ * @out_nr_cpus: one more than the highest possible CPU number
+ * @out_nr_pmus: core PMUs: one per core type that has been seen online
+ */
+struct pmupipe_ioc_info {
+	__u32 size;
+	__u32 out_abi_version;
+	__aligned_u64 out_features;
+	__u32 out_nr_cpus;
+	__u32 out_nr_pmus;
+};
+
+#define PMUPIPE_PMU_NAME_BYTES		32
+#define PMUPIPE_EXTENDED_EVENT_BASE	0x4000
+
+/**
+ * struct pmupipe_ioc_pmu - PMUPIPE_IOC_PMU
+ * @size: sizeof(struct pmupipe_ioc_pmu)
+ * @index: below &pmupipe_ioc_info.out_nr_pmus
+ * @cpus: receives the CPUs of this PMU
+ * @out_name: as in /sys/bus/event_source/devices, terminated
+ * @out_common_events: bit n is set if the cores have event n
+ * @out_extended_events: the same for event PMUPIPE_EXTENDED_EVENT_BASE + n
+ * @out_nr_counters: per core, free or not, with the one that counts only cycles
+ * @out_midr: MIDR_EL1 of the first of these cores
+ */
+struct pmupipe_ioc_pmu {
+	__u32 size;
+	__u32 index;
+	struct pmupipe_cpu_set cpus;
+	char out_name[PMUPIPE_PMU_NAME_BYTES];
+	__aligned_u64 out_common_events;
+	__aligned_u64 out_extended_events;
+	__u32 out_nr_counters;
+	__u32 out_midr;
+};
+
+/**
+ * struct pmupipe_ioc_rings - PMUPIPE_IOC_RINGS, once per capture
+ * @size: sizeof(struct pmupipe_ioc_rings)
+ * @flags: must be 0
+ * @cpus: the CPUs that get a ring
+ * @ring_bytes: a power of two within PMUPIPE_RING_{MIN,MAX}_BYTES; returned
+ *	rounded up to a page
+ * @watermark_bytes: poll() reports a ring that holds this much. At most half
+ *	of the ring, which is what 0 stands for; returned as in force
+ * @out_map_stride: the mmap() offsets of CPU n count from n * @out_map_stride
+ * @out_consumer_offset: one page with a &struct pmupipe_ring_consumer
+ * @out_producer_offset: one read-only page with a &struct pmupipe_ring_producer
+ * @out_data_offset: twice @ring_bytes, read-only: the data, then the same data
+ *	again, so that no packet is ever split
+ */
+struct pmupipe_ioc_rings {
+	__u32 size;
+	__u32 flags;
+	struct pmupipe_cpu_set cpus;
+	__u32 ring_bytes;
+	__u32 watermark_bytes;
+	__aligned_u64 out_map_stride;
+	__aligned_u64 out_consumer_offset;
+	__aligned_u64 out_producer_offset;
+	__aligned_u64 out_data_offset;
+};
+
+/**
+ * struct pmupipe_ring_producer - written by the kernel
+ * @head: bytes ever written, always whole packets. Load it with acquire
+ */
+struct pmupipe_ring_producer {
+	__aligned_u64 head;
+};
+
+/**
+ * struct pmupipe_ring_consumer - written by the reader
+ * @tail: bytes ever consumed. Store it with release. A value that goes back,
+ *	or past the head, is ignored
+ */
+struct pmupipe_ring_consumer {
+	__aligned_u64 tail;
+};
+
+#define PMUPIPE_EVENT_EXCLUDE_USER	(1U << 0)
+#define PMUPIPE_EVENT_EXCLUDE_KERNEL	(1U << 1)
+
+/**
+ * struct pmupipe_ioc_event - one event of a selection
+ * @size: sizeof(struct pmupipe_ioc_event): the distance to the next one
+ * @flags: PMUPIPE_EVENT_*; excluding both is EINVAL
+ * @code: Arm's event number, at most 0xffff. A core that is known to lack the
+ *	event does not count it, which is no error
+ * @uid: on CPU n, packets name the event @uid + n. All &out_nr_cpus of these
+ *	must fit in 16 bits
+ */
+struct pmupipe_ioc_event {
+	__u32 size;
+	__u32 flags;
+	__u32 code;
+	__u32 uid;
+};
+
+/**
+ * struct pmupipe_ioc_selection - PMUPIPE_IOC_SELECT, PMUPIPE_IOC_SELECTION
+ * @size: sizeof(struct pmupipe_ioc_selection)
+ * @flags: must be 0
+ * @cpus: the CPUs to sample; an offline one joins when it comes online
+ * @period_ns: within PMUPIPE_PERIOD_{MIN,MAX}_NS, or 0
+ * @events: address of an array of &struct pmupipe_ioc_event
+ * @nr_events: at most PMUPIPE_MAX_EVENTS
+ * @out_generation: the number of selections that have come into force
+ *
+ * SELECT replaces the selection and takes its counters at once. With no period
+ * or no events it selects nothing, and returns both as 0. After an error the
+ * old selection is still in force.
+ *
+ * SELECTION fills in the one in force. The caller sets @nr_events to the room
+ * in @events (0 for none; too little is ERANGE), and the @size of each.
+ */
+struct pmupipe_ioc_selection {
+	__u32 size;
+	__u32 flags;
+	struct pmupipe_cpu_set cpus;
+	__aligned_u64 period_ns;
+	__aligned_u64 events;
+	__u32 nr_events;
+	__u32 out_generation;
+};
+
+/**
+ * struct pmupipe_ioc_control - PMUPIPE_IOC_START, PMUPIPE_IOC_STOP
+ * @size: sizeof(struct pmupipe_ioc_control)
+ * @flags: must be 0
+ *
+ * A capture samples while it is started and has a selection. Starting needs
+ * the rings; stopping takes a last sample. Repeating either does nothing.
+ */
+struct pmupipe_ioc_control {
+	__u32 size;
+	__u32 flags;
+};
+
+/**
+ * struct pmupipe_ioc_stats - PMUPIPE_IOC_STATS: one CPU, since the file opened
+ * @size: sizeof(struct pmupipe_ioc_stats)
+ * @cpu: a CPU that has a ring
+ * @out_due: ticks by the clock: grid points passed while sampling, and one for
+ *	each last sample. Once stopped, this is the sum of the next three
+ * @out_samples: ticks that left a sample in the ring
+ * @out_lost: ticks that found the ring full
+ * @out_missed: ticks that were not taken
+ * @out_throttled: those of @out_missed skipped so as not to starve the CPU
+ * @out_bad_tails: times that an impossible consumer position was ignored
+ */
+struct pmupipe_ioc_stats {
+	__u32 size;
+	__u32 cpu;
+	__aligned_u64 out_due;
+	__aligned_u64 out_samples;
+	__aligned_u64 out_lost;
+	__aligned_u64 out_missed;
+	__aligned_u64 out_throttled;
+	__aligned_u64 out_bad_tails;
+};
+
+#define PMUPIPE_IOC_TYPE	0xb9
+
+#define PMUPIPE_IOC_INFO	_IO(PMUPIPE_IOC_TYPE, 0x40)
+#define PMUPIPE_IOC_PMU		_IO(PMUPIPE_IOC_TYPE, 0x41)
+#define PMUPIPE_IOC_RINGS	_IO(PMUPIPE_IOC_TYPE, 0x42)
+#define PMUPIPE_IOC_SELECT	_IO(PMUPIPE_IOC_TYPE, 0x43)
+#define PMUPIPE_IOC_SELECTION	_IO(PMUPIPE_IOC_TYPE, 0x44)
+#define PMUPIPE_IOC_START	_IO(PMUPIPE_IOC_TYPE, 0x45)
+#define PMUPIPE_IOC_STOP	_IO(PMUPIPE_IOC_TYPE, 0x46)
+#define PMUPIPE_IOC_STATS	_IO(PMUPIPE_IOC_TYPE, 0x47)
+
+/* Only the two ranges of common events can be checked; any other may exist. */
+static inline int pmupipe_pmu_lacks(__u64 common, __u64 extended, __u32 code)
+{
+	if (code < 64)
+		return !(common >> code & 1);
+	code -= PMUPIPE_EXTENDED_EVENT_BASE;
+	return code < 64 && !(extended >> code & 1);
+}
+
+#endif /* _UAPI_PMUPIPE_IOCTL_H */

@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: (GPL-2.0-only WITH Linux-syscall-note) OR MIT */
+/*
+ * The packets in a ring: periodic captures of Arm NN's pipe protocol, and a
+ * private family for what that cannot say. The protocol neither pads nor
+ * aligns, hence the packed structs. Skip a packet whose type you do not know.
+ *
+ * Timestamps are nanoseconds of CLOCK_MONOTONIC_RAW and never go back in a ring.
+ */
+#ifndef _UAPI_PMUPIPE_PACKET_H
+#define _UAPI_PMUPIPE_PACKET_H
+
+#include <linux/types.h>
+
+#ifndef __packed
+#define __packed __attribute__((__packed__))
+#endif
+
+#define PMUPIPE_PKT_TYPE(family, id)	((__u32)(family) << 26 | (__u32)(id) << 16)
+#define PMUPIPE_PKT_FAMILY(type)	((type) >> 26)
+
+/* A pipe server such as gatord hangs up on this family: filter it out. */
+#define PMUPIPE_FAMILY_PRIVATE		48
+
+#define PMUPIPE_PKT_SAMPLE	PMUPIPE_PKT_TYPE(3, 0)
+#define PMUPIPE_PKT_WIDE_SAMPLE	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 0)
+#define PMUPIPE_PKT_GAP		PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 1)
+#define PMUPIPE_PKT_STATE	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 2)
+
+/**
+ * struct pmupipe_pkt_header - the start of every packet
+ * @type: PMUPIPE_PKT_*
+ * @length: bytes that follow this header
+ */
+struct pmupipe_pkt_header {
+	__u32 type;
+	__u32 length;
+} __packed;
+
+/**
+ * struct pmupipe_pkt_sample - PMUPIPE_PKT_SAMPLE, PMUPIPE_PKT_WIDE_SAMPLE
+ * @header: type and length
+ * @timestamp_ns: when the counters were read
+ *
+ * Pairs follow to the end of the packet, each with what an event has counted
+ * since the last packet that named it. An event that is not counted has no
+ * pair. A sample is wide only if one of its deltas needs more than 32 bits.
+ */
+struct pmupipe_pkt_sample {
+	struct pmupipe_pkt_header header;
+	__u64 timestamp_ns;
+} __packed;
+
+struct pmupipe_pkt_pair {
+	__u16 uid;
+	__u32 delta;
+} __packed;
+
+struct pmupipe_pkt_wide_pair {
+	__u16 uid;
+	__u64 delta;
+} __packed;
+
+/**
+ * enum pmupipe_gap_cause - why ticks left no sample; all but the first are missed
+ * @PMUPIPE_GAP_LOST: the ring was full
+ * @PMUPIPE_GAP_LATE: the timer fired after the next tick was due
+ * @PMUPIPE_GAP_THROTTLED: sampling would have starved the CPU
+ * @PMUPIPE_GAP_PAUSED: the CPU was offline, or a refused selection was tried
+ */
+enum pmupipe_gap_cause {
+	PMUPIPE_GAP_LOST = 0,
+	PMUPIPE_GAP_LATE = 1,
+	PMUPIPE_GAP_THROTTLED = 2,
+	PMUPIPE_GAP_PAUSED = 3,
+};
+
+/**
+ * struct pmupipe_pkt_gap - PMUPIPE_PKT_GAP: ticks since the previous sample
+ * @header: type and length
+ * @timestamp_ns: when the gap ended
+ * @ticks: how many left no sample; their counts are in the next one
+ * @cause: &enum pmupipe_gap_cause
+ */
+struct pmupipe_pkt_gap {
+	struct pmupipe_pkt_header header;
+	__u64 timestamp_ns;
+	__u64 ticks;
+	__u32 cause;
+} __packed;
+
+/**
+ * enum pmupipe_state_reason - what changed on a CPU
+ * @PMUPIPE_STATE_START: sampling begins, or resumes after a refused selection
+ * @PMUPIPE_STATE_STOP: sampling ends; every count has been delivered
+ * @PMUPIPE_STATE_RESELECT: the same, but to make way for another selection
+ * @PMUPIPE_STATE_OFFLINE: the CPU is offline
+ * @PMUPIPE_STATE_ONLINE: it is back
+ * @PMUPIPE_STATE_COUNTERS: perf has given a counter to someone else
+ */
+enum pmupipe_state_reason {
+	PMUPIPE_STATE_START = 0,
+	PMUPIPE_STATE_STOP = 1,
+	PMUPIPE_STATE_RESELECT = 2,
+	PMUPIPE_STATE_OFFLINE = 3,
+	PMUPIPE_STATE_ONLINE = 4,
+	PMUPIPE_STATE_COUNTERS = 5,
+};
+
+/**
+ * struct pmupipe_pkt_state - PMUPIPE_PKT_STATE: what is counted from now on
+ * @header: type and length
+ * @timestamp_ns: when it changed
+ * @period_ns: the period of the selection
+ * @generation: which selection
+ * @reason: &enum pmupipe_state_reason
+ *
+ * The 16-bit uids of the counted events follow, to the end of the packet.
+ */
+struct pmupipe_pkt_state {
+	struct pmupipe_pkt_header header;
+	__u64 timestamp_ns;
+	__u64 period_ns;
+	__u32 generation;
+	__u32 reason;
+} __packed;
+
+#endif /* _UAPI_PMUPIPE_PACKET_H */
