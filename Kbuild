@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+ifdef CONFIG_MODULES
+ifneq ($(CONFIG_ARM64)$(CONFIG_HW_PERF_EVENTS)$(CONFIG_HIGH_RES_TIMERS),yyy)
+$(error pmupipe needs a kernel with CONFIG_ARM64, CONFIG_HW_PERF_EVENTS and CONFIG_HIGH_RES_TIMERS)
+endif
+endif
+
+obj-m := pmupipe.o
+pmupipe-y := $(addprefix kmod/,main.o ioctl.o capture.o selection.o sampler.o \
+	journal.o counters.o ring.o pmu.o)
+
+ccflags-y := -I$(src)/uapi -I$(obj)/kmod
+
+# Vendors backport, so a version number says little: compile each probe instead.
+probes := HRTIMER_SETUP VM_FLAGS_MOD PMU_CNTR_MASK
+
+quiet_cmd_probe = PROBE   $@
+      cmd_probe = for probe in $(probes); do \
+		if $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) \
+			$(KBUILD_CFLAGS) -include linux/compiler_types.h -DMODULE \
+			-DKBUILD_MODNAME='"probe"' -DPROBE_$$probe -Wno-error \
+			-Werror=implicit-function-declaration -fsyntax-only $< 2>/dev/null; \
+		then echo "$(pound)define HAVE_$$probe"; fi; done >$@
+
+$(obj)/kmod/probed.h: $(src)/kmod/probe.c $(objtree)/include/generated/autoconf.h FORCE
+	$(call if_changed,probe)
+
+$(addprefix $(obj)/,$(pmupipe-y)): $(obj)/kmod/probed.h
+
+targets += kmod/probed.h
+clean-files := kmod/probed.h

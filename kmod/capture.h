@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUPIPE_CAPTURE_H
+#define PMUPIPE_CAPTURE_H
+
+#include <linux/fs.h>
+#include <linux/mutex.h>
+#include <linux/poll.h>
+
+#include "sampler.h"
+#include "selection.h"
+
+/*
+ * One open file.
+ *
+ * Lock order: @lock, then the CPU hotplug lock. @selection and @started change
+ * under both, so hotplug callbacks read them with no lock of ours. mmap() and
+ * poll() take neither: the rings are published once, through @ring_bytes.
+ */
+struct pmupipe_capture {
+	struct mutex lock;	/* serialises the ioctls */
+	struct pmupipe_selection *selection;	/* NULL: nothing selected */
+	u32 generation;
+	bool started;
+	bool sampling;		/* started with a selection; for poll() */
+
+	u32 ring_bytes;		/* 0 until the rings exist */
+	struct cpumask ring_cpus;
+	struct pmupipe_sampler __percpu *samplers;
+
+	wait_queue_head_t readers;
+	struct hlist_node hotplug;
+};
+
+struct pmupipe_capture *pmupipe_capture_create(void);
+void pmupipe_capture_destroy(struct pmupipe_capture *capture);
+int pmupipe_capture_mmap(struct pmupipe_capture *capture, struct vm_area_struct *vma);
+bool pmupipe_capture_readable(struct pmupipe_capture *capture);
+
+/* These need the capture's lock. */
+int pmupipe_capture_create_rings(struct pmupipe_capture *capture, const struct cpumask *cpus,
+				 u32 ring_bytes, u32 watermark_bytes);
+int pmupipe_capture_select(struct pmupipe_capture *capture, struct pmupipe_selection *selection);
+int pmupipe_capture_start(struct pmupipe_capture *capture);
+void pmupipe_capture_stop(struct pmupipe_capture *capture);
+int pmupipe_capture_stats(struct pmupipe_capture *capture, struct pmupipe_ioc_stats *stats);
+
+int pmupipe_capture_init(void);
+void pmupipe_capture_exit(void);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Every difference between kernels. The HAVE_ macros come from probe.c. */
+#ifndef PMUPIPE_COMPAT_H
+#define PMUPIPE_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/perf/arm_pmu.h>
+
+#include "probed.h"
+
+/* New in 6.13. */
+#ifndef HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+/* New in 6.3. */
+#ifndef HAVE_VM_FLAGS_MOD
+static inline void vm_flags_mod(struct vm_area_struct *vma, unsigned long set,
+				unsigned long clear)
+{
+	vma->vm_flags = (vma->vm_flags | set) & ~clear;
+}
+#endif
+
+/* 6.12 replaced the number of counters with a mask. */
+static inline unsigned int arm_pmu_nr_counters(const struct arm_pmu *pmu)
+{
+#ifdef HAVE_PMU_CNTR_MASK
+	return bitmap_weight(pmu->cntr_mask, ARMPMU_MAX_HWEVENTS);
+#else
+	return pmu->num_events;
+#endif
+}
+
+#endif

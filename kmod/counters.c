@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The life of one CPU's perf events. */
+#include <linux/overflow.h>
+#include <linux/slab.h>
+
+#include "counters.h"
+#include "pmu.h"
+
+#define for_each_counter(pos, counters) \
+	for (pos = (counters)->counter; pos < (counters)->counter + (counters)->nr; pos++)
+
+struct pmupipe_counters *pmupipe_counters_alloc(unsigned int cpu,
+						const struct pmupipe_ioc_event *events,
+						unsigned int nr)
+{
+	struct pmupipe_counters *counters;
+	unsigned int i;
+
+	counters = kzalloc_node(struct_size(counters, counter, nr), GFP_KERNEL_ACCOUNT,
+				cpu_to_node(cpu));
+	if (!counters)
+		return NULL;
+
+	counters->cpu = cpu;
+	counters->nr = nr;
+	for (i = 0; i < nr; i++) {
+		counters->counter[i].flags = events[i].flags;
+		counters->counter[i].code = events[i].code;
+		counters->counter[i].uid = events[i].uid + cpu;
+	}
+	return counters;
+}
+
+void pmupipe_counters_free(struct pmupipe_counters *counters)
+{
+	if (counters)
+		pmupipe_counters_release_events(counters);
+	kfree(counters);
+}
+
+/* Leaves the events that it did create in place after an error. */
+int pmupipe_counters_create_events(struct pmupipe_counters *counters)
+{
+	const struct pmupipe_pmu *pmu = pmupipe_pmu_of(counters->cpu);
+	struct pmupipe_counter *counter;
+	struct perf_event *event;
+	unsigned int needed = 0;
+
+	if (!pmu)
+		return -ENODEV;
+
+	for_each_counter(counter, counters) {
+		/* The PMU would accept the code, and count a plausible zero. */
+		if (pmupipe_pmu_lacks(pmu->common_events, pmu->extended_events, counter->code))
+			continue;
+		if (++needed > pmu->nr_counters)
+			return -ENOSPC;
+
+		event = pmupipe_pmu_create_event(counters->cpu, counter->code, counter->flags);
+		if (IS_ERR(event))
+			return PTR_ERR(event);
+		counter->event = event;
+	}
+	return 0;
+}
+
+void pmupipe_counters_release_events(struct pmupipe_counters *counters)
+{
+	struct pmupipe_counter *counter;
+
+	for_each_counter(counter, counters) {
+		if (counter->event)
+			perf_event_release_kernel(counter->event);
+		counter->event = NULL;
+	}
+}
+
+/* Enables as many as fit. */
+int pmupipe_counters_enable(struct pmupipe_counters *counters)
+{
+	struct pmupipe_counter *counter;
+	int err = 0;
+
+	for_each_counter(counter, counters) {
+		if (!counter->event)
+			continue;
+		/* Without a free counter it silently enters the error state. */
+		perf_event_enable(counter->event);
+		if (READ_ONCE(counter->event->state) == PERF_EVENT_STATE_ERROR)
+			err = -ENOSPC;
+	}
+	return err;
+}
+
+void pmupipe_counters_disable(struct pmupipe_counters *counters)
+{
+	struct pmupipe_counter *counter;
+
+	for_each_counter(counter, counters)
+		if (counter->event)
+			perf_event_disable(counter->event);
+}
+
+/* Counts from now on with the events that really run. Unsent deltas stay. */
+void pmupipe_counters_begin(struct pmupipe_counters *counters)
+{
+	struct pmupipe_counter *counter;
+
+	counters->counted = 0;
+	for_each_counter(counter, counters) {
+		struct perf_event *event = counter->event;
+
+		if (!event || event->state != PERF_EVENT_STATE_ACTIVE)
+			continue;
+		counter->seen = pmupipe_event_count(event);
+		counters->counted |= BIT_ULL(counter - counters->counter);
+	}
+}

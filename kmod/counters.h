@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUPIPE_COUNTERS_H
+#define PMUPIPE_COUNTERS_H
+
+#include <linux/bitops.h>
+#include <linux/perf_event.h>
+
+#include "pmupipe_ioctl.h"
+
+struct pmupipe_counter {
+	struct perf_event *event;	/* NULL if the CPU lacks it or is offline */
+	u64 seen;			/* the event's count at the last read */
+	u64 unsent;			/* counted, but in no packet yet */
+	u32 flags;
+	u16 code;
+	u16 uid;
+};
+
+/* The events of a selection on one CPU. Bit n of a mask is counter[n]. */
+struct pmupipe_counters {
+	u64 counted;
+	u64 unsent;		/* those read since the last packet */
+	u64 unsent_bits;	/* their deltas ORed: says whether one is wide */
+	unsigned int cpu;
+	unsigned int nr;
+	struct pmupipe_counter counter[];
+};
+
+/* These sleep, and need the CPU hotplug lock. */
+struct pmupipe_counters *pmupipe_counters_alloc(unsigned int cpu,
+						const struct pmupipe_ioc_event *events,
+						unsigned int nr);
+void pmupipe_counters_free(struct pmupipe_counters *counters);
+int pmupipe_counters_create_events(struct pmupipe_counters *counters);
+void pmupipe_counters_release_events(struct pmupipe_counters *counters);
+int pmupipe_counters_enable(struct pmupipe_counters *counters);
+void pmupipe_counters_disable(struct pmupipe_counters *counters);
+
+/* These run on the counters' CPU with interrupts off. */
+void pmupipe_counters_begin(struct pmupipe_counters *counters);
+
+static inline u64 pmupipe_event_count(struct perf_event *event)
+{
+	/*
+	 * An evicted event keeps what it had counted by then. So does one that
+	 * is stopped for deep idle, whose register means nothing.
+	 */
+	if (likely(event->state == PERF_EVENT_STATE_ACTIVE &&
+		   !(event->hw.state & PERF_HES_STOPPED)))
+		event->pmu->read(event);
+	return local64_read(&event->count);
+}
+
+static inline void pmupipe_counters_read(struct pmupipe_counters *counters)
+{
+	u64 todo, bits = counters->unsent_bits;
+
+	counters->unsent |= counters->counted;
+	for (todo = counters->counted; todo; todo &= todo - 1) {
+		struct pmupipe_counter *counter = &counters->counter[__ffs64(todo)];
+		u64 count;
+
+		if (unlikely(counter->event->state != PERF_EVENT_STATE_ACTIVE))
+			counters->counted &= ~BIT_ULL(__ffs64(todo));
+
+		count = pmupipe_event_count(counter->event);
+		counter->unsent += count - counter->seen;
+		counter->seen = count;
+		bits |= counter->unsent;
+	}
+	counters->unsent_bits = bits;
+}
+
+#endif

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Turns readings, gaps and changes of state into packets. */
+#include <linux/build_bug.h>
+
+#include "journal.h"
+
+#define STATE_MAX	(sizeof(struct pmupipe_pkt_state) + PMUPIPE_MAX_EVENTS * sizeof(u16))
+#define BACKLOG_MAX	(2 * STATE_MAX + PMUPIPE_NR_GAP_CAUSES * sizeof(struct pmupipe_pkt_gap))
+#define TICK_MAX	(BACKLOG_MAX + sizeof(struct pmupipe_pkt_sample) + \
+			 PMUPIPE_MAX_EVENTS * sizeof(struct pmupipe_pkt_wide_pair))
+#define CLOSE_MAX	(TICK_MAX + STATE_MAX)
+
+/*
+ * Ticks leave this much free. With the reader stopped, the journal can still
+ * be closed, opened for another selection, and closed again.
+ */
+#define HEADROOM	(CLOSE_MAX + STATE_MAX + CLOSE_MAX)
+
+/* A ring that is too full for a tick must be past any watermark. */
+static_assert(HEADROOM + TICK_MAX <= PMUPIPE_RING_MIN_BYTES / 2);
+
+struct packed_uid {
+	u16 uid;
+} __packed;
+
+static void commit(struct pmupipe_ring *ring, struct pmupipe_pkt_header *header, u32 type,
+		   const void *end)
+{
+	header->type = type;
+	header->length = end - (void *)(header + 1);
+	pmupipe_ring_commit(ring, end - (void *)header);
+}
+
+static void write_state(struct pmupipe_journal *journal, const struct pmupipe_state *state)
+{
+	struct pmupipe_pkt_state *packet = pmupipe_ring_cursor(journal->ring);
+	struct packed_uid *next = (void *)(packet + 1);
+	u64 todo;
+
+	packet->timestamp_ns = state->timestamp_ns;
+	packet->period_ns = journal->period_ns;
+	packet->generation = journal->generation;
+	packet->reason = state->reason;
+	for (todo = state->counted; todo; todo &= todo - 1)
+		(next++)->uid = journal->counters->counter[__ffs64(todo)].uid;
+	commit(journal->ring, &packet->header, PMUPIPE_PKT_STATE, next);
+}
+
+static void write_states(struct pmupipe_journal *journal)
+{
+	unsigned int i;
+
+	for (i = 0; i < journal->nr_states; i++)
+		write_state(journal, &journal->states[i]);
+	journal->nr_states = 0;
+}
+
+static noinline void write_backlog(struct pmupipe_journal *journal, u64 timestamp_ns)
+{
+	struct pmupipe_pkt_gap *packet;
+	unsigned int cause;
+
+	write_states(journal);
+	for (cause = 0; cause < PMUPIPE_NR_GAP_CAUSES; cause++) {
+		if (!journal->gaps[cause])
+			continue;
+		packet = pmupipe_ring_cursor(journal->ring);
+		packet->timestamp_ns = timestamp_ns;
+		packet->ticks = journal->gaps[cause];
+		packet->cause = cause;
+		commit(journal->ring, &packet->header, PMUPIPE_PKT_GAP, packet + 1);
+		journal->gaps[cause] = 0;
+	}
+	journal->backlog = false;
+}
+
+static __always_inline void write_sample(struct pmupipe_journal *journal, u64 timestamp_ns)
+{
+	struct pmupipe_pkt_sample *packet = pmupipe_ring_cursor(journal->ring);
+	struct pmupipe_counters *counters = journal->counters;
+	bool wide = counters->unsent_bits > U32_MAX;
+	void *next = packet + 1;
+	u64 todo;
+
+	packet->timestamp_ns = timestamp_ns;
+	for (todo = counters->unsent; todo; todo &= todo - 1) {
+		struct pmupipe_counter *counter = &counters->counter[__ffs64(todo)];
+
+		if (unlikely(wide)) {
+			struct pmupipe_pkt_wide_pair *pair = next;
+
+			pair->uid = counter->uid;
+			pair->delta = counter->unsent;
+			next = pair + 1;
+		} else {
+			struct pmupipe_pkt_pair *pair = next;
+
+			pair->uid = counter->uid;
+			pair->delta = counter->unsent;
+			next = pair + 1;
+		}
+		counter->unsent = 0;
+	}
+	counters->unsent = 0;
+	counters->unsent_bits = 0;
+	journal->total_samples++;
+	commit(journal->ring, &packet->header,
+	       wide ? PMUPIPE_PKT_WIDE_SAMPLE : PMUPIPE_PKT_SAMPLE, next);
+}
+
+void pmupipe_journal_gap(struct pmupipe_journal *journal, enum pmupipe_gap_cause cause,
+			 u64 ticks)
+{
+	journal->gaps[cause] += ticks;
+	journal->total_gaps[cause] += ticks;
+	journal->backlog = true;
+}
+
+/* Sends the unsent deltas. If the ring is full they wait for the next sample. */
+void pmupipe_journal_sample(struct pmupipe_journal *journal, u64 timestamp_ns)
+{
+	if (unlikely(!pmupipe_ring_has_room(journal->ring, TICK_MAX + HEADROOM))) {
+		/* The head stands still now, and would reach no further check. */
+		if (!journal->gaps[PMUPIPE_GAP_LOST])
+			pmupipe_ring_check_watermark(journal->ring);
+		pmupipe_journal_gap(journal, PMUPIPE_GAP_LOST, 1);
+		return;
+	}
+	if (unlikely(journal->backlog))
+		write_backlog(journal, timestamp_ns);
+	write_sample(journal, timestamp_ns);
+}
+
+/* Records which events are counted from @timestamp_ns on. */
+void pmupipe_journal_state(struct pmupipe_journal *journal, u64 timestamp_ns,
+			   enum pmupipe_state_reason reason)
+{
+	/* Merging may understate the time that was counted, never overstate it. */
+	if (journal->nr_states == ARRAY_SIZE(journal->states))
+		journal->states[0].counted &= journal->states[--journal->nr_states].counted;
+
+	journal->states[journal->nr_states++] = (struct pmupipe_state) {
+		.timestamp_ns = timestamp_ns,
+		.counted = journal->counters->counted,
+		.reason = reason,
+	};
+	if (pmupipe_ring_has_room(journal->ring, BACKLOG_MAX + HEADROOM))
+		write_states(journal);
+	else
+		journal->backlog = true;
+}
+
+/* True holds until the journal is next opened, whatever is written meanwhile. */
+bool pmupipe_journal_can_open(struct pmupipe_journal *journal)
+{
+	return pmupipe_ring_has_room(journal->ring, HEADROOM);
+}
+
+void pmupipe_journal_open(struct pmupipe_journal *journal, u64 timestamp_ns)
+{
+	const struct pmupipe_state state = {
+		.timestamp_ns = timestamp_ns,
+		.counted = journal->counters->counted,
+		.reason = PMUPIPE_STATE_START,
+	};
+
+	write_state(journal, &state);
+}
+
+/* Writes into the headroom, so it cannot fail. */
+void pmupipe_journal_close(struct pmupipe_journal *journal, u64 timestamp_ns,
+			   bool last_sample, enum pmupipe_state_reason reason)
+{
+	const struct pmupipe_state state = { .timestamp_ns = timestamp_ns, .reason = reason };
+
+	write_backlog(journal, timestamp_ns);
+	if (last_sample)
+		write_sample(journal, timestamp_ns);
+	write_state(journal, &state);
+	journal->counters = NULL;
+}

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Never linked. Kbuild defines HAVE_X for compat.h if PROBE_X compiles. */
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/perf/arm_pmu.h>
+
+static inline void probe(void *object)
+{
+#if defined(PROBE_HRTIMER_SETUP)
+	hrtimer_setup(object, NULL, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
+#elif defined(PROBE_VM_FLAGS_MOD)
+	vm_flags_mod(object, 0, 0);
+#elif defined(PROBE_PMU_CNTR_MASK)
+	bitmap_zero(((struct arm_pmu *)object)->cntr_mask, 1);
+#endif
+}

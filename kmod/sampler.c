@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The timer of one CPU, and the account of its ticks. Ticks are the multiples
+ * of the period on CLOCK_MONOTONIC; each becomes a sample or part of a gap.
+ */
+#include <linux/ktime.h>
+#include <linux/percpu.h>
+#include <linux/smp.h>
+
+#include "compat.h"
+#include "sampler.h"
+
+/*
+ * The time from a tick's expiry to the end of its reading may average a
+ * quarter of the CPU. Leaving the interrupt costs about as much again.
+ */
+#define THROTTLE_FACTOR		4
+/* A long delay is someone else's doing, and must not throttle by itself. */
+#define THROTTLE_COST_MAX_NS	NSEC_PER_MSEC
+#define THROTTLE_BURST_NS	(2 * THROTTLE_FACTOR * THROTTLE_COST_MAX_NS)
+
+/* Shared by all captures, so that many of them cannot starve a CPU either. */
+struct throttle {
+	s64 charged_until_ns;
+	s64 rest_until_ns;
+};
+
+static DEFINE_PER_CPU(struct throttle, throttles);
+
+/* Charges a tick to its CPU, and returns the earliest time for another. */
+static s64 throttle_charge(s64 expiry_ns, s64 now_ns)
+{
+	struct throttle *throttle = this_cpu_ptr(&throttles);
+	s64 cost_ns = now_ns - max(expiry_ns, throttle->charged_until_ns);
+
+	throttle->charged_until_ns = now_ns;
+	throttle->rest_until_ns = max_t(s64, throttle->rest_until_ns, now_ns - THROTTLE_BURST_NS) +
+				  THROTTLE_FACTOR * min_t(s64, cost_ns, THROTTLE_COST_MAX_NS);
+	return throttle->rest_until_ns;
+}
+
+static u64 tick_after(const struct pmupipe_sampler *sampler, u64 time_ns)
+{
+	return (time_ns / sampler->journal.period_ns + 1) * sampler->journal.period_ns;
+}
+
+/* Puts the ticks up to and including @time_ns into a gap. */
+static __always_inline void skip_ticks(struct pmupipe_sampler *sampler, u64 time_ns,
+				       enum pmupipe_gap_cause cause)
+{
+	u64 next_ns;
+
+	if (likely(time_ns < sampler->next_tick_ns))
+		return;
+
+	next_ns = tick_after(sampler, time_ns);
+	pmupipe_journal_gap(&sampler->journal, cause,
+			    (next_ns - sampler->next_tick_ns) / sampler->journal.period_ns);
+	sampler->next_tick_ns = next_ns;
+}
+
+/* Kept apart from next_tick_ns, so that the two accounts check each other. */
+static void update_due(struct pmupipe_sampler *sampler, u64 now_ns)
+{
+	u64 period_ns = sampler->journal.period_ns;
+
+	sampler->due += now_ns / period_ns - sampler->due_at_ns / period_ns;
+	sampler->due_at_ns = now_ns;
+}
+
+static __always_inline void read_counters(struct pmupipe_sampler *sampler)
+{
+	struct pmupipe_counters *counters = sampler->journal.counters;
+	u64 counted = counters->counted, previous_ns = sampler->read_at_ns;
+
+	sampler->read_at_ns = ktime_get_raw_ns();
+	pmupipe_counters_read(counters);
+	/* The previous reading is the last moment that the event surely ran. */
+	if (unlikely(counters->counted != counted))
+		pmupipe_journal_state(&sampler->journal, previous_ns, PMUPIPE_STATE_COUNTERS);
+}
+
+static enum hrtimer_restart tick(struct hrtimer *timer)
+{
+	struct pmupipe_sampler *sampler = container_of(timer, struct pmupipe_sampler, timer);
+	u64 expiry_ns = hrtimer_get_expires(timer), period_ns = sampler->journal.period_ns;
+	s64 rest_until_ns;
+	u64 now_ns;
+
+	read_counters(sampler);
+	now_ns = ktime_get_ns();
+	skip_ticks(sampler, expiry_ns - 1, PMUPIPE_GAP_THROTTLED);
+	skip_ticks(sampler, now_ns - period_ns, PMUPIPE_GAP_LATE);
+	pmupipe_journal_sample(&sampler->journal, sampler->read_at_ns);
+	sampler->next_tick_ns += period_ns;
+
+	rest_until_ns = throttle_charge(expiry_ns, now_ns);
+	expiry_ns = sampler->next_tick_ns;
+	if (unlikely(rest_until_ns > (s64)expiry_ns))
+		expiry_ns = tick_after(sampler, rest_until_ns);
+	hrtimer_set_expires(timer, expiry_ns);
+	return HRTIMER_RESTART;
+}
+
+void pmupipe_sampler_init(struct pmupipe_sampler *sampler, unsigned int cpu,
+			  struct pmupipe_ring *ring)
+{
+	sampler->cpu = cpu;
+	sampler->journal.ring = ring;
+	hrtimer_setup(&sampler->timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+static void arm(struct pmupipe_sampler *sampler)
+{
+	skip_ticks(sampler, ktime_get_ns(), PMUPIPE_GAP_PAUSED);
+	hrtimer_start(&sampler->timer, sampler->next_tick_ns, HRTIMER_MODE_ABS_PINNED_HARD);
+	sampler->read_at_ns = ktime_get_raw_ns();
+	pmupipe_counters_begin(sampler->journal.counters);
+}
+
+/* The timer cannot be running: it shares our CPU, and interrupts are off. */
+static void disarm(struct pmupipe_sampler *sampler)
+{
+	u64 now_ns, expiry_ns = hrtimer_get_expires(&sampler->timer);
+
+	read_counters(sampler);
+	hrtimer_cancel(&sampler->timer);
+	now_ns = ktime_get_ns();
+	skip_ticks(sampler, min(now_ns, expiry_ns - 1), PMUPIPE_GAP_THROTTLED);
+	skip_ticks(sampler, now_ns, PMUPIPE_GAP_LATE);
+	update_due(sampler, now_ns);
+	sampler->journal.counters->counted = 0;
+}
+
+struct request {
+	struct pmupipe_sampler *sampler;
+	const struct pmupipe_selection *selection;
+	struct pmupipe_ioc_stats *stats;
+	enum pmupipe_state_reason reason;
+	bool resume;
+	bool has_room;
+};
+
+static void run_as_writer(smp_call_func_t function, struct request *request)
+{
+	if (cpu_online(request->sampler->cpu))
+		smp_call_function_single(request->sampler->cpu, function, request, true);
+	else
+		function(request);
+}
+
+static void do_can_start(void *data)
+{
+	struct request *request = data;
+
+	request->has_room = pmupipe_journal_can_open(&request->sampler->journal);
+}
+
+bool pmupipe_sampler_can_start(struct pmupipe_sampler *sampler)
+{
+	struct request request = { .sampler = sampler };
+
+	run_as_writer(do_can_start, &request);
+	return request.has_room;
+}
+
+static void do_start(void *data)
+{
+	const struct request *request = data;
+	struct pmupipe_sampler *sampler = request->sampler;
+
+	sampler->journal.counters = request->selection->counters[sampler->cpu];
+	sampler->journal.period_ns = request->selection->period_ns;
+	sampler->journal.generation = request->selection->generation;
+	if (!request->resume) {
+		sampler->due_at_ns = ktime_get_ns();
+		sampler->next_tick_ns = tick_after(sampler, sampler->due_at_ns);
+	}
+
+	if (cpu_online(sampler->cpu))
+		arm(sampler);
+	else
+		sampler->read_at_ns = ktime_get_raw_ns();
+	pmupipe_journal_open(&sampler->journal, sampler->read_at_ns);
+}
+
+/* With @resume, the ticks since the same selection was stopped are missed. */
+void pmupipe_sampler_start(struct pmupipe_sampler *sampler,
+			   const struct pmupipe_selection *selection, bool resume)
+{
+	struct request request = { .sampler = sampler, .selection = selection, .resume = resume };
+
+	run_as_writer(do_start, &request);
+}
+
+static void do_stop(void *data)
+{
+	const struct request *request = data;
+	struct pmupipe_sampler *sampler = request->sampler;
+	bool last_sample = true;
+
+	if (cpu_online(sampler->cpu)) {
+		disarm(sampler);
+	} else {
+		update_due(sampler, ktime_get_ns());
+		skip_ticks(sampler, sampler->due_at_ns, PMUPIPE_GAP_PAUSED);
+		sampler->read_at_ns = ktime_get_raw_ns();
+		/* Only if the one taken on the way down was lost. */
+		last_sample = sampler->journal.counters->unsent;
+	}
+	sampler->due += last_sample;
+	pmupipe_journal_close(&sampler->journal, sampler->read_at_ns, last_sample,
+			      request->reason);
+}
+
+void pmupipe_sampler_stop(struct pmupipe_sampler *sampler, enum pmupipe_state_reason reason)
+{
+	struct request request = { .sampler = sampler, .reason = reason };
+
+	run_as_writer(do_stop, &request);
+}
+
+static void do_stats(void *data)
+{
+	const struct request *request = data;
+	const struct pmupipe_journal *journal = &request->sampler->journal;
+	struct pmupipe_ioc_stats *stats = request->stats;
+
+	if (journal->counters)
+		update_due(request->sampler, ktime_get_ns());
+	stats->out_due = request->sampler->due;
+	stats->out_samples = journal->total_samples;
+	stats->out_lost = journal->total_gaps[PMUPIPE_GAP_LOST];
+	stats->out_throttled = journal->total_gaps[PMUPIPE_GAP_THROTTLED];
+	stats->out_missed = stats->out_throttled + journal->total_gaps[PMUPIPE_GAP_LATE] +
+			    journal->total_gaps[PMUPIPE_GAP_PAUSED];
+	stats->out_bad_tails = journal->ring->bad_tails;
+}
+
+void pmupipe_sampler_stats(struct pmupipe_sampler *sampler, struct pmupipe_ioc_stats *stats)
+{
+	struct request request = { .sampler = sampler, .stats = stats };
+
+	run_as_writer(do_stats, &request);
+}
+
+void pmupipe_sampler_offline(struct pmupipe_sampler *sampler)
+{
+	local_irq_disable();
+	disarm(sampler);
+	sampler->due++;
+	pmupipe_journal_sample(&sampler->journal, sampler->read_at_ns);
+	pmupipe_journal_state(&sampler->journal, sampler->read_at_ns, PMUPIPE_STATE_OFFLINE);
+	local_irq_enable();
+}
+
+void pmupipe_sampler_online(struct pmupipe_sampler *sampler)
+{
+	local_irq_disable();
+	arm(sampler);
+	pmupipe_journal_state(&sampler->journal, sampler->read_at_ns, PMUPIPE_STATE_ONLINE);
+	local_irq_enable();
+}

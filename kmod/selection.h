@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUPIPE_SELECTION_H
+#define PMUPIPE_SELECTION_H
+
+#include <linux/cpumask.h>
+
+#include "counters.h"
+
+/* What to sample, where and how often, with the counters that do it. */
+struct pmupipe_selection {
+	u64 period_ns;
+	u32 generation;
+	u32 nr_events;
+	struct pmupipe_ioc_event events[PMUPIPE_MAX_EVENTS];
+	struct cpumask cpus;
+	struct pmupipe_counters *counters[];	/* by CPU number */
+};
+
+struct pmupipe_selection *pmupipe_selection_alloc(void);
+int pmupipe_selection_validate(const struct pmupipe_selection *selection);
+
+/* These take NULL for nothing selected, and need the CPU hotplug lock. */
+int pmupipe_selection_prepare(struct pmupipe_selection *selection);
+int pmupipe_selection_enable(struct pmupipe_selection *selection);
+void pmupipe_selection_disable(struct pmupipe_selection *selection);
+void pmupipe_selection_free(struct pmupipe_selection *selection);
+
+static inline const struct cpumask *pmupipe_selection_cpus(const struct pmupipe_selection *sel)
+{
+	return sel ? &sel->cpus : cpu_none_mask;
+}
+
+#endif
