@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: MIT
+# The entry points. User space is built by tools/user.mk, the module by Kbuild.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+# The guest's kernel, and all that test-matrix covers.
+KERNEL ?= 6.12
+KERNELS := 6.1 6.12
+CROSS := aarch64-linux-gnu-
+
+MAKEFLAGS += --no-print-directory
+AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
+# Sets a shell variable to a directory of the guest's cache.
+fetch = $(1)=$$(tools/vm/fetch $(2))
+
+all:
+	@$(MAKE) -f tools/user.mk O=build/host
+
+guest:
+	@$(call fetch,sysroot,sysroot) && $(MAKE) -f tools/user.mk O=build/guest \
+		CC=$(CROSS)gcc AR=$(CROSS)ar SYSROOT=$$sysroot all bench-programs
+
+# selftests-host, selftests-guest
+selftests-host: all
+selftests-guest: guest
+selftests-%:
+	@$(call fetch,tools,kernel-tools) && $(MAKE) -C selftests FOR=$* \
+		KSELFTEST=$$tools/tools/testing/selftests BUILD=$(CURDIR)/build/$* \
+		$(if $(filter guest,$*),CROSS_COMPILE=$(CROSS) SYSROOT=$$(tools/vm/fetch sysroot))
+
+# Kbuild writes beside the source, so each kernel gets a tree of links.
+link_module_source = mkdir -p $(1)/kmod && ln -sfr Kbuild uapi $(1) && \
+	ln -sfr $(filter-out %/probed.h,$(wildcard kmod/*.[ch])) $(1)/kmod
+
+guest-module:
+	@$(call link_module_source,build/kmod-$(KERNEL))
+	@$(call fetch,kernel,kernel-$(KERNEL)) && $(MAKE) -C $$kernel/build \
+		M=$(CURDIR)/build/kmod-$(KERNEL) ARCH=arm64 CROSS_COMPILE=$(CROSS) \
+		CC=$(CROSS)gcc modules
+
+module:
+	@test -e $(KDIR)/Makefile || { echo "No kernel headers in $(KDIR). Install" \
+		"linux-headers-$$(uname -r) (Debian, Ubuntu, Raspberry Pi OS), kernel-devel" \
+		"(Fedora, Amazon Linux) or nvidia-l4t-kernel-headers (Jetson), or set KDIR." >&2; \
+		exit 1; }
+	@$(call link_module_source,build/kmod)
+	$(MAKE) -C $(KDIR) M=$(CURDIR)/build/kmod modules
+
+load: module
+	test ! -d /sys/module/pmupipe || $(AS_ROOT) rmmod pmupipe
+	$(AS_ROOT) insmod build/kmod/pmupipe.ko
+
+demo:
+ifeq ($(NATIVE),1)
+	@tools/install-deps build
+	@$(MAKE) all load
+	@$(AS_ROOT) env PATH="$(CURDIR)/build/host/bin:$$PATH" tools/examples/demo.sh
+else
+	@tools/vm/run --icount --share tools/examples -- ./demo.sh
+endif
+
+test:
+	@selftests/run-all $(KERNEL)
+
+test-matrix:
+	@selftests/run-all $(KERNELS)
+
+bench:
+	@tools/bench/run
+
+lint:
+	@tools/lint
+
+clean:
+	rm -rf build
+
+.PHONY: all guest guest-module module load demo test test-matrix bench lint clean

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: MIT
+# Builds the library and the programs into $(O), for the machine that CC targets.
+
+VERSION := 0.1.0
+SONAME := libpmupipe.so.0
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wformat=2 \
+	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -DPMUPIPE_VERSION='"$(VERSION)"' \
+	-Iuapi -Ilibshim/include -Ilibshim $(if $(SYSROOT),-idirafter $(SYSROOT)/usr/include)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed \
+	$(if $(SYSROOT),-L$(SYSROOT)/usr/lib/aarch64-linux-gnu)
+
+objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(1)))
+programs = $(patsubst $(1)/%.c,$(O)/bin/$(2)%,$(wildcard $(1)/*.c))
+
+LIBRARY := $(call objects,libshim/*/*.c)
+COMMAND := $(call objects,tools/pmupipe/*.c tools/pmupipe/*/*.c)
+ARCHIVE := $(O)/lib/libpmupipe.a
+
+all: $(ARCHIVE) $(O)/lib/libpmupipe.so $(O)/bin/pmupipe $(call programs,tools/examples,example-)
+
+bench-programs: $(call programs,tools/bench,bench-)
+
+$(O)/obj/%.o: %.c tools/user.mk
+	@echo "  CC      $@"
+	@mkdir -p $(@D) $(O)/bin $(O)/lib
+	@$(CC) $(PROJECT_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(PIC) -MMD -MP -c $< -o $@
+
+$(LIBRARY): PIC := -fPIC -fno-semantic-interposition
+
+$(ARCHIVE): $(LIBRARY)
+	@echo "  AR      $@"
+	@rm -f $@ && $(AR) rcs $@ $^
+
+$(O)/lib/libpmupipe.so: $(LIBRARY) libshim/libpmupipe.map
+	@echo "  LD      $@"
+	@$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=libshim/libpmupipe.map \
+		$(LIBRARY) -luring -o $(@D)/$(SONAME)
+	@ln -sf $(SONAME) $@
+
+define link_program
+	@echo "  LD      $@"
+	@$(LINK) $^ -luring -lm $(1) -o $@
+endef
+
+# Static, because the command also uses the library's private codec.
+$(O)/bin/pmupipe: $(COMMAND) $(ARCHIVE)
+	$(call link_program,-ljansson)
+
+$(O)/bin/example-%: $(O)/obj/tools/examples/%.o $(ARCHIVE)
+	$(call link_program)
+
+$(O)/bin/bench-%: $(O)/obj/tools/bench/%.o $(ARCHIVE)
+	$(call link_program)
+
+print-flags:
+	@echo $(PROJECT_FLAGS)
+
+-include $(wildcard $(O)/obj/*/*/*.d $(O)/obj/*/*/*/*.d)
+
+.SECONDARY:
+.PHONY: all bench-programs print-flags
