@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Called by the top Makefile, with FOR (host or guest), BUILD and KSELFTEST.
+#
+#   host/      needs no device; runs on the host and in the guest
+#   guest/     needs the module and four CPUs
+#   icount/    needs the module, one CPU and exact instruction counts
+#   checkout/  tests the build and the guest tools, from the source tree
+#   lib/       shared code, and programs that the tests run
+
+SUITES := host $(if $(filter guest,$(FOR)),guest icount)
+OUTPUT := $(BUILD)/selftests
+
+TEST_GEN_PROGS := $(basename $(wildcard $(SUITES:=/*.c)))
+TEST_GEN_FILES := $(basename $(wildcard lib/*.c)) $(wildcard $(SUITES:=/*.sh) lib/*.sh) run-suite
+LOCAL_HDRS := $(wildcard lib/*.h ../uapi/*.h ../libshim/*/*.h) $(BUILD)/lib/libpmupipe.a
+
+CFLAGS += -O2 -g -Wall -pthread -I$(KSELFTEST) -Ilib -I../uapi -I../libshim/include -I../libshim
+LDLIBS += $(BUILD)/lib/libpmupipe.a -luring -lm
+ifdef SYSROOT
+CFLAGS += -idirafter $(SYSROOT)/usr/include -L$(SYSROOT)/usr/lib/aarch64-linux-gnu
+endif
+
+$(shell mkdir -p $(addprefix $(OUTPUT)/,$(SUITES) lib))
+
+include $(KSELFTEST)/lib.mk
+
+$(OUTPUT)/%.sh: %.sh
+	@cp $< $@
+
+$(OUTPUT)/run-suite: run-suite
+	@cp $< $@

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+# For shell tests: define a function per case, then call run_cases with their names.
+
+# shellcheck disable=SC2034 # for the tests
+helpers=$(readlink -f "$(dirname "$0")/../lib")
+
+fail() {
+	echo "$*"
+	exit 1
+}
+
+# expect STATUS CMD...: leaves the command's output in the files out and err.
+expect() {
+	wanted=$1
+	shift
+	got=0
+	"$@" >out 2>err || got=$?
+	[ "$got" -eq "$wanted" ] || fail "'$*' exited with $got, not $wanted: $(cat out err)"
+}
+
+# holds FILE PATTERN
+holds() {
+	grep -Eq -- "$2" "$1" || fail "$1 lacks '$2': $(head -n 40 "$1")"
+}
+
+# lacks FILE PATTERN
+lacks() {
+	! grep -Eq -- "$2" "$1" || fail "$1 holds '$2': $(head -n 40 "$1")"
+}
+
+# refused STATUS PATTERN CMD...: one line on stderr, and no result.
+refused() {
+	status=$1 pattern=$2
+	shift 2
+	expect "$status" "$@"
+	holds err "$pattern"
+	[ "$(wc -l <err)" -eq 1 ] || fail "more than one message: $(cat err)"
+	[ ! -s out ] || fail "output despite the error: $(cat out)"
+}
+
+# reports CAPTURE FILTER: the jq filter is true of the capture's report.
+reports() {
+	pmupipe report "$1" --json >report.json
+	jq -e "$2" report.json >/dev/null || fail "not true: $2 of $(jq -c . report.json)"
+}
+
+# eventually CMD...: retries for 30 seconds.
+eventually() {
+	for _ in $(seq 300); do
+		! "$@" || return 0
+		sleep 0.1
+	done
+	fail "never true: $*"
+}
+
+# Each case runs in an empty directory, and fails with its first failing command.
+run_cases() {
+	printf 'TAP version 13\n1..%d\n' $#
+	number=0 failures=0
+	for name; do
+		number=$((number + 1))
+		scratch=$(mktemp -d)
+		(set -e; cd "$scratch"; "$name") >"$scratch.log" 2>&1
+		# shellcheck disable=SC2181 # inside an 'if', set -e would do nothing
+		if [ $? -eq 0 ]; then
+			echo "ok $number $name"
+		else
+			sed 's/^/# /' "$scratch.log"
+			echo "not ok $number $name"
+			failures=$((failures + 1))
+		fi
+		rm -rf "$scratch" "$scratch.log"
+	done
+	[ "$failures" -eq 0 ]
+}
