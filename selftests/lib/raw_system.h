@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Clocks, CPUs and checks for the device's tests. Include it before libc. */
+#ifndef RAW_SYSTEM_H
+#define RAW_SYSTEM_H
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/types.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#include "kselftest_harness.h"
+
+#define US		1000ULL
+#define MS		(1000 * US)
+#define SECOND		(1000 * MS)
+
+/* The tests use the first four CPUs, or only the first. */
+#define MAX_CPUS	4
+#define ALL_CPUS	((1ULL << MAX_CPUS) - 1)
+
+static inline void require(bool holds, const char *what, const char *file, int line)
+{
+	if (holds)
+		return;
+	fprintf(stderr, "# %s:%d: not true: %s (last error: %m)\n", file, line, what);
+	abort();
+}
+
+/* For helpers, which have no harness to report to. Ends the case as failed. */
+#define REQUIRE(condition)	require(condition, #condition, __FILE__, __LINE__)
+
+static inline __u64 clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+static inline __u64 now_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC);
+}
+
+static inline __u64 raw_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC_RAW);
+}
+
+static inline void sleep_ns(__u64 ns)
+{
+	struct timespec span = { .tv_sec = ns / SECOND, .tv_nsec = ns % SECOND };
+
+	REQUIRE(!nanosleep(&span, NULL));
+}
+
+#define AWAIT(condition)							\
+	for (__u64 limit_ns = now_ns() + 20 * SECOND; !(condition); sleep_ns(2 * MS))	\
+		require(now_ns() < limit_ns, #condition, __FILE__, __LINE__)
+
+/* Executes exactly @instructions, an even number, in user mode. */
+static inline void spin(__u64 instructions)
+{
+	asm volatile("1: subs %0, %0, #2\n"
+		     "b.ne 1b" : "+r" (instructions) : : "cc");
+}
+
+static inline void run_on(unsigned int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	REQUIRE(!sched_setaffinity(0, sizeof(set), &set));
+}
+
+static inline void set_online(unsigned int cpu, bool online)
+{
+	char path[64];
+	int fd;
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%u/online", cpu);
+	fd = open(path, O_WRONLY);
+	REQUIRE(fd >= 0 && write(fd, online ? "1" : "0", 1) == 1);
+	close(fd);
+}
+
+#define EXPECT_BETWEEN(low, value, high)	\
+	do {					\
+		__u64 found = (value);		\
+						\
+		EXPECT_LE(low, found);		\
+		EXPECT_LE(found, high);		\
+	} while (0)
+
+#endif
