@@ -120,9 +120,6 @@ void pmupipe_journal_gap(struct pmupipe_journal *journal, enum pmupipe_gap_cause
 void pmupipe_journal_sample(struct pmupipe_journal *journal, u64 timestamp_ns)
 {
 	if (unlikely(!pmupipe_ring_has_room(journal->ring, TICK_MAX + HEADROOM))) {
-		/* The head stands still now, and would reach no further check. */
-		if (!journal->gaps[PMUPIPE_GAP_LOST])
-			pmupipe_ring_check_watermark(journal->ring);
 		pmupipe_journal_gap(journal, PMUPIPE_GAP_LOST, 1);
 		return;
 	}

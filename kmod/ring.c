@@ -59,6 +59,7 @@ struct pmupipe_ring *pmupipe_ring_create(int node, u32 size, u32 watermark,
 	ring->size = size;
 	ring->watermark = watermark;
 	ring->check_at = watermark;
+	ring->woken_at_tail = U64_MAX;
 	ring->readers = readers;
 	init_irq_work(&ring->wake_work, wake_readers);
 	if (populate(ring, node)) {
@@ -121,7 +122,11 @@ void pmupipe_ring_refresh_tail(struct pmupipe_ring *ring)
 		ring->bad_tails++;
 }
 
-/* Runs about once per watermark, which keeps the reader's cache line away. */
+/*
+ * Below the watermark this runs about once, which keeps the reader's cache line
+ * away. Above, it runs for every packet: the reader may catch up only in part,
+ * and must then be woken as soon as the ring is at the watermark again.
+ */
 void pmupipe_ring_check_watermark(struct pmupipe_ring *ring)
 {
 	pmupipe_ring_refresh_tail(ring);
@@ -129,7 +134,9 @@ void pmupipe_ring_check_watermark(struct pmupipe_ring *ring)
 		ring->check_at = ring->tail + ring->watermark;
 		return;
 	}
-	ring->check_at = ring->head + ring->watermark;
+	if (ring->woken_at_tail == ring->tail)
+		return;
+	ring->woken_at_tail = ring->tail;
 	/* A wait queue's lock sleeps on PREEMPT_RT. */
 	irq_work_queue(&ring->wake_work);
 }

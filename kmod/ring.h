@@ -28,6 +28,7 @@ struct pmupipe_ring {
 	u32 watermark;
 	struct pmupipe_ring_producer *producer;
 	struct pmupipe_ring_consumer *consumer;
+	u64 woken_at_tail;	/* one wake-up is enough until the reader moves */
 	u64 bad_tails;
 	struct irq_work wake_work;
 	wait_queue_head_t *readers;
