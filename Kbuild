@@ -13,7 +13,7 @@ pmupipe-y := $(addprefix kmod/,main.o ioctl.o capture.o selection.o sampler.o \
 ccflags-y := -I$(src)/uapi -I$(obj)/kmod
 
 # Vendors backport, so a version number says little: compile each probe instead.
-probes := HRTIMER_SETUP VM_FLAGS_MOD PMU_CNTR_MASK
+probes := HRTIMER_SETUP VM_FLAGS_MOD KMEMCG_PAGE_TYPE PMU_CNTR_MASK
 
 quiet_cmd_probe = PROBE   $@
       cmd_probe = for probe in $(probes); do \

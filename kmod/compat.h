@@ -29,6 +29,13 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, unsigned long set,
 }
 #endif
 
+/* Before 5.11, a page that is charged to a cgroup cannot be mapped to user space. */
+#ifdef HAVE_KMEMCG_PAGE_TYPE
+#define GFP_MAPPABLE_ACCOUNT	GFP_KERNEL
+#else
+#define GFP_MAPPABLE_ACCOUNT	GFP_KERNEL_ACCOUNT
+#endif
+
 /* 6.12 replaced the number of counters with a mask. */
 static inline unsigned int arm_pmu_nr_counters(const struct arm_pmu *pmu)
 {

@@ -10,6 +10,8 @@ static inline void probe(void *object)
 	hrtimer_setup(object, NULL, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
 #elif defined(PROBE_VM_FLAGS_MOD)
 	vm_flags_mod(object, 0, 0);
+#elif defined(PROBE_KMEMCG_PAGE_TYPE)
+	__SetPageKmemcg(object);
 #elif defined(PROBE_PMU_CNTR_MASK)
 	bitmap_zero(((struct arm_pmu *)object)->cntr_mask, 1);
 #endif

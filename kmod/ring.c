@@ -9,7 +9,7 @@
 #include "ring.h"
 
 /* Charged to the caller, and no reason to start the OOM killer. */
-#define RING_GFP (GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+#define RING_GFP (GFP_MAPPABLE_ACCOUNT | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 /* Of all captures; at most a quarter of the memory. */
 static atomic_long_t total_pages;
