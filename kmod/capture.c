@@ -8,6 +8,12 @@
 
 static int hotplug_state;
 
+/*
+ * perf ranks pinned events by age. Were two selections to change at once, the
+ * older could take back counters that the younger had just been promised.
+ */
+static DEFINE_MUTEX(select_lock);
+
 static struct pmupipe_sampler *sampler_of(struct pmupipe_capture *capture, unsigned int cpu)
 {
 	return per_cpu_ptr(capture->samplers, cpu);
@@ -159,6 +165,7 @@ int pmupipe_capture_select(struct pmupipe_capture *capture, struct pmupipe_selec
 {
 	int err = 0;
 
+	mutex_lock(&select_lock);
 	cpus_read_lock();
 	/* The old selection needs room too, in case it has to resume. */
 	if (capture->started && selection)
@@ -169,6 +176,7 @@ int pmupipe_capture_select(struct pmupipe_capture *capture, struct pmupipe_selec
 		err = swap_selection(capture, &selection);
 	pmupipe_selection_free(selection);
 	cpus_read_unlock();
+	mutex_unlock(&select_lock);
 	return err;
 }
 

@@ -12,9 +12,10 @@
 /*
  * One open file.
  *
- * Lock order: @lock, then the CPU hotplug lock. @selection and @started change
- * under both, so hotplug callbacks read them with no lock of ours. mmap() and
- * poll() take neither: the rings are published once, through @ring_bytes.
+ * Lock order: @lock, select_lock, the CPU hotplug lock. @selection and @started
+ * change under the first and the last, so hotplug callbacks read them with no
+ * lock of ours. User memory is touched under @lock alone, which mmap() therefore
+ * must not take: it and poll() find the rings published through @ring_bytes.
  */
 struct pmupipe_capture {
 	struct mutex lock;	/* serialises the ioctls */
