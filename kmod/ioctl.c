@@ -292,6 +292,7 @@ long pmupipe_ioctl(struct file *file, unsigned int number, unsigned long address
 	void __user *user = (void __user *)address;
 	const struct command *command;
 	union argument argument;
+	size_t reply_size;
 	int size, err;
 
 	if (index >= ARRAY_SIZE(commands))
@@ -302,13 +303,17 @@ long pmupipe_ioctl(struct file *file, unsigned int number, unsigned long address
 	if (size < 0)
 		return size;
 
+	/* A command must not take effect and then fail for want of a reply. */
+	reply_size = command->replies ? min_t(size_t, size, command->size) : 0;
+	if (copy_to_user(user, &argument, reply_size))
+		return -EFAULT;
+
 	if (mutex_lock_killable(&capture->lock))
 		return -EINTR;
 	err = command->run(capture, &argument);
 	mutex_unlock(&capture->lock);
 
-	if (!err && command->replies &&
-	    copy_to_user(user, &argument, min_t(size_t, size, command->size)))
+	if (!err && copy_to_user(user, &argument, reply_size))
 		return -EFAULT;
 	return err;
 }
