@@ -110,9 +110,9 @@ void pmupipe_sampler_init(struct pmupipe_sampler *sampler, unsigned int cpu,
 	hrtimer_setup(&sampler->timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
-static void arm(struct pmupipe_sampler *sampler)
+static void arm(struct pmupipe_sampler *sampler, u64 now_ns)
 {
-	skip_ticks(sampler, ktime_get_ns(), PMUPIPE_GAP_PAUSED);
+	skip_ticks(sampler, now_ns, PMUPIPE_GAP_PAUSED);
 	hrtimer_start(&sampler->timer, sampler->next_tick_ns, HRTIMER_MODE_ABS_PINNED_HARD);
 	sampler->read_at_ns = ktime_get_raw_ns();
 	pmupipe_counters_begin(sampler->journal.counters);
@@ -168,17 +168,18 @@ static void do_start(void *data)
 {
 	const struct request *request = data;
 	struct pmupipe_sampler *sampler = request->sampler;
+	u64 now_ns = ktime_get_ns();
 
 	sampler->journal.counters = request->selection->counters[sampler->cpu];
 	sampler->journal.period_ns = request->selection->period_ns;
 	sampler->journal.generation = request->selection->generation;
 	if (!request->resume) {
-		sampler->due_at_ns = ktime_get_ns();
-		sampler->next_tick_ns = tick_after(sampler, sampler->due_at_ns);
+		sampler->due_at_ns = now_ns;
+		sampler->next_tick_ns = tick_after(sampler, now_ns);
 	}
 
 	if (cpu_online(sampler->cpu))
-		arm(sampler);
+		arm(sampler, now_ns);
 	else
 		sampler->read_at_ns = ktime_get_raw_ns();
 	pmupipe_journal_open(&sampler->journal, sampler->read_at_ns);
@@ -257,7 +258,7 @@ void pmupipe_sampler_offline(struct pmupipe_sampler *sampler)
 void pmupipe_sampler_online(struct pmupipe_sampler *sampler)
 {
 	local_irq_disable();
-	arm(sampler);
+	arm(sampler, ktime_get_ns());
 	pmupipe_journal_state(&sampler->journal, sampler->read_at_ns, PMUPIPE_STATE_ONLINE);
 	local_irq_enable();
 }
