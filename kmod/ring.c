@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A ring's memory, its mapping, and what is believed of its reader. */
 #include <linux/overflow.h>
-#include <linux/sched.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
@@ -33,6 +33,8 @@ static int populate(struct pmupipe_ring *ring, int node)
 		return -ENOMEM;
 
 	for (i = 0; i < owned_pages(ring->size); i++) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
 		ring->pages[i] = alloc_pages_node(node, RING_GFP, 0);
 		if (!ring->pages[i])
 			return -ENOMEM;
@@ -72,9 +74,6 @@ struct pmupipe_ring *pmupipe_ring_create(int node, u32 size, u32 watermark,
 void pmupipe_ring_destroy(struct pmupipe_ring *ring)
 {
 	unsigned long i;
-
-	if (!ring)
-		return;
 
 	irq_work_sync(&ring->wake_work);
 	vunmap(ring->data);
