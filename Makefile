@@ -6,6 +6,8 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 KERNEL ?= 6.12
 KERNELS := 6.1 6.12
 CROSS := aarch64-linux-gnu-
+# tools/lint builds elsewhere, with stricter flags.
+OUT := build
 
 MAKEFLAGS += --no-print-directory
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
@@ -13,10 +15,10 @@ AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 fetch = $(1)=$$(tools/vm/fetch $(2))
 
 all:
-	@$(MAKE) -f tools/user.mk O=build/host
+	@$(MAKE) -f tools/user.mk O=$(OUT)/host
 
 guest:
-	@$(call fetch,sysroot,sysroot) && $(MAKE) -f tools/user.mk O=build/guest \
+	@$(call fetch,sysroot,sysroot) && $(MAKE) -f tools/user.mk O=$(OUT)/guest \
 		CC=$(CROSS)gcc AR=$(CROSS)ar SYSROOT=$$sysroot all bench-programs
 
 # selftests-host, selftests-guest
@@ -24,7 +26,7 @@ selftests-host: all
 selftests-guest: guest
 selftests-%:
 	@$(call fetch,tools,kernel-tools) && $(MAKE) -C selftests FOR=$* \
-		KSELFTEST=$$tools/tools/testing/selftests BUILD=$(CURDIR)/build/$* \
+		KSELFTEST=$$tools/tools/testing/selftests BUILD=$(CURDIR)/$(OUT)/$* \
 		$(if $(filter guest,$*),CROSS_COMPILE=$(CROSS) SYSROOT=$$(tools/vm/fetch sysroot))
 
 # Kbuild writes beside the source, so each kernel gets a tree of links.
@@ -32,9 +34,9 @@ link_module_source = mkdir -p $(1)/kmod && ln -sfr Kbuild uapi $(1) && \
 	ln -sfr $(filter-out %/probed.h,$(wildcard kmod/*.[ch])) $(1)/kmod
 
 guest-module:
-	@$(call link_module_source,build/kmod-$(KERNEL))
+	@$(call link_module_source,$(OUT)/kmod-$(KERNEL))
 	@$(call fetch,kernel,kernel-$(KERNEL)) && $(MAKE) -C $$kernel/build \
-		M=$(CURDIR)/build/kmod-$(KERNEL) ARCH=arm64 CROSS_COMPILE=$(CROSS) \
+		M=$(CURDIR)/$(OUT)/kmod-$(KERNEL) ARCH=arm64 CROSS_COMPILE=$(CROSS) \
 		CC=$(CROSS)gcc modules
 
 module:
@@ -73,4 +75,8 @@ lint:
 clean:
 	rm -rf build
 
-.PHONY: all guest guest-module module load demo test test-matrix bench lint clean
+print-kernels:
+	@echo $(KERNELS)
+
+.PHONY: all guest guest-module module load demo test test-matrix bench lint clean \
+	print-kernels

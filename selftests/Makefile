@@ -5,24 +5,31 @@
 #   guest/     needs the module and four CPUs
 #   icount/    needs the module, one CPU and exact instruction counts
 #   checkout/  tests the build and the guest tools, from the source tree
-#   lib/       shared code, and programs that the tests run
+#   lib/       shared code, and programs that the tests run (C++ for the guest only)
 
 SUITES := host $(if $(filter guest,$(FOR)),guest icount)
 OUTPUT := $(BUILD)/selftests
 
-TEST_GEN_PROGS := $(basename $(wildcard $(SUITES:=/*.c)))
-TEST_GEN_FILES := $(basename $(wildcard lib/*.c)) $(wildcard $(SUITES:=/*.sh) lib/*.sh) run-suite
+TEST_GEN_PROGS := $(basename $(wildcard $(SUITES:=/*.c) $(SUITES:=/*.cpp)))
+TEST_GEN_FILES := $(basename $(wildcard lib/*.c $(if $(filter guest,$(FOR)),lib/*.cpp))) \
+	$(wildcard $(SUITES:=/*.sh) lib/*.sh) run-suite
 LOCAL_HDRS := $(wildcard lib/*.h ../uapi/*.h ../libshim/*/*.h) $(BUILD)/lib/libpmupipe.a
 
-CFLAGS += -O2 -g -Wall -pthread -I$(KSELFTEST) -Ilib -I../uapi -I../libshim/include -I../libshim
+CFLAGS += -O2 -g -Wall $(if $(WERROR),-Werror) -pthread -I$(KSELFTEST) -Ilib \
+	-I../uapi -I../libshim/include -I../libshim
 LDLIBS += $(BUILD)/lib/libpmupipe.a -luring -lm
 ifdef SYSROOT
 CFLAGS += -idirafter $(SYSROOT)/usr/include -L$(SYSROOT)/usr/lib/aarch64-linux-gnu
+ARMNN := -Wl,--as-needed,--allow-shlib-undefined -larmnn
 endif
 
 $(shell mkdir -p $(addprefix $(OUTPUT)/,$(SUITES) lib))
 
 include $(KSELFTEST)/lib.mk
+
+$(OUTPUT)/%: %.cpp $(LOCAL_HDRS)
+	$(call msg,CXX,,$@)
+	$(Q)$(CROSS_COMPILE)g++ $(CFLAGS) $< $(LDLIBS) $(ARMNN) -o $@
 
 $(OUTPUT)/%.sh: %.sh
 	@cp $< $@

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the variables are for the callers
 # Shared by the guest tools: where things are, and how a cache entry is made.
 
 vm_dir=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
