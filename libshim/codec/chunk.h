@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/* The framing of a capture file: see Documentation/capture-format.md. */
+#ifndef PMUPIPE_CODEC_CHUNK_H
+#define PMUPIPE_CODEC_CHUNK_H
+
+#include "bytes.h"
+
+#define PMUPIPE_FILE_MAGIC	"\x89PMUPIPE"
+#define PMUPIPE_FILE_VERSION	1
+
+struct pmupipe_file_header {
+	char magic[8];
+	uint32_t version;
+	uint32_t reserved;
+};
+
+#define PMUPIPE_CHUNK_MAGIC	"PPck"
+#define PMUPIPE_CHUNK_MAX_BYTES	(1U << 20)
+#define PMUPIPE_MAX_NOTES	(1U << 20)
+
+enum pmupipe_chunk_type {
+	PMUPIPE_CHUNK_NOTE = 1,
+	PMUPIPE_CHUNK_CORES = 2,
+	PMUPIPE_CHUNK_EVENT = 3,
+	PMUPIPE_CHUNK_CLOCK = 4,
+	PMUPIPE_CHUNK_RING = 5,
+	PMUPIPE_CHUNK_END = 6,
+};
+
+struct pmupipe_chunk_header {
+	char magic[4];
+	uint32_t type;
+	uint32_t source;
+	uint32_t length;
+	uint64_t position;
+	uint32_t payload_crc;
+	uint32_t header_crc;	/* of the fields above */
+};
+
+struct pmupipe_chunk_clock {
+	uint64_t raw_ns;
+	uint64_t monotonic_ns;
+	uint64_t realtime_ns;
+};
+
+uint32_t pmupipe_crc32c(const void *data, size_t length);
+/* Adds the magic and the checksums to a header that has its other fields. */
+void pmupipe_chunk_seal(struct pmupipe_chunk_header *header, const void *payload);
+bool pmupipe_chunk_header_valid(const struct pmupipe_chunk_header *header);
+
+#endif

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+/* The framing of the pipe protocol. */
+#ifndef PMUPIPE_CODEC_PACKET_H
+#define PMUPIPE_CODEC_PACKET_H
+
+#include "bytes.h"
+#include "pmupipe_packet.h"
+
+#define PMUPIPE_PKT_METADATA		PMUPIPE_PKT_TYPE(0, 0)
+#define PMUPIPE_PKT_ACK			PMUPIPE_PKT_TYPE(0, 1)
+#define PMUPIPE_PKT_DIRECTORY		PMUPIPE_PKT_TYPE(0, 2)
+#define PMUPIPE_PKT_REQUEST_DIRECTORY	PMUPIPE_PKT_TYPE(0, 3)
+#define PMUPIPE_PKT_SELECTION		PMUPIPE_PKT_TYPE(0, 4)
+#define PMUPIPE_PKT_JOB_SELECTION	PMUPIPE_PKT_TYPE(0, 5)
+#define PMUPIPE_PKT_ACTIVATE_TIMELINE	PMUPIPE_PKT_TYPE(0, 6)
+#define PMUPIPE_PKT_DEACTIVATE_TIMELINE	PMUPIPE_PKT_TYPE(0, 7)
+#define PMUPIPE_PKT_PRE_JOB		PMUPIPE_PKT_TYPE(3, 8)
+#define PMUPIPE_PKT_POST_JOB		PMUPIPE_PKT_TYPE(3, 9)
+#define PMUPIPE_PKT_TIMELINE_DIRECTORY	PMUPIPE_PKT_TYPE(1, 0)
+#define PMUPIPE_PKT_TIMELINE		PMUPIPE_PKT_TYPE(1, 1)
+
+#define PMUPIPE_PKT_HEADER_BYTES	sizeof(struct pmupipe_pkt_header)
+
+struct pmupipe_packet {
+	uint32_t type;
+	struct pmupipe_reader body;
+};
+
+/* Takes the next packet of @stream. If it is not all there, nothing is taken. */
+static inline bool pmupipe_get_packet(struct pmupipe_reader *stream, struct pmupipe_packet *packet)
+{
+	struct pmupipe_reader ahead = *stream;
+
+	*packet = (struct pmupipe_packet) { .body.big_endian = stream->big_endian };
+	packet->type = pmupipe_get_u32(&ahead);
+	packet->body.size = pmupipe_get_u32(&ahead);
+	packet->body.data = pmupipe_get(&ahead, packet->body.size);
+	if (ahead.failed)
+		return false;
+	*stream = ahead;
+	return true;
+}
+
+/* Returns where the body starts, for pmupipe_end_packet(). */
+static inline size_t pmupipe_begin_packet(struct pmupipe_writer *writer, uint32_t type)
+{
+	pmupipe_put_u32(writer, type);
+	pmupipe_put_u32(writer, 0);
+	return writer->used;
+}
+
+static inline void pmupipe_end_packet(struct pmupipe_writer *writer, size_t body)
+{
+	pmupipe_put_offset(writer, body - sizeof(uint32_t), body);
+}
+
+/* Takes the next (uid, value) of a sample whose timestamp has been read. */
+static inline bool pmupipe_get_pair(struct pmupipe_packet *sample, uint16_t *uid, uint64_t *value)
+{
+	if (!pmupipe_left(&sample->body))
+		return false;
+	*uid = pmupipe_get_u16(&sample->body);
+	*value = sample->type == PMUPIPE_PKT_WIDE_SAMPLE ? pmupipe_get_u64(&sample->body) :
+							    pmupipe_get_u32(&sample->body);
+	return !sample->body.failed;
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* Follows the packets of one CPU's ring, to tell what each sample covers. */
+#ifndef PMUPIPE_CODEC_RING_DECODER_H
+#define PMUPIPE_CODEC_RING_DECODER_H
+
+#include <pmupipe.h>
+
+#include "packet.h"
+
+/* All zero at the start, and again after a part of the ring went missing. */
+struct pmupipe_ring_decoder {
+	uint64_t since_ns;	/* where the next sample starts; 0 if unknown */
+	uint64_t period_ns;
+	uint64_t lost;		/* gaps that wait for their sample */
+	uint64_t missed;
+	bool settled;		/* nothing is being counted, and nothing is owed */
+};
+
+enum pmupipe_ring_item_kind {
+	PMUPIPE_RING_UNKNOWN,
+	PMUPIPE_RING_MALFORMED,
+	PMUPIPE_RING_SAMPLE,
+	PMUPIPE_RING_GAP,
+	PMUPIPE_RING_STATE,
+};
+
+struct pmupipe_ring_item {
+	/* Gaps and states have only the timestamp. The CPU is the caller's to set. */
+	struct pmupipe_sample sample;
+	/* Its body is left at a sample's pairs, or at a state's uids. */
+	struct pmupipe_packet packet;
+	enum pmupipe_ring_item_kind kind;
+	uint32_t why;		/* a gap's cause, or a state's reason */
+	uint32_t generation;
+	uint64_t ticks;
+};
+
+/* Fills in the rest of @item from its packet. */
+void pmupipe_ring_decode(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item);
+
+#endif
