@@ -109,6 +109,7 @@ int pmupipe_device_selection(struct pmupipe_device *device, struct pmupipe_selec
 /*
  * Events have ids: 0, 1, ... in the order in which their names were first
  * selected, and for the life of the device. -ENOENT or NULL if there is none.
+ * A name lasts until the next selection.
  */
 int pmupipe_device_event_id(const struct pmupipe_device *device, const char *event);
 const char *pmupipe_device_event_name(const struct pmupipe_device *device, unsigned int id);
@@ -117,7 +118,7 @@ const char *pmupipe_device_event_name(const struct pmupipe_device *device, unsig
  * struct pmupipe_map_options - the rings; zero stands for the default
  * @size: sizeof(struct pmupipe_map_options)
  * @cpus: those that may ever be selected (all)
- * @ring_bytes: per CPU, rounded up to a power of two; 8 KiB to 256 MiB (1 MiB)
+ * @ring_bytes: per CPU, rounded up to a power of two from 8 KiB to 256 MiB (1 MiB)
  * @watermark_bytes: waiting ends when a ring holds this much (half, the most)
  */
 struct pmupipe_map_options {
@@ -159,8 +160,8 @@ struct pmupipe_sample {
 };
 
 /*
- * The next sample, in order within each CPU, or NULL once the rings are empty.
- * It is read in place, and valid until the next call.
+ * The next sample, in order within each CPU, or NULL after each pass over the
+ * rings. It is read in place, and valid until the next call.
  */
 const struct pmupipe_sample *pmupipe_device_next(struct pmupipe_device *device);
 /* What an event counted in the interval. -ENODATA: it was not counted. */

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: MIT
+#include <ctype.h>
+#include <errno.h>
+#include <pmupipe.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "events.h"
+
+#define PC_WRITE_RETIRED	0x0c
+#define CHAIN			0x1e
+#define BR_RETIRED		0x21
+
+/* Levenshtein's, without regard to case. @typed is shorter than an event's name may be. */
+static size_t edit_distance(const char *typed, const char *known)
+{
+	size_t row[PMUPIPE_EVENT_NAME_BYTES], length = strlen(typed), i;
+
+	for (i = 0; i <= length; i++)
+		row[i] = i;
+	for (; *known; known++) {
+		size_t diagonal = row[0]++;
+
+		for (i = 1; i <= length; i++) {
+			size_t replace = diagonal + !!strncasecmp(&typed[i - 1], known, 1);
+
+			diagonal = row[i];
+			row[i] = MIN(replace, MIN(row[i], row[i - 1]) + 1);
+		}
+	}
+	return row[length];
+}
+
+static const char *nearest_name(const char *typed)
+{
+	const struct pmupipe_event_info *info;
+	size_t best = SIZE_MAX;
+	const char *name = "";
+
+	for (unsigned int i = 0; (info = pmupipe_event_at(i)); i++) {
+		size_t distance = edit_distance(typed, info->name);
+
+		/* What was typed may be the start of a name, such as "instr". */
+		if (!strncasecmp(info->name, typed, strlen(typed)))
+			distance = 1;
+		if (distance < best) {
+			best = distance;
+			name = info->name;
+		}
+	}
+	return name;
+}
+
+static int resolve(struct pmupipe_event *event, const char *name, struct pmupipe_error *error)
+{
+	const struct pmupipe_event_info *info;
+	unsigned long code;
+	char *end;
+
+	for (unsigned int i = 0; (info = pmupipe_event_at(i)); i++) {
+		if (strcasecmp(info->name, name))
+			continue;
+		event->code = info->code;
+		/* As perf does on the older cores. */
+		event->fallback_code = info->is_perf_name && info->code == BR_RETIRED ?
+				       PC_WRITE_RETIRED : info->code;
+		return 0;
+	}
+
+	code = strtoul(name + 1, &end, 16);
+	if (name[0] != 'r' || !isxdigit((unsigned char)name[1]) || *end)
+		return pmupipe_fail(error, -EINVAL,
+				    "unknown event '%s': did you mean '%s'? 'pmupipe list' shows the names",
+				    name, nearest_name(name));
+	if (code > UINT16_MAX || code == CHAIN)
+		return pmupipe_fail(error, -EINVAL,
+				    "cannot count '%s': raw codes run from r0 to rffff, without r1e (chain)",
+				    name);
+	event->code = code;
+	event->fallback_code = code;
+	return 0;
+}
+
+static int parse_event(struct pmupipe_event *event, struct pmupipe_error *error)
+{
+	char name[PMUPIPE_EVENT_NAME_BYTES], *modifiers;
+
+	memcpy(name, event->name, sizeof(name));
+	modifiers = strchr(name, ':');
+	if (modifiers)
+		*modifiers++ = '\0';
+	if (!*name)
+		return pmupipe_fail(error, -EINVAL,
+				    "an event has no name: write a list like cycles,instructions:u");
+
+	if (modifiers && (!*modifiers || modifiers[strspn(modifiers, "uk")]))
+		return pmupipe_fail(error, -EINVAL,
+				    "bad modifier in '%s': use :u for user space or :k for the kernel",
+				    event->name);
+	if (modifiers && !strchr(modifiers, 'u'))
+		event->flags |= PMUPIPE_EVENT_EXCLUDE_USER;
+	if (modifiers && !strchr(modifiers, 'k'))
+		event->flags |= PMUPIPE_EVENT_EXCLUDE_KERNEL;
+	return resolve(event, name, error);
+}
+
+static int add_event(struct pmupipe_event_list *list, const char *text, size_t length,
+		     struct pmupipe_error *error)
+{
+	struct pmupipe_event *event = &list->events[list->nr];
+
+	for (; length && isspace((unsigned char)*text); length--)
+		text++;
+	while (length && isspace((unsigned char)text[length - 1]))
+		length--;
+
+	if (list->nr == PMUPIPE_MAX_EVENTS)
+		return pmupipe_fail(error, -ERANGE, "too many events: select at most %d",
+				    PMUPIPE_MAX_EVENTS);
+	if (length >= sizeof(event->name))
+		return pmupipe_fail(error, -EINVAL,
+				    "unknown event '%.40s...': separate events with commas", text);
+	memset(event, 0, sizeof(*event));
+	memcpy(event->name, text, length);
+
+	for (unsigned int i = 0; i < list->nr; i++)
+		if (!strcmp(list->events[i].name, event->name))
+			return pmupipe_fail(error, -EEXIST, "'%s' is selected twice: name it once",
+					    event->name);
+	list->nr++;
+	return parse_event(event, error);
+}
+
+int pmupipe_event_list_parse(struct pmupipe_event_list *list, const char *text,
+			     struct pmupipe_error *error)
+{
+	list->nr = 0;
+	if (!text || !*text)
+		return 0;
+
+	do {
+		size_t length = strcspn(text, ",");
+		int err = add_event(list, text, length, error);
+
+		if (err)
+			return err;
+		text += length;
+	} while (*text++);
+	return 0;
+}

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: MIT
+/* Writes a capture: chunk headers from here, their packets straight from the rings. */
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "codec/chunk.h"
+#include "description.h"
+#include "sink.h"
+
+#define BATCH_CHUNKS		128
+/* Short enough that a caller who drains once a second gets one each time. */
+#define CLOCK_INTERVAL_NS	(900 * NS_PER_MS)
+
+struct pmupipe_stream {
+	struct pmupipe_device *device;
+	struct pmupipe_sink sink;
+	struct pmupipe_description description;
+	size_t described_bytes;		/* of the description, written so far */
+	struct pmupipe_chunk_clock clock;
+	bool finished;
+
+	/* What the next write will take. */
+	struct pmupipe_chunk_header headers[BATCH_CHUNKS];
+	unsigned int nr_headers;
+	struct iovec parts[2 * BATCH_CHUNKS + 1];
+	unsigned int nr_parts;
+};
+
+/* The sink keeps a failure, so only the last flush of a call needs checking. */
+static int flush(struct pmupipe_stream *stream)
+{
+	int err = pmupipe_sink_write(&stream->sink, stream->parts, stream->nr_parts);
+
+	stream->nr_headers = 0;
+	stream->nr_parts = 0;
+	return err;
+}
+
+static void queue_bytes(struct pmupipe_stream *stream, const void *bytes, size_t length)
+{
+	if (length)
+		stream->parts[stream->nr_parts++] = (struct iovec) { (void *)bytes, length };
+}
+
+/* @payload must stay as it is until the next flush. */
+static void queue_chunk(struct pmupipe_stream *stream, struct pmupipe_chunk_header header,
+			const void *payload)
+{
+	if (stream->nr_headers == BATCH_CHUNKS)
+		flush(stream);
+
+	pmupipe_chunk_seal(&header, payload);
+	stream->headers[stream->nr_headers] = header;
+	queue_bytes(stream, &stream->headers[stream->nr_headers++], sizeof(header));
+	queue_bytes(stream, payload, header.length);
+}
+
+static void queue_description(struct pmupipe_stream *stream, size_t from)
+{
+	queue_bytes(stream, stream->description.chunks + from, stream->description.bytes - from);
+	stream->described_bytes = stream->description.bytes;
+}
+
+static void queue_clock(struct pmupipe_stream *stream)
+{
+	const struct pmupipe_chunk_header header = {
+		.type = PMUPIPE_CHUNK_CLOCK,
+		.length = sizeof(stream->clock),
+	};
+
+	stream->clock.monotonic_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
+	stream->clock.raw_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
+	stream->clock.realtime_ns = pmupipe_clock_ns(CLOCK_REALTIME);
+	queue_chunk(stream, header, &stream->clock);
+}
+
+/* How much of @packets goes into one chunk. Mostly all, and then none is looked at. */
+static size_t whole_packets(struct pmupipe_reader packets)
+{
+	struct pmupipe_packet packet;
+
+	if (pmupipe_left(&packets) <= PMUPIPE_CHUNK_MAX_BYTES)
+		return pmupipe_left(&packets);
+
+	packets = (struct pmupipe_reader) { packets.data + packets.at, PMUPIPE_CHUNK_MAX_BYTES };
+	while (pmupipe_get_packet(&packets, &packet))
+		;
+	return packets.at;
+}
+
+static void queue_ring(struct pmupipe_stream *stream, struct pmupipe_ring *ring)
+{
+	struct pmupipe_reader packets = pmupipe_ring_peek(stream->device, ring);
+	struct pmupipe_chunk_header header = { .type = PMUPIPE_CHUNK_RING, .source = ring->cpu };
+
+	while ((header.length = whole_packets(packets))) {
+		header.position = ring->tail;
+		queue_chunk(stream, header, pmupipe_get(&packets, header.length));
+		ring->tail += header.length;
+	}
+}
+
+int pmupipe_stream_drain(struct pmupipe_stream *stream)
+{
+	struct pmupipe_device *device = stream->device;
+	unsigned int i;
+	int err;
+
+	if (stream->sink.err || stream->finished)
+		return stream->sink.err ?: -ESHUTDOWN;
+	err = pmupipe_describe_events(&stream->description, device);
+	if (err)
+		return err;
+
+	queue_description(stream, stream->described_bytes);
+	if (!stream->clock.raw_ns ||
+	    pmupipe_clock_ns(CLOCK_MONOTONIC_RAW) - stream->clock.raw_ns >= CLOCK_INTERVAL_NS)
+		queue_clock(stream);
+	for (i = 0; i < device->nr_rings; i++)
+		queue_ring(stream, &device->rings[i]);
+	err = flush(stream);
+	for (i = 0; i < device->nr_rings; i++)
+		pmupipe_ring_release(&device->rings[i]);
+	return err;
+}
+
+int pmupipe_stream_finish(struct pmupipe_stream *stream)
+{
+	struct pmupipe_chunk_header end = { .type = PMUPIPE_CHUNK_END };
+	int err = pmupipe_device_stop(stream->device) ?: pmupipe_stream_drain(stream);
+
+	if (err)
+		return err;
+
+	/* A second copy, so that damage to the start of the file loses no names. */
+	queue_description(stream, 0);
+	queue_clock(stream);
+	flush(stream);
+	end.position = stream->sink.bytes;
+	queue_chunk(stream, end, NULL);
+	stream->finished = true;
+	return flush(stream);
+}
+
+int pmupipe_stream_note(struct pmupipe_stream *stream, const char *key, const char *value)
+{
+	if (stream->sink.err || stream->finished)
+		return stream->sink.err ?: -ESHUTDOWN;
+	return pmupipe_describe_note(&stream->description, key, value);
+}
+
+static int begin(struct pmupipe_stream *stream)
+{
+	static const struct pmupipe_file_header header = {
+		.magic = PMUPIPE_FILE_MAGIC,
+		.version = PMUPIPE_FILE_VERSION,
+	};
+
+	queue_bytes(stream, &header, sizeof(header));
+	return pmupipe_describe_software(&stream->description) ?:
+	       pmupipe_describe_cores(&stream->description, stream->device) ?:
+	       flush(stream);
+}
+
+int pmupipe_stream_open(struct pmupipe_stream **result, struct pmupipe_device *device, int fd,
+			unsigned int flags)
+{
+	struct pmupipe_stream *stream;
+	int err;
+
+	*result = NULL;
+	if (flags & ~PMUPIPE_STREAM_NO_IO_URING)
+		return -EOPNOTSUPP;
+	stream = calloc(1, sizeof(*stream));
+	if (!stream)
+		return -ENOMEM;
+
+	stream->device = device;
+	pmupipe_sink_init(&stream->sink, fd, !(flags & PMUPIPE_STREAM_NO_IO_URING));
+	err = begin(stream);
+	if (err)
+		pmupipe_stream_close(stream);
+	else
+		*result = stream;
+	return err;
+}
+
+void pmupipe_stream_close(struct pmupipe_stream *stream)
+{
+	if (!stream)
+		return;
+	pmupipe_sink_exit(&stream->sink);
+	free(stream->description.chunks);
+	free(stream);
+}
+
+uint64_t pmupipe_stream_bytes(const struct pmupipe_stream *stream)
+{
+	return stream->sink.bytes;
+}
+
+unsigned int pmupipe_stream_flags(const struct pmupipe_stream *stream)
+{
+	return stream->sink.has_uring ? 0 : PMUPIPE_STREAM_NO_IO_URING;
+}
