@@ -1,9 +1,55 @@
 // SPDX-License-Identifier: MIT
 #include <pmupipe.h>
-#include <stdio.h>
 
-int main(void)
+#include "codec/bytes.h"
+#include "commands.h"
+#include "util/options.h"
+
+static const struct {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+} commands[] = {
+	{ "list", cmd_list, "show this machine's PMUs and their events" },
+	{ "record", cmd_record, "sample the counters into a capture file" },
+	{ "report", cmd_report, "summarise a capture, as tables or JSON" },
+	{ "dump", cmd_dump, "print a capture's packets" },
+	{ "export", cmd_export, "convert a capture to CSV or to a pipe protocol stream" },
+};
+
+static void print_usage(FILE *out)
 {
-	printf("pmupipe %s\n", pmupipe_version());
-	return 0;
+	fputs("Usage: pmupipe COMMAND [OPTIONS]\n\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+	fputs("\n'pmupipe COMMAND --help' shows a command's options.\n", out);
+}
+
+static int run(int argc, char **argv)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(argv[0], commands[i].name))
+			return commands[i].run(argc, argv);
+
+	if (!strcmp(argv[0], "--version"))
+		printf("pmupipe %s\n", pmupipe_version());
+	else if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help"))
+		print_usage(stdout);
+	else
+		errx(EXIT_USAGE, "unknown command '%s': see 'pmupipe --help'", argv[0]);
+	return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	if (argc < 2) {
+		print_usage(stderr);
+		return EXIT_USAGE;
+	}
+	status = run(argc - 1, argv + 1);
+	if (fflush(stdout) || ferror(stdout))
+		err(EXIT_FAILURE, "cannot write the result");
+	return status;
 }

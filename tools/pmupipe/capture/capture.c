@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: MIT
+#include <unistd.h>
+
+#include "capture.h"
+#include "util/memory.h"
+
+static int check_header(struct chunk_reader *chunks, struct pmupipe_error *error)
+{
+	struct pmupipe_file_header header = {};
+
+	if (!chunks->size)
+		return pmupipe_fail(error, -1, "it is empty: make one with 'pmupipe record'");
+
+	chunk_read_at(chunks, &header, sizeof(header), 0);
+	if (memcmp(header.magic, PMUPIPE_FILE_MAGIC, sizeof(header.magic)) != 0) {
+		/* A capture whose first bytes are damaged still has chunks near its start. */
+		struct chunk_reader start = { .fd = chunks->fd, .size = chunks->size };
+
+		if (start.size > 4 * PMUPIPE_CHUNK_MAX_BYTES)
+			start.size = 4 * PMUPIPE_CHUNK_MAX_BYTES;
+		chunks->damaged = true;
+		if (!chunk_next(&start))
+			return pmupipe_fail(error, -1,
+					    "it is not a capture: make one with 'pmupipe record'");
+	} else if (header.version > PMUPIPE_FILE_VERSION) {
+		return pmupipe_fail(error, -1,
+				    "its format is version %u, and this release reads up to %u: upgrade pmupipe",
+				    header.version, PMUPIPE_FILE_VERSION);
+	}
+	return 0;
+}
+
+struct capture *capture_open(int fd, struct pmupipe_error *error)
+{
+	struct capture *capture = zeroed(1, sizeof(*capture));
+	off_t size = lseek(fd, 0, SEEK_END);
+
+	capture->chunks.fd = fd;
+	capture->chunks.size = size < 0 ? 0 : size;
+	if (check_header(&capture->chunks, error)) {
+		capture_close(capture);
+		return NULL;
+	}
+
+	capture->chunks.payload = zeroed(PMUPIPE_CHUNK_MAX_BYTES, 1);
+	capture_rewind(capture);
+	description_load(&capture->description, &capture->chunks);
+	capture_rewind(capture);
+	return capture;
+}
+
+void capture_close(struct capture *capture)
+{
+	close(capture->chunks.fd);
+	description_free(&capture->description);
+	free(capture->chunks.payload);
+	free(capture->rings);
+	free(capture);
+}
+
+void capture_rewind(struct capture *capture)
+{
+	capture->chunks.offset = sizeof(struct pmupipe_file_header);
+	capture->unread = (struct pmupipe_reader) {};
+	free(capture->rings);
+	capture->rings = zeroed(PMUPIPE_MAX_CPUS, sizeof(*capture->rings));
+}
+
+static bool enter_ring_chunk(struct capture *capture, struct item *item)
+{
+	const struct pmupipe_chunk_header *header = &capture->chunks.header;
+	struct ring_source *ring;
+
+	if (header->source >= PMUPIPE_MAX_CPUS)
+		return false;
+
+	/* A stream may begin on rings that have been read from, so the first can start anywhere. */
+	ring = &capture->rings[header->source];
+	item->after_hole = ring->position && ring->position != header->position;
+	if (item->after_hole) {
+		capture->chunks.damaged = true;
+		ring->decoder = (struct pmupipe_ring_decoder) {};
+	}
+	ring->position = header->position + header->length;
+	return true;
+}
+
+static bool next_ring_item(struct capture *capture, struct item *item)
+{
+	unsigned int cpu = capture->chunks.header.source;
+
+	while (pmupipe_get_packet(&capture->unread, &item->ring.packet)) {
+		pmupipe_ring_decode(&capture->rings[cpu].decoder, &item->ring);
+		if (item->ring.kind != PMUPIPE_RING_MALFORMED) {
+			item->kind = ITEM_RING;
+			item->ring.sample.cpu = cpu;
+			item->period_ns = capture->rings[cpu].decoder.period_ns;
+			return true;
+		}
+		capture->chunks.damaged = true;
+	}
+	capture->chunks.damaged |= pmupipe_left(&capture->unread) != 0;
+	capture->unread = (struct pmupipe_reader) {};
+	return false;
+}
+
+bool capture_next(struct capture *capture, struct item *item)
+{
+	struct chunk_reader *chunks = &capture->chunks;
+	struct pmupipe_reader payload;
+
+	item->after_hole = false;
+	while (!next_ring_item(capture, item)) {
+		if (!chunk_next(chunks))
+			return false;
+		if (!chunk_load(chunks, &payload))
+			continue;
+
+		switch (chunks->header.type) {
+		case PMUPIPE_CHUNK_RING:
+			if (enter_ring_chunk(capture, item))
+				capture->unread = payload;
+			else
+				chunks->damaged = true;
+			break;
+		case PMUPIPE_CHUNK_CLOCK:
+			if (payload.size < sizeof(item->clock))
+				break;
+			item->kind = ITEM_CLOCK;
+			memcpy(&item->clock, payload.data, sizeof(item->clock));
+			return true;
+		case PMUPIPE_CHUNK_END:
+			capture->ended = true;
+			chunks->damaged |= chunks->offset != chunks->size ||
+					   chunks->header.position + sizeof(chunks->header) !=
+					   chunks->payload_offset;
+			chunks->offset = chunks->size;
+			break;
+		}
+	}
+	return true;
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/* Reads a capture item by item, in memory that does not grow with its length. */
+#ifndef CAPTURE_CAPTURE_H
+#define CAPTURE_CAPTURE_H
+
+#include "codec/ring_decoder.h"
+#include "description.h"
+
+enum item_kind {
+	ITEM_RING,
+	ITEM_CLOCK,
+};
+
+/* Valid until the next. Items are in order within a CPU, but not between CPUs. */
+struct item {
+	enum item_kind kind;
+	struct pmupipe_ring_item ring;
+	uint64_t period_ns;	/* of that ring; 0 if unknown */
+	bool after_hole;	/* the packets before this one are missing from the file */
+	struct pmupipe_chunk_clock clock;
+};
+
+struct ring_source {
+	struct pmupipe_ring_decoder decoder;
+	uint64_t position;	/* where its next chunk should start */
+};
+
+struct capture {
+	struct description description;
+	struct chunk_reader chunks;
+	struct pmupipe_reader unread;	/* of the current chunk */
+	struct ring_source *rings;	/* by CPU */
+	bool ended;
+};
+
+/* Takes over @fd, which must be seekable. NULL, with the reason, if it is no capture. */
+struct capture *capture_open(int fd, struct pmupipe_error *error);
+void capture_close(struct capture *capture);
+void capture_rewind(struct capture *capture);
+bool capture_next(struct capture *capture, struct item *item);
+
+/* Known once every item has been read. */
+static inline bool capture_truncated(const struct capture *capture)
+{
+	return capture->chunks.damaged || !capture->ended;
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+/* What a capture says about itself. */
+#ifndef CAPTURE_DESCRIPTION_H
+#define CAPTURE_DESCRIPTION_H
+
+#include "chunk_reader.h"
+#include "device/cpus.h"
+
+#define NR_UIDS		(UINT16_MAX + 1)
+#define NO_EVENT	(-1)
+
+/* Both are NULL for a note that was lost. */
+struct capture_note {
+	char *key;
+	char *value;
+};
+
+struct capture_cores {
+	uint32_t number;
+	uint32_t midr;
+	uint32_t nr_counters;
+	char *pmu;
+	char *cpu_list;
+	struct pmupipe_cpus cpus;
+};
+
+struct capture_event {
+	char *name;
+	uint32_t uid;	/* on CPU 0 */
+	uint32_t code;
+	uint32_t flags;
+};
+
+/* All of its text is valid UTF-8. */
+struct description {
+	struct capture_note *notes;
+	size_t nr_notes;
+	struct capture_cores *cores;
+	size_t nr_cores;
+	struct capture_event *events;
+	size_t nr_events;
+	uint32_t nr_cpus;		/* the uids that each event takes */
+	uint32_t *event_by_uid;		/* index + 1, or 0 */
+	struct pmupipe_chunk_clock first_clock;	/* all zero if there is none */
+};
+
+/* Takes what it needs from the rest of @chunks, and reads no other payload. */
+void description_load(struct description *description, struct chunk_reader *chunks);
+void description_free(struct description *description);
+
+/* NULL if the capture does not say. */
+const char *description_note(const struct description *description, const char *key);
+/* For a key that repeats. @next starts at 0. */
+const char *description_next_note(const struct description *description, const char *key,
+				  size_t *next);
+const char *description_pmu(const struct description *description, unsigned int cpu);
+
+/* The index of the event that @uid names on @cpu, or NO_EVENT. */
+static inline int description_event(const struct description *description, unsigned int cpu,
+				    uint16_t uid)
+{
+	int index = (int)description->event_by_uid[uid] - 1;
+
+	return index != NO_EVENT && description->events[index].uid + cpu == uid ? index : NO_EVENT;
+}
+
+#endif

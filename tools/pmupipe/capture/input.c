@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: MIT
+#include <err.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "input.h"
+#include "util/memory.h"
+
+/* A capture is read more than once, which a pipe does not allow. */
+static int spool(int from, const char *path)
+{
+	char *name = format("%s/pmupipe.XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	int fd = mkstemp(name);
+	char buffer[1 << 16];
+	ssize_t length = 0;
+
+	if (fd >= 0)
+		unlink(name);
+	while (fd >= 0 && (length = read(from, buffer, sizeof(buffer))) > 0)
+		if (write(fd, buffer, length) != length)
+			break;
+	if (length < 0)
+		err(EXIT_FAILURE, "cannot read %s", path);
+	if (fd < 0 || length)
+		errx(EXIT_FAILURE, "cannot copy %s to %s: set TMPDIR to a directory with room",
+		     path, name);
+	free(name);
+	close(from);
+	return fd;
+}
+
+struct capture *input_open(const char *path)
+{
+	int fd = strcmp(path, "-") != 0 ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+	struct pmupipe_error error;
+	struct capture *capture;
+	struct stat file;
+
+	if (fd < 0 || fstat(fd, &file))
+		err(EXIT_FAILURE, "cannot open %s", path);
+	if (!S_ISREG(file.st_mode) && !S_ISFIFO(file.st_mode) && !S_ISSOCK(file.st_mode))
+		errx(EXIT_FAILURE, "cannot read %s: name a capture file, or a pipe", path);
+
+	capture = capture_open(S_ISREG(file.st_mode) ? fd : spool(fd, path), &error);
+	if (!capture)
+		errx(EXIT_FAILURE, "cannot read %s: %s", path, error.text);
+	return capture;
+}
+
+void input_close(struct capture *capture, const char *path)
+{
+	fflush(stdout);
+	if (capture_truncated(capture))
+		warnx("%s is %s: every whole chunk was read, but totals may be short", path,
+		      capture->ended ? "damaged" : "cut short");
+	capture_close(capture);
+}

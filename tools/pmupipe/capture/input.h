@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* A capture that the user has named. */
+#ifndef CAPTURE_INPUT_H
+#define CAPTURE_INPUT_H
+
+#include "capture.h"
+
+/* "-" is standard input. Ends the program if there is no capture to read. */
+struct capture *input_open(const char *path);
+/* After the last item: says if parts were missing, and closes it. */
+void input_close(struct capture *capture, const char *path);
+
+#endif

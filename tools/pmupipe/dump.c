@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: MIT
+#include "capture/input.h"
+#include "commands.h"
+#include "dump/dump.h"
+#include "util/options.h"
+
+static const struct syntax syntax = {
+	"Usage: pmupipe dump [FILE]\n"
+	"Prints the packets of a capture (" DEFAULT_CAPTURE "; - is standard input), a line each.\n"
+	"Timestamps are nanoseconds of CLOCK_MONOTONIC_RAW.\n",
+	":h",
+	(const struct option[]) {
+		{ "help", no_argument, NULL, 'h' },
+		{},
+	},
+};
+
+int cmd_dump(int argc, char **argv)
+{
+	struct capture *capture;
+	const char *path;
+
+	next_option(argc, argv, &syntax);
+	path = capture_operand(argc, argv);
+
+	capture = input_open(path);
+	dump_capture(capture);
+	input_close(capture, path);
+	return EXIT_SUCCESS;
+}

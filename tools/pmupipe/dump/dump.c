@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: MIT
+#include <inttypes.h>
+
+#include "dump.h"
+#include "util/memory.h"
+#include "util/text.h"
+
+static void print_name(const char *before, const char *name)
+{
+	char *safe = for_terminal(name);
+
+	printf("%s%s", before, safe);
+	free(safe);
+}
+
+static void print_choice(const char *const *names, size_t nr_names, uint32_t choice)
+{
+	if (choice < nr_names)
+		printf(" %s", names[choice]);
+	else
+		printf(" %u", choice);
+}
+
+static void dump_description(const struct description *description)
+{
+	size_t i;
+
+	for (i = 0; i < description->nr_notes; i++) {
+		if (!description->notes[i].key)
+			continue;
+		print_name("note ", description->notes[i].key);
+		print_name("=", description->notes[i].value);
+		putchar('\n');
+	}
+	for (i = 0; i < description->nr_cores; i++) {
+		const struct capture_cores *cores = &description->cores[i];
+
+		print_name("cores ", cores->pmu);
+		printf(" cpus=%s midr=0x%08x counters=%u\n", cores->cpu_list, cores->midr,
+		       cores->nr_counters);
+	}
+	for (i = 0; i < description->nr_events; i++) {
+		const struct capture_event *event = &description->events[i];
+
+		print_name("event ", event->name);
+		printf(" code=0x%02x uids=%u-%u\n", event->code, event->uid,
+		       event->uid + description->nr_cpus - 1);
+	}
+}
+
+static void print_event(const struct description *description, unsigned int cpu, uint16_t uid)
+{
+	int index = description_event(description, cpu, uid);
+
+	if (index == NO_EVENT)
+		printf(" uid%u", uid);
+	else
+		print_name(" ", description->events[index].name);
+}
+
+static void dump_ring_item(const struct description *description, struct item *item)
+{
+	static const char *const causes[] = { "lost", "late", "throttled", "paused" };
+	static const char *const reasons[] = {
+		"start", "stop", "reselect", "offline", "online", "counters",
+	};
+	struct pmupipe_ring_item *ring = &item->ring;
+	unsigned int cpu = ring->sample.cpu;
+	uint64_t delta;
+	uint16_t uid;
+
+	if (item->after_hole)
+		printf("cpu %u packets are missing from the file\n", cpu);
+	printf("cpu %u", cpu);
+	switch (ring->kind) {
+	case PMUPIPE_RING_SAMPLE:
+		printf(" %" PRIu64 " sample", ring->sample.timestamp_ns);
+		while (pmupipe_get_pair(&ring->packet, &uid, &delta)) {
+			print_event(description, cpu, uid);
+			printf("=%" PRIu64, delta);
+		}
+		break;
+	case PMUPIPE_RING_GAP:
+		printf(" %" PRIu64 " gap", ring->sample.timestamp_ns);
+		print_choice(causes, ARRAY_SIZE(causes), ring->why);
+		printf(" ticks=%" PRIu64, ring->ticks);
+		break;
+	case PMUPIPE_RING_STATE:
+		printf(" %" PRIu64 " state", ring->sample.timestamp_ns);
+		print_choice(reasons, ARRAY_SIZE(reasons), ring->why);
+		printf(" selection=%u period_ns=%" PRIu64, ring->generation, item->period_ns);
+		while (pmupipe_left(&ring->packet.body))
+			print_event(description, cpu, pmupipe_get_u16(&ring->packet.body));
+		break;
+	default:
+		printf(" packet type=0x%08x bytes=%zu", ring->packet.type, ring->packet.body.size);
+	}
+	putchar('\n');
+}
+
+void dump_capture(struct capture *capture)
+{
+	struct item item;
+
+	dump_description(&capture->description);
+	while (capture_next(capture, &item)) {
+		if (item.kind == ITEM_RING)
+			dump_ring_item(&capture->description, &item);
+		else if (item.kind == ITEM_CLOCK)
+			printf("clock raw=%" PRIu64 " monotonic=%" PRIu64 " realtime=%" PRIu64 "\n",
+			       item.clock.raw_ns, item.clock.monotonic_ns, item.clock.realtime_ns);
+	}
+}

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: MIT
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "commands.h"
+#include "record/output.h"
+#include "record/progress.h"
+#include "record/sampling.h"
+#include "record/signals.h"
+#include "record/workload.h"
+#include "util/options.h"
+
+/* Bounds what "kill -9" can cost. */
+#define FLUSH_INTERVAL_NS	(500 * NS_PER_MS)
+/* For a command that got the same Ctrl-C. */
+#define EXIT_GRACE_NS		NS_PER_S
+
+struct recording {
+	struct record_settings settings;
+	struct pmupipe_device *device;
+	struct pmupipe_stream *stream;
+	struct output output;
+	struct workload workload;
+	struct progress progress;
+};
+
+static int open_stream(struct recording *recording)
+{
+	const struct record_settings *settings = &recording->settings;
+	int err = pmupipe_stream_open(&recording->stream, recording->device, recording->output.fd,
+				      settings->no_io_uring ? PMUPIPE_STREAM_NO_IO_URING : 0);
+
+	for (char **word = settings->command; !err && *word; word++)
+		err = pmupipe_stream_note(recording->stream, "arg", *word);
+	return err ?: pmupipe_stream_drain(recording->stream);
+}
+
+/* Returns 0, or the exit status for a capture that could not begin. */
+static int begin(struct recording *recording)
+{
+	char **command = recording->settings.command;
+	int err = open_stream(recording);
+
+	if (err) {
+		output_complain(&recording->output, err, "");
+		return EXIT_FAILURE;
+	}
+	if (pmupipe_device_start(recording->device)) {
+		warnx("%s", pmupipe_device_error(recording->device));
+		return EXIT_FAILURE;
+	}
+	progress_start(&recording->progress, recording->device, recording->stream);
+	if (*command && !workload_start(&recording->workload, command, recording->output.is_stdout))
+		return recording->workload.status;
+	return 0;
+}
+
+/* Returns 0, or the negative errno of a failed write. */
+static int capture(struct recording *recording)
+{
+	const struct record_settings *settings = &recording->settings;
+	struct pollfd rings = { .fd = pmupipe_device_fd(recording->device), .events = POLLIN };
+	uint64_t end_ns = settings->duration_ns ?
+			  recording->progress.start_ns + settings->duration_ns : NO_DEADLINE;
+	int err;
+
+	for (;;) {
+		signals_poll(&rings, 1,
+			     MIN(end_ns, pmupipe_clock_ns(CLOCK_MONOTONIC) + FLUSH_INTERVAL_NS));
+		if (signals_stop_request() || pmupipe_clock_ns(CLOCK_MONOTONIC) >= end_ns ||
+		    (*settings->command && !workload_running(&recording->workload)))
+			return pmupipe_stream_finish(recording->stream);
+
+		err = pmupipe_stream_drain(recording->stream);
+		if (err)
+			return err;
+		progress_update(&recording->progress);
+	}
+}
+
+/* Returns the command's exit status. Only a signal leaves it running on its own. */
+static int await_workload(struct workload *workload)
+{
+	uint64_t give_up_ns = NO_DEADLINE;
+
+	while (workload_running(workload)) {
+		uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
+
+		if (signals_stop_request())
+			give_up_ns = MIN(give_up_ns, now_ns + EXIT_GRACE_NS);
+		if (now_ns >= give_up_ns)
+			return EXIT_BY_SIGNAL + signals_stop_request();
+		signals_poll(NULL, 0, give_up_ns);
+	}
+	return workload->status;
+}
+
+int cmd_record(int argc, char **argv)
+{
+	struct recording recording = {};
+	int err, status;
+
+	record_settings_parse(&recording.settings, argc, argv);
+	recording.device = sampling_prepare(&recording.settings);
+	output_open(&recording.output, recording.settings.output);
+	signals_catch();
+	status = begin(&recording);
+	if (status) {
+		output_undo(&recording.output);
+		exit(status);
+	}
+	if (recording.output.backup)
+		warnx("the earlier %s is now %s", recording.output.name, recording.output.backup);
+
+	err = capture(&recording);
+	err = output_close(&recording.output) ?: err;
+	progress_clear(&recording.progress);
+	if (err)
+		output_complain(&recording.output, err, "; what came before is readable");
+	else
+		progress_summarise(&recording.progress, recording.output.name);
+	pmupipe_stream_close(recording.stream);
+	pmupipe_device_close(recording.device);
+	free(recording.settings.events);
+
+	status = await_workload(&recording.workload);
+	return err ? EXIT_FAILURE : status;
+}

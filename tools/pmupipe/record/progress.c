@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: MIT
+#include <err.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "progress.h"
+#include "util/memory.h"
+#include "util/text.h"
+
+#define REFRESH_NS	(400 * NS_PER_MS)
+#define ERASE_LINE	"\r\033[K"
+
+void progress_start(struct progress *progress, struct pmupipe_device *device,
+		    const struct pmupipe_stream *stream)
+{
+	*progress = (struct progress) {
+		.device = device,
+		.stream = stream,
+		.start_ns = pmupipe_clock_ns(CLOCK_MONOTONIC),
+		.live = isatty(STDERR_FILENO),
+	};
+}
+
+static char *describe(const struct progress *progress, struct pmupipe_stats *stats)
+{
+	*stats = (struct pmupipe_stats) { .size = sizeof(*stats) };
+	pmupipe_device_stats(progress->device, PMUPIPE_ALL_CPUS, stats);
+	return format("%s samples, %s lost, %s missed, %s", as_count(stats->samples).text,
+		      as_count(stats->lost).text, as_count(stats->missed).text,
+		      as_size(pmupipe_stream_bytes(progress->stream)).text);
+}
+
+/* Then the terminal belongs to someone else. */
+static bool in_background(void)
+{
+	pid_t foreground = tcgetpgrp(STDERR_FILENO);
+
+	return foreground > 0 && foreground != getpgrp();
+}
+
+void progress_update(struct progress *progress)
+{
+	uint64_t elapsed_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) - progress->start_ns;
+	struct pmupipe_stats stats;
+	char *figures;
+
+	if (!progress->live || elapsed_ns < progress->shown_ns + REFRESH_NS || in_background())
+		return;
+
+	progress->shown_ns = elapsed_ns;
+	figures = describe(progress, &stats);
+	fprintf(stderr, ERASE_LINE "recording %.1f s: %s\r", (double)elapsed_ns / 1e9, figures);
+	free(figures);
+}
+
+void progress_clear(const struct progress *progress)
+{
+	if (progress->shown_ns)
+		fputs(ERASE_LINE, stderr);
+}
+
+void progress_summarise(const struct progress *progress, const char *output)
+{
+	struct pmupipe_stats stats;
+	char *figures = describe(progress, &stats);
+
+	if (stats.lost)
+		warnx("the buffer filled up, which cost resolution but no counts: raise --buffer-size");
+	if (stats.throttled)
+		warnx("ticks were skipped so as not to starve a CPU: use a longer --period");
+	warnx("%s in %s", figures, output);
+	free(figures);
+}

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT
+/* Chooses the events, and gets the device ready for them. */
+#include "device/device.h"
+#include "sampling.h"
+#include "util/machine.h"
+#include "util/options.h"
+
+/* The most wanted first: those at the end go if counters are short. */
+static const char *const default_events[] = {
+	"cycles", "instructions", "l1d_cache_refill", "br_mis_pred", "stall_backend",
+	"stall_frontend",
+};
+
+static bool any_core_has(const struct pmupipe_device *device, const char *event)
+{
+	const struct pmupipe_pmu *pmu;
+
+	for (unsigned int i = 0; (pmu = pmupipe_device_pmu_at(device, i)); i++)
+		if (pmupipe_pmu_supports(pmu, event) != PMUPIPE_EVENT_ABSENT)
+			return true;
+	return false;
+}
+
+static int select_defaults(struct pmupipe_device *device, struct pmupipe_selection selection)
+{
+	/* Every core can count cycles. */
+	char events[ARRAY_SIZE(default_events) * PMUPIPE_EVENT_NAME_BYTES];
+	char *end = stpcpy(events, default_events[0]);
+	int err;
+
+	for (size_t i = 1; i < ARRAY_SIZE(default_events); i++)
+		if (any_core_has(device, default_events[i]))
+			end += sprintf(end, ",%s", default_events[i]);
+
+	selection.events = events;
+	while ((err = pmupipe_device_select(device, &selection)) == -ENOSPC &&
+	       (end = strrchr(events, ',')))
+		*end = '\0';
+	return err;
+}
+
+static void warn_of_absent_events(const struct pmupipe_device *device)
+{
+	const struct pmupipe_pmu *pmu;
+	const char *event;
+
+	for (unsigned int id = 0; (event = pmupipe_device_event_name(device, id)); id++)
+		for (unsigned int i = 0; (pmu = pmupipe_device_pmu_at(device, i)); i++)
+			if (pmupipe_pmu_supports(pmu, event) == PMUPIPE_EVENT_ABSENT)
+				warnx("'%s' is not counted on CPUs %s, which lack it: 'pmupipe list' shows what they have",
+				      event, pmu->cpus);
+}
+
+struct pmupipe_device *sampling_prepare(const struct record_settings *settings)
+{
+	const struct pmupipe_selection selection = {
+		.size = sizeof(selection),
+		.events = settings->events,
+		.cpus = settings->cpus,
+		.period_ns = settings->period_ns,
+	};
+	const struct pmupipe_map_options rings = {
+		.size = sizeof(rings),
+		.cpus = settings->cpus,
+		.ring_bytes = settings->buffer_bytes,
+	};
+	struct pmupipe_device *device = open_device();
+
+	check_device(device, settings->events ? pmupipe_device_select(device, &selection) :
+						select_defaults(device, selection));
+	check_device(device, pmupipe_device_map(device, &rings));
+	warn_of_absent_events(device);
+	return device;
+}

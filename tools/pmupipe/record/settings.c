@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+
+#include "base/clock.h"
+#include "device/cpus.h"
+#include "device/events.h"
+#include "settings.h"
+#include "util/memory.h"
+#include "util/options.h"
+#include "util/text.h"
+
+enum { OPT_PERIOD = 256, OPT_BUFFER_SIZE, OPT_DURATION, OPT_NO_IO_URING };
+
+static const struct syntax syntax = {
+	"Usage: pmupipe record [OPTIONS] [-- CMD...]\n"
+	"Samples the PMU counters of every CPU until CMD ends, or until Ctrl-C.\n"
+	"\n"
+	"  -e, --event EVENTS   like cycles,instructions:u,l1d_cache_refill,r11\n"
+	"                       (a few that this machine can count)\n"
+	"  --period TIME        from 10us to 10s (1ms)\n"
+	"  -F, --freq HZ        the period, as samples per second\n"
+	"  -C, --cpu CPUS       like 0,2-3 (all)\n"
+	"  --duration TIME      stop after this long\n"
+	"  -o, --output FILE    - is standard output (" DEFAULT_CAPTURE ");\n"
+	"                       an earlier FILE is kept as FILE.old\n"
+	"  --buffer-size SIZE   of each CPU's ring, from 8K to 256M (1M)\n"
+	"  --no-io-uring        write with write()\n",
+	"+:hae:F:C:o:",
+	(const struct option[]) {
+		{ "event", required_argument, NULL, 'e' },
+		{ "period", required_argument, NULL, OPT_PERIOD },
+		{ "freq", required_argument, NULL, 'F' },
+		{ "cpu", required_argument, NULL, 'C' },
+		{ "duration", required_argument, NULL, OPT_DURATION },
+		{ "output", required_argument, NULL, 'o' },
+		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
+		{ "no-io-uring", no_argument, NULL, OPT_NO_IO_URING },
+		{ "help", no_argument, NULL, 'h' },
+		{},
+	},
+};
+
+static void add_events(struct record_settings *settings, const char *more)
+{
+	char *earlier = settings->events;
+
+	if (!*more)
+		errx(EXIT_USAGE, "-e needs an event, like cycles: 'pmupipe list' shows the names");
+	settings->events = format("%s%s%s", earlier ?: "", earlier ? "," : "", more);
+	free(earlier);
+}
+
+static void set_option(struct record_settings *settings, int option)
+{
+	switch (option) {
+	case 'a':	/* perf's habit, and our default */
+		break;
+	case 'e':
+		add_events(settings, optarg);
+		break;
+	case OPT_PERIOD:
+		settings->period_ns = parse_duration_ns("--period", optarg);
+		break;
+	case 'F':
+		settings->period_ns = parse_frequency_as_period_ns("-F", optarg);
+		break;
+	case 'C':
+		settings->cpus = optarg;
+		break;
+	case OPT_DURATION:
+		settings->duration_ns = parse_duration_ns("--duration", optarg);
+		break;
+	case 'o':
+		settings->output = optarg;
+		break;
+	case OPT_BUFFER_SIZE:
+		settings->buffer_bytes = parse_bytes("--buffer-size", optarg);
+		break;
+	case OPT_NO_IO_URING:
+		settings->no_io_uring = true;
+		break;
+	}
+}
+
+static void check(const struct record_settings *settings)
+{
+	struct pmupipe_event_list events;
+	struct pmupipe_error error;
+	struct pmupipe_cpus cpus;
+
+	if (settings->period_ns < PMUPIPE_PERIOD_MIN_NS ||
+	    settings->period_ns > PMUPIPE_PERIOD_MAX_NS)
+		errx(EXIT_USAGE, "a period of %s is out of range: choose from 10us to 10s (-F 100000 to 0.1)",
+		     as_duration(settings->period_ns).text);
+	if (settings->buffer_bytes > PMUPIPE_RING_MAX_BYTES)
+		errx(EXIT_USAGE, "a buffer of %s is too large: choose at most 256M",
+		     as_size(settings->buffer_bytes).text);
+	if (pmupipe_event_list_parse(&events, settings->events, &error))
+		errx(EXIT_USAGE, "%s", error.text);
+	/* Which CPUs there are is for the device to say. */
+	if (settings->cpus &&
+	    pmupipe_cpus_parse(&cpus, settings->cpus, PMUPIPE_MAX_CPUS, &error) == -EINVAL)
+		errx(EXIT_USAGE, "%s", error.text);
+}
+
+void record_settings_parse(struct record_settings *settings, int argc, char **argv)
+{
+	int option;
+
+	*settings = (struct record_settings) { .period_ns = NS_PER_MS, .output = DEFAULT_CAPTURE };
+	while ((option = next_option(argc, argv, &syntax)) != -1)
+		set_option(settings, option);
+	settings->command = argv + optind;
+	check(settings);
+}

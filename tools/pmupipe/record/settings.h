@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* The command line of "pmupipe record". */
+#ifndef RECORD_SETTINGS_H
+#define RECORD_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct record_settings {
+	char *events;		/* NULL for the default */
+	const char *cpus;	/* NULL for all */
+	uint64_t period_ns;
+	uint64_t buffer_bytes;	/* 0 for the default */
+	uint64_t duration_ns;	/* 0 for no limit */
+	const char *output;
+	char **command;		/* ends with NULL, perhaps at once */
+	bool no_io_uring;
+};
+
+/* Refuses whatever is wrong on any machine. */
+void record_settings_parse(struct record_settings *settings, int argc, char **argv);
+
+#endif

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT
+#include <stdbool.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "codec/bytes.h"
+#include "signals.h"
+
+static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
+static sigset_t original_mask, caught;
+static volatile sig_atomic_t stop_request, pending;
+
+static void on_signal(int signal)
+{
+	static uint64_t first_request_ns;
+
+	pending = true;
+	if (signal == SIGCHLD || signal == SIGPIPE)
+		return;
+
+	/* The way out of a blocked write. Some senders, like timeout(1), signal twice at once. */
+	if (!stop_request)
+		first_request_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
+	else if (pmupipe_clock_ns(CLOCK_MONOTONIC) - first_request_ns > NS_PER_S)
+		_exit(EXIT_BY_SIGNAL + signal);
+	stop_request = signal;
+}
+
+static void catch(int signal)
+{
+	const struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
+
+	sigaction(signal, &action, NULL);
+	sigaddset(&caught, signal);
+}
+
+static bool is_ignored(int signal)
+{
+	struct sigaction inherited;
+
+	return !sigaction(signal, NULL, &inherited) && inherited.sa_handler == SIG_IGN;
+}
+
+void signals_catch(void)
+{
+	sigemptyset(&caught);
+	catch(SIGCHLD);
+	/* Progress on a closed stderr must not cost the capture. */
+	catch(SIGPIPE);
+	/* nohup means it. But "record & kill -INT $!" is a habit, though shells ignore SIGINT there. */
+	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++)
+		if (stop_signals[i] != SIGHUP || !is_ignored(SIGHUP))
+			catch(stop_signals[i]);
+	sigprocmask(SIG_UNBLOCK, &caught, &original_mask);
+}
+
+const sigset_t *signals_original_mask(void)
+{
+	return &original_mask;
+}
+
+int signals_stop_request(void)
+{
+	return stop_request;
+}
+
+void signals_poll(struct pollfd *fds, nfds_t nr_fds, uint64_t deadline_ns)
+{
+	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
+	struct timespec timeout;
+	sigset_t open_mask;
+
+	pthread_sigmask(SIG_BLOCK, &caught, &open_mask);
+	timeout = pmupipe_timespec(pending || deadline_ns < now_ns ? 0 : deadline_ns - now_ns);
+	ppoll(fds, nr_fds, &timeout, &open_mask);
+	pending = false;
+	pthread_sigmask(SIG_SETMASK, &open_mask, NULL);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* Ctrl-C and its kin, and a child's exit, as the end of a wait. */
+#ifndef RECORD_SIGNALS_H
+#define RECORD_SIGNALS_H
+
+#include <poll.h>
+#include <signal.h>
+#include <stdint.h>
+
+#define EXIT_BY_SIGNAL	128
+#define NO_DEADLINE	UINT64_MAX
+
+void signals_catch(void);
+const sigset_t *signals_original_mask(void);
+/* The signal that asked us to stop, or 0. */
+int signals_stop_request(void);
+/*
+ * poll() until @deadline_ns of CLOCK_MONOTONIC. It also returns for any signal
+ * since it last returned, so none slips in between a check and the wait.
+ */
+void signals_poll(struct pollfd *fds, nfds_t nr_fds, uint64_t deadline_ns);
+
+#endif

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: MIT
+/* The report for scripts. A key, once released, stays. */
+#include <jansson.h>
+
+#include "report.h"
+#include "util/memory.h"
+
+static json_t *count(uint64_t value)
+{
+	return value <= INT64_MAX ? json_integer((json_int_t)value) : json_real((double)value);
+}
+
+static json_t *describe_command(const struct description *description)
+{
+	json_t *words = json_array();
+	const char *word;
+	size_t next = 0;
+
+	while ((word = description_next_note(description, "arg", &next)))
+		json_array_append_new(words, json_string(word));
+	return words;
+}
+
+static json_t *describe_cpu(const struct description *description, const struct cpu_total *total)
+{
+	json_t *totals = json_object(), *coverage = json_object();
+
+	for (size_t i = 0; i < description->nr_events; i++) {
+		const char *name = description->events[i].name;
+
+		json_object_set_new(totals, name, total->events[i].counted ?
+				    count(total->events[i].count) : json_null());
+		json_object_set_new(coverage, name, json_real(cpu_total_coverage(total, i)));
+	}
+	return checked(json_pack("{si ss? so so so so so so so}",
+				 "cpu", total->cpu,
+				 "pmu", description_pmu(description, total->cpu),
+				 "samples", count(total->samples),
+				 "lost", count(total->lost),
+				 "missed", count(total->missed),
+				 "throttled", count(total->throttled),
+				 "time_ns", count(total->sampled_ns),
+				 "totals", totals,
+				 "coverage", coverage));
+}
+
+static json_t *describe_cpus(const struct report *report)
+{
+	json_t *cpus = json_array();
+
+	for_each_cpu_total(total, &report->cpus)
+		json_array_append_new(cpus, describe_cpu(report->description, total));
+	return cpus;
+}
+
+void report_print_json(const struct report *report)
+{
+	const struct cpu_totals *cpus = &report->cpus;
+	bool one_period = cpus->max_period_ns && cpus->min_period_ns == cpus->max_period_ns;
+	json_t *root;
+
+	root = checked(json_pack("{sb so ss? so so so s[] s[] s[]}",
+				 "truncated", capture_truncated(report->capture),
+				 "command", describe_command(report->description),
+				 "kernel", description_note(report->description, "kernel"),
+				 "duration_ns", count(cpus->end_ns - cpus->start_ns),
+				 "period_ns", one_period ? count(cpus->max_period_ns) : json_null(),
+				 "cpus", describe_cpus(report),
+				 "threads", "spans", "counters"));
+	json_dumpf(root, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+	putchar('\n');
+	json_decref(root);
+}

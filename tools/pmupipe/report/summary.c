@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: MIT
+/* The head of a report: what was recorded, where and when. */
+#include "base/clock.h"
+#include "report.h"
+#include "util/memory.h"
+#include "util/table.h"
+#include "util/text.h"
+
+#define LABEL_WIDTH	10
+
+/* Takes over @text, and cuts it to the line. */
+static void print_line(const char *label, char *text)
+{
+	const size_t room = TABLE_WIDTH - LABEL_WIDTH;
+	char *safe = for_terminal(text);
+	size_t length = strlen(safe);
+	bool cut = text_width(safe) > room;
+
+	if (cut)
+		for (length = room - strlen("..."); (safe[length] & 0xc0) == 0x80; length--)
+			;
+	printf("%-*s%.*s%s\n", LABEL_WIDTH, label, (int)length, safe, cut ? "..." : "");
+	free(safe);
+	free(text);
+}
+
+static void print_command(const struct description *description)
+{
+	const char *word;
+	char *line = NULL;
+	size_t next = 0;
+
+	while ((word = description_next_note(description, "arg", &next)) &&
+	       (!line || text_width(line) < TABLE_WIDTH)) {
+		const char *quote = !*word || strpbrk(word, " \t\n") ? "'" : "";
+		char *longer = format("%s%s%s%s%s", line ?: "", line ? " " : "", quote, word, quote);
+
+		free(line);
+		line = longer;
+	}
+	if (line)
+		print_line("Command", line);
+}
+
+static void print_date(const struct description *description)
+{
+	time_t seconds = (time_t)(description->first_clock.realtime_ns / NS_PER_S);
+	char date[64];
+	struct tm utc;
+
+	if (description->first_clock.raw_ns && gmtime_r(&seconds, &utc) &&
+	    strftime(date, sizeof(date), "%F %T UTC", &utc))
+		print_line("Recorded", format("%s, on Linux %s", date,
+					      description_note(description, "kernel") ?: "?"));
+}
+
+static void print_sampling(const struct cpu_totals *cpus)
+{
+	struct short_text length = as_duration(cpus->end_ns - cpus->start_ns);
+
+	if (!cpus->end_ns)
+		print_line("Sampled", format("no PMU samples"));
+	else if (!cpus->max_period_ns)
+		print_line("Sampled", format("%s", length.text));
+	else if (cpus->min_period_ns == cpus->max_period_ns)
+		print_line("Sampled", format("%s, every %s", length.text,
+					     as_duration(cpus->max_period_ns).text));
+	else
+		print_line("Sampled", format("%s, every %s to %s", length.text,
+					     as_duration(cpus->min_period_ns).text,
+					     as_duration(cpus->max_period_ns).text));
+}
+
+void report_print_summary(const struct report *report)
+{
+	const struct description *description = report->description;
+
+	print_command(description);
+	print_date(description);
+	for (size_t i = 0; i < description->nr_cores; i++)
+		print_line(i ? "" : "Cores", format("%s: %s, MIDR 0x%08x",
+						    description->cores[i].cpu_list,
+						    description->cores[i].pmu,
+						    description->cores[i].midr));
+	print_sampling(&report->cpus);
+	if (capture_truncated(report->capture))
+		print_line("Warning", format("the file is cut or damaged, so totals may be short"));
+}

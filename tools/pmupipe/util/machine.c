@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "machine.h"
+#include "options.h"
+
+#ifdef __aarch64__
+#define HOW_TO_LOAD	"run 'sudo modprobe pmupipe', or 'make load' in its source"
+#else
+#define HOW_TO_LOAD	"it runs on arm64 only; 'tools/vm/run' in its source has such a guest"
+#endif
+
+static const char *explain(int err)
+{
+	switch (err) {
+	case -ENOENT:
+		return access("/sys/module/pmupipe", F_OK) ?
+		       "the pmupipe module is not loaded: " HOW_TO_LOAD :
+		       "the module is loaded, but the device is not here: pass it into the container";
+	case -EACCES:
+	case -EPERM:
+		return "permission denied: run as root, or have the administrator give your group access to it";
+	case -EPROTO:
+		return "the module is from an incompatible release: load the one that came with this command";
+	default:
+		return strerror(-err);
+	}
+}
+
+struct pmupipe_device *open_device(void)
+{
+	struct pmupipe_device *device;
+	int err = pmupipe_device_open(&device);
+
+	if (err)
+		errx(EXIT_FAILURE, "cannot open /dev/pmupipe: %s", explain(err));
+	if (!pmupipe_device_pmu_at(device, 0))
+		errx(EXIT_FAILURE, "the kernel found no core PMU: in a virtual machine enable the virtual PMU or choose an instance type that has one, on a board check the device tree's pmu node");
+	return device;
+}
+
+void check_device(const struct pmupipe_device *device, int result)
+{
+	if (result < 0)
+		errx(EXIT_FAILURE, "%s", pmupipe_device_error(device));
+}

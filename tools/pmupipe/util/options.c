@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: MIT
+#include <math.h>
+#include <string.h>
+
+#include "options.h"
+
+int next_option(int argc, char **argv, const struct syntax *syntax)
+{
+	int option = getopt_long(argc, argv, syntax->letters, syntax->words, NULL);
+
+	if (option == 'h') {
+		fputs(syntax->usage, stdout);
+		exit(EXIT_SUCCESS);
+	}
+	if (option == ':')
+		errx(EXIT_USAGE, "%s needs a value: see 'pmupipe %s --help'", argv[optind - 1],
+		     argv[0]);
+	if (option == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
+		errx(EXIT_USAGE, "unknown option -%c: see 'pmupipe %s --help'", optopt, argv[0]);
+	if (option == '?')
+		errx(EXIT_USAGE, "unknown option %s: see 'pmupipe %s --help'", argv[optind - 1],
+		     argv[0]);
+	return option;
+}
+
+const char *capture_operand(int argc, char **argv)
+{
+	if (argc - optind > 1)
+		errx(EXIT_USAGE, "'%s' is one argument too many: %s reads one capture",
+		     argv[optind + 1], argv[0]);
+	return optind < argc ? argv[optind] : DEFAULT_CAPTURE;
+}
+
+struct unit {
+	const char *suffix;
+	double factor;
+};
+
+/* A positive decimal number and one of @units. Returns 0 for anything else. */
+static double parse_quantity(const char *text, const struct unit *units)
+{
+	size_t digits = strspn(text, "0123456789.");
+	char *end;
+	double number = strtod(text, &end);
+
+	if (end != text + digits)
+		return 0;
+	for (end += *end == ' '; units->suffix; units++)
+		if (!strcasecmp(end, units->suffix))
+			return number * units->factor;
+	return 0;
+}
+
+/* What is too large stays so, without overflowing when a timestamp is added. */
+static uint64_t to_integer(double value)
+{
+	return (uint64_t)round(fmin(value, INT64_MAX / 2));
+}
+
+uint64_t parse_duration_ns(const char *option, const char *text)
+{
+	static const struct unit units[] = {
+		{ "ns", 1 }, { "us", 1e3 }, { "µs", 1e3 }, { "ms", 1e6 }, { "s", 1e9 },
+		{ "m", 60e9 }, { "min", 60e9 }, { "h", 3600e9 }, {},
+	};
+	uint64_t ns = to_integer(parse_quantity(text, units));
+
+	if (!ns)
+		errx(EXIT_USAGE, "bad %s '%s': give a time above zero with its unit, like 100us, 1ms or 5s",
+		     option, text);
+	return ns;
+}
+
+uint64_t parse_bytes(const char *option, const char *text)
+{
+	static const struct unit units[] = {
+		{ "", 1 }, { "B", 1 },
+		{ "K", 1 << 10 }, { "KB", 1 << 10 }, { "KiB", 1 << 10 },
+		{ "M", 1 << 20 }, { "MB", 1 << 20 }, { "MiB", 1 << 20 },
+		{ "G", 1 << 30 }, { "GB", 1 << 30 }, { "GiB", 1 << 30 }, {},
+	};
+	uint64_t bytes = to_integer(parse_quantity(text, units));
+
+	if (!bytes)
+		errx(EXIT_USAGE, "bad %s '%s': give a size like 64K or 4M", option, text);
+	return bytes;
+}
+
+uint64_t parse_frequency_as_period_ns(const char *option, const char *text)
+{
+	static const struct unit units[] = {
+		{ "", 1 }, { "Hz", 1 }, { "k", 1e3 }, { "kHz", 1e3 }, {},
+	};
+	double hertz = parse_quantity(text, units);
+
+	if (hertz <= 0)
+		errx(EXIT_USAGE, "bad %s '%s': give samples per second, from 0.1 to 100000", option,
+		     text);
+	return to_integer(1e9 / hertz);
+}

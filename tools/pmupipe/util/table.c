@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: MIT
+#include <stdarg.h>
+#include <sys/param.h>
+
+#include "memory.h"
+#include "table.h"
+#include "text.h"
+
+#define GUTTER	2
+
+void table_column(struct table *table, enum alignment alignment, const char *title)
+{
+	append(table->columns, table->nr_columns)->alignment = alignment;
+	table_cell(table, "%s", title);
+}
+
+void table_cell(struct table *table, const char *pattern, ...)
+{
+	struct table_column *column = &table->columns[table->nr_cells % table->nr_columns];
+	char *raw, *cell;
+	va_list arguments;
+	int length;
+
+	va_start(arguments, pattern);
+	length = vasprintf(&raw, pattern, arguments);
+	va_end(arguments);
+	cell = for_terminal(checked(length < 0 ? NULL : raw));
+	free(raw);
+
+	column->width = MAX(column->width, text_width(cell));
+	*append(table->cells, table->nr_cells) = cell;
+}
+
+/* Spaces are owed rather than printed, so that no line ends in them. */
+static void print_cell(const struct table_column *column, const char *cell, size_t *owed)
+{
+	size_t padding = column->width - text_width(cell);
+
+	if (column->alignment == ALIGN_RIGHT)
+		*owed += padding;
+	if (*cell) {
+		printf("%*s%s", (int)*owed, "", cell);
+		*owed = 0;
+	}
+	*owed += GUTTER + (column->alignment == ALIGN_LEFT ? padding : 0);
+}
+
+static void print_block(const struct table *table, size_t first, size_t end)
+{
+	for (size_t row = 0; row < table->nr_cells; row += table->nr_columns) {
+		size_t owed = 0;
+
+		print_cell(&table->columns[0], table->cells[row], &owed);
+		for (size_t i = first; i < end; i++)
+			print_cell(&table->columns[i], table->cells[row + i], &owed);
+		putchar('\n');
+	}
+}
+
+void table_print(struct table *table)
+{
+	size_t first = 1, end;
+
+	do {
+		size_t width = table->columns[0].width;
+
+		for (end = first; end < table->nr_columns; end++) {
+			width += GUTTER + table->columns[end].width;
+			if (width > TABLE_WIDTH && end > first)
+				break;
+		}
+		if (first > 1)
+			putchar('\n');
+		print_block(table, first, end);
+		first = end;
+	} while (first < table->nr_columns);
+
+	for (size_t i = 0; i < table->nr_cells; i++)
+		free(table->cells[i]);
+	free(table->cells);
+	free(table->columns);
+}

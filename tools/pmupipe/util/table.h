@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* Aligned columns within 80: those that do not fit follow below, beside the first again. */
+#ifndef UTIL_TABLE_H
+#define UTIL_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define TABLE_WIDTH	80
+
+enum alignment { ALIGN_LEFT, ALIGN_RIGHT };
+
+struct table_column {
+	enum alignment alignment;
+	size_t width;
+};
+
+/* Starts as all zero. Add the columns, then the cells row by row. */
+struct table {
+	struct table_column *columns;
+	size_t nr_columns;
+	char **cells;
+	size_t nr_cells;
+};
+
+void table_column(struct table *table, enum alignment alignment, const char *title);
+__attribute__((format(printf, 2, 3))) void table_cell(struct table *table, const char *pattern, ...);
+/* Prints to stdout, and frees the contents. */
+void table_print(struct table *table);
+
+#endif

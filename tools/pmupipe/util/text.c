@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "memory.h"
+#include "text.h"
+
+struct short_text as_count(uint64_t count)
+{
+	struct short_text result = {};
+	char digits[24], *next = result.text;
+	int length = snprintf(digits, sizeof(digits), "%" PRIu64, count);
+
+	for (int i = 0; i < length; i++) {
+		if (i && (length - i) % 3 == 0)
+			*next++ = ',';
+		*next++ = digits[i];
+	}
+	return result;
+}
+
+static struct short_text scaled(double value, double step, int digits, const char *const *units)
+{
+	struct short_text result;
+
+	for (; value >= 999.5 && units[1]; units++)
+		value /= step;
+	snprintf(result.text, sizeof(result.text), "%.*g%s", value < 999.5 ? digits : 8, value,
+		 *units);
+	return result;
+}
+
+struct short_text as_rounded(double value)
+{
+	return scaled(value, 1000, 3, (const char *[]) { "", "k", "M", "G", "T", "P", NULL });
+}
+
+struct short_text as_duration(uint64_t ns)
+{
+	return scaled((double)ns, 1000, 4, (const char *[]) { " ns", " us", " ms", " s", NULL });
+}
+
+struct short_text as_size(uint64_t bytes)
+{
+	return scaled((double)bytes, 1024, 3,
+		      (const char *[]) { " B", " KiB", " MiB", " GiB", " TiB", NULL });
+}
+
+/* @unfit says how many bytes at a place are to be escaped. */
+static char *escaped(const char *text, size_t (*unfit)(const uint8_t *at))
+{
+	char *copy = zeroed(4 * strlen(text) + 1, 1), *next = copy;
+	size_t to_escape = 0;
+
+	for (const uint8_t *at = (const uint8_t *)text; *at; at++) {
+		to_escape = to_escape ?: unfit(at);
+		if (to_escape) {
+			next += sprintf(next, "\\x%02x", *at);
+			to_escape--;
+		} else {
+			*next++ = (char)*at;
+		}
+	}
+	return copy;
+}
+
+static size_t beyond_ascii(const uint8_t *at)
+{
+	return *at >= 0x80;
+}
+
+char *valid_utf8(const char *bytes)
+{
+	json_t *valid = json_string(bytes);
+	char *copy = valid ? checked(strdup(bytes)) : escaped(bytes, beyond_ascii);
+
+	json_decref(valid);
+	return copy;
+}
+
+static size_t control_character(const uint8_t *at)
+{
+	if (at[0] < ' ' || at[0] == 0x7f)
+		return 1;
+	/* U+0080 to U+009F. */
+	if (at[0] == 0xc2 && at[1] <= 0x9f)
+		return 2;
+	/* Line separators and changes of direction: U+2028 to U+202E, U+2066 to U+2069. */
+	if (at[0] == 0xe2 && ((at[1] == 0x80 && at[2] >= 0xa8 && at[2] <= 0xae) ||
+			      (at[1] == 0x81 && at[2] >= 0xa6 && at[2] <= 0xa9)))
+		return 3;
+	return 0;
+}
+
+char *for_terminal(const char *bytes)
+{
+	char *valid = valid_utf8(bytes), *copy = escaped(valid, control_character);
+
+	free(valid);
+	return copy;
+}
+
+size_t text_width(const char *utf8)
+{
+	size_t width = 0;
+
+	for (; *utf8; utf8++)
+		width += (*utf8 & 0xc0) != 0x80;
+	return width;
+}
+
+void put_csv_field(FILE *out, const char *utf8)
+{
+	char *text = for_terminal(utf8);
+	bool quoted = strpbrk(text, "\",;");
+	char first = text[strspn(text, " ")];
+
+	if (quoted)
+		fputc('"', out);
+	/* A spreadsheet would run it as a formula. */
+	if (first && strchr("=+-@", first))
+		fputc('\'', out);
+	for (const char *at = text; *at; at++) {
+		if (*at == '"')
+			fputc('"', out);
+		fputc(*at, out);
+	}
+	if (quoted)
+		fputc('"', out);
+	free(text);
+}

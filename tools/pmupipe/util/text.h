@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* Numbers for people, and names from other programs as nothing but text. */
+#ifndef UTIL_TEXT_H
+#define UTIL_TEXT_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+/* By value, so that it lasts to the end of the statement: printf("%s", as_count(n).text). */
+struct short_text {
+	char text[32];
+};
+
+struct short_text as_count(uint64_t count);	/* 1,234,567 */
+struct short_text as_rounded(double value);	/* 1.23M */
+struct short_text as_duration(uint64_t ns);	/* 1.5 ms */
+struct short_text as_size(uint64_t bytes);	/* 1.2 MiB */
+
+/* These return a copy, in which what does not belong is spelt like \x1b. */
+char *valid_utf8(const char *bytes);
+char *for_terminal(const char *bytes);
+
+size_t text_width(const char *utf8);
+void put_csv_field(FILE *out, const char *utf8);
+
+#endif
