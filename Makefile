@@ -66,6 +66,10 @@ test:
 test-matrix:
 	@selftests/run-all $(KERNELS)
 
+# What test-matrix adds to test.
+test-other-kernels:
+	@selftests/run-all --guest-only $(filter-out $(KERNEL),$(KERNELS))
+
 bench:
 	@tools/bench/run
 
@@ -78,5 +82,5 @@ clean:
 print-kernels:
 	@echo $(KERNELS)
 
-.PHONY: all guest guest-module module load demo test test-matrix bench lint clean \
-	print-kernels
+.PHONY: all guest guest-module module load demo test test-matrix test-other-kernels \
+	bench lint clean print-kernels

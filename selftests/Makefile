@@ -27,6 +27,9 @@ $(shell mkdir -p $(addprefix $(OUTPUT)/,$(SUITES) lib))
 
 include $(KSELFTEST)/lib.mk
 
+# run-suite runs whatever it finds, so a removed test must not linger.
+$(shell rm -f $(filter-out $(TEST_GEN_PROGS) $(TEST_GEN_FILES),$(wildcard $(OUTPUT)/*/*)))
+
 $(OUTPUT)/%: %.cpp $(LOCAL_HDRS)
 	$(call msg,CXX,,$@)
 	$(Q)$(CROSS_COMPILE)g++ $(CFLAGS) $< $(LDLIBS) $(ARMNN) -o $@
