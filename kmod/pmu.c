@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the core PMUs, and asks perf for events on them. */
 #include <linux/cpuhotplug.h>
+#include <linux/cred.h>
 #include <linux/nospec.h>
 #include <linux/perf_event.h>
+#include <linux/sched/task.h>
 #include <asm/cputype.h>
 
 #include "compat.h"
@@ -16,6 +18,8 @@
 static struct pmupipe_pmu pmus[MAX_CORE_TYPES];
 static unsigned int nr_pmus;
 static int hotplug_state;
+
+static const struct cred *event_cred;
 
 unsigned int pmupipe_pmu_count(void)
 {
@@ -51,8 +55,17 @@ struct perf_event *pmupipe_pmu_create_event(unsigned int cpu, u32 code, u32 flag
 		/* As with perf's :u and :k. */
 		.exclude_hv = !!flags,
 	};
+	const struct cred *caller;
+	struct perf_event *event;
 
-	return perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	/*
+	 * perf asks the current task for CAP_PERFMON even for a kernel event,
+	 * but it is the device node's permissions that say who may capture.
+	 */
+	caller = override_creds(event_cred);
+	event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	revert_creds(caller);
+	return event;
 }
 
 /* perf exports no list of PMUs, but only an arm_pmu takes a raw event. */
@@ -84,12 +97,19 @@ static int discover(unsigned int cpu)
 
 int __init pmupipe_pmu_init(void)
 {
+	event_cred = prepare_kernel_cred(&init_task);
+	if (!event_cred)
+		return -ENOMEM;
+
 	hotplug_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "pmupipe/pmu:online",
 					  discover, NULL);
+	if (hotplug_state < 0)
+		put_cred(event_cred);
 	return min(hotplug_state, 0);
 }
 
 void pmupipe_pmu_exit(void)
 {
 	cpuhp_remove_state_nocalls(hotplug_state);
+	put_cred(event_cred);
 }
