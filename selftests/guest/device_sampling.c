@@ -43,4 +43,152 @@ TEST_F(sampling, ticks_of_every_cpu_match_our_own_clock)
 	}
 }
 
+TEST_F(sampling, all_cpus_tick_on_one_grid)
+{
+	const __u64 period = 40 * MS;
+	__u64 offset = UINT64_MAX;
+
+	/* Monotonic less raw time. A delay between the readings only adds to it. */
+	for (int i = 0; i < 10; i++) {
+		__u64 raw = raw_ns(), difference = now_ns() - raw;
+
+		if (!i || (__s64)(difference - offset) < 0)
+			offset = difference;
+	}
+
+	/* Half way between two ticks, so that counting from the start would show. */
+	ASSERT_EQ(0, select_cycles(self->capture.fd, ALL_CPUS, period, 1));
+	sleep_ns(period * 3 / 2 - now_ns() % period);
+	capture_start(&self->capture);
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		AWAIT(stats_of(&self->capture, cpu).out_samples >= 12);
+
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
+		unsigned int punctual = 0;
+
+		finish(&self->capture, cpu, &self->stream[cpu]);
+		for (int i = 0; i < 12; i++)
+			punctual += (self->stream[cpu].sample_times_ns[i] + offset) % period <
+				    period / 4;
+		EXPECT_LE(4, punctual);
+	}
+}
+
+TEST_F(sampling, stop_takes_a_last_sample)
+{
+	__u64 before_stop, after_stop;
+
+	capture_cycles(&self->capture, ALL_CPUS, PMUPIPE_PERIOD_MAX_NS, 1);
+	sleep_ns(20 * MS);
+	before_stop = raw_ns();
+	capture_stop(&self->capture);
+	after_stop = raw_ns();
+
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
+		struct stream *stream = &self->stream[cpu];
+
+		finish(&self->capture, cpu, stream);
+		ASSERT_LE(1, stream->samples);
+		EXPECT_BETWEEN(before_stop, stream->sample_times_ns[stream->samples - 1],
+			       after_stop);
+		EXPECT_LE(18 * MS, stream->totals[0]);
+	}
+}
+
+TEST_F(sampling, only_selected_cpus_are_sampled)
+{
+	capture_cycles(&self->capture, CPU(2), MS, 1);
+	await_samples(&self->capture, 2, 5);
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
+		EXPECT_EQ(cpu == 2, !!ring_head(&self->capture.ring[cpu]));
+		EXPECT_EQ(cpu == 2, !!stats_of(&self->capture, cpu).out_due);
+	}
+}
+
+TEST_F(sampling, no_bitmap_selects_every_cpu)
+{
+	struct selection selection;
+
+	selection_init(&selection, 0, MS, 1);
+	selection.request.cpus = (struct pmupipe_cpu_set) {};
+	ASSERT_EQ(0, call(self->capture.fd, PMUPIPE_IOC_SELECT, &selection.request));
+	selection.request.cpus = cpu_set_of(&selection.cpus);
+	ASSERT_EQ(0, call(self->capture.fd, PMUPIPE_IOC_SELECTION, &selection.request));
+	EXPECT_EQ(CPU(nr_cpus()) - 1, selection.cpus);
+}
+
+TEST_F(sampling, needs_both_a_selection_and_a_start)
+{
+	ASSERT_EQ(0, select_cycles(self->capture.fd, CPU(0), MS, 1));
+	sleep_ns(10 * MS);
+	ASSERT_EQ(0, select_cycles(self->capture.fd, CPU(0), 0, 0));
+	capture_start(&self->capture);
+	sleep_ns(10 * MS);
+	EXPECT_EQ(0, ring_head(&self->capture.ring[0]));
+
+	ASSERT_EQ(0, select_cycles(self->capture.fd, CPU(0), MS, 1));
+	await_samples(&self->capture, 0, 5);
+}
+
+TEST_F(sampling, repeating_start_or_stop_does_nothing)
+{
+	capture_cycles(&self->capture, CPU(0), MS, 1);
+	capture_start(&self->capture);
+	capture_stop(&self->capture);
+	capture_stop(&self->capture);
+	finish(&self->capture, 0, self->stream);
+	EXPECT_STREQ("[]", reasons(self->stream));
+}
+
+TEST_F(sampling, time_while_stopped_is_neither_due_nor_counted)
+{
+	__u64 started = now_ns(), running;
+
+	capture_cycles(&self->capture, CPU(0), MS, 1);
+	capture_stop(&self->capture);
+	running = now_ns() - started;
+	sleep_ns(200 * MS);
+	started = now_ns();
+	capture_start(&self->capture);
+	await_samples(&self->capture, 0, 5);
+	finish(&self->capture, 0, self->stream);
+	running += now_ns() - started;
+
+	EXPECT_STREQ("[][]", reasons(self->stream));
+	EXPECT_GE(running / MS + 4, ticks(self->stream));
+	EXPECT_GE(running, self->stream->totals[0]);
+}
+
+TEST_F(sampling, event_that_the_core_lacks_is_absent_instead_of_zero)
+{
+	struct selection selection;
+
+	selection_init(&selection, CPU(0), MS, PMUPIPE_MAX_EVENTS);
+	for (int i = 0; i < PMUPIPE_MAX_EVENTS - 1; i++)
+		selection.events[i].code = lacking_event(self->capture.fd);
+	ASSERT_EQ(0, call(self->capture.fd, PMUPIPE_IOC_SELECT, &selection.request));
+	capture_start(&self->capture);
+	await_samples(&self->capture, 0, 5);
+	finish(&self->capture, 0, self->stream);
+
+	EXPECT_EQ(1ULL << (PMUPIPE_MAX_EVENTS - 1), self->stream->states[0].counted);
+	EXPECT_EQ(1ULL << (PMUPIPE_MAX_EVENTS - 1), self->stream->named);
+}
+
+/* An emulated tick takes far longer than this period. */
+TEST_F(sampling, shortest_period_leaves_every_cpu_usable)
+{
+	capture_cycles(&self->capture, ALL_CPUS, PMUPIPE_PERIOD_MIN_NS,
+		       nr_counters(self->capture.fd));
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
+		run_on(cpu);
+		spin(10000000);
+		await_samples(&self->capture, cpu, 20);
+	}
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
+		finish(&self->capture, cpu, &self->stream[cpu]);
+		EXPECT_LE(1, self->stream[cpu].gaps[PMUPIPE_GAP_THROTTLED]);
+	}
+}
+
 TEST_HARNESS_MAIN

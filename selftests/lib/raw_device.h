@@ -16,15 +16,16 @@
 #define LARGE_RING	(4U << 20)
 
 /* Arm's event numbers. The emulator has instructions only if it counts them. */
-#define L1D_REFILL	0x03
 #define INSTRUCTIONS	0x08
 #define CYCLES		0x11
+#define CHAIN		0x1e
 
 /* Event n of a selection has this uid on CPU 0. */
 #define UID_STEP	256
 #define EVENT_UID(n)	(((n) + 1) * UID_STEP)
 
 #define CPU(n)		(1ULL << (n))
+#define NO_SUCH_CPU	63
 
 struct ring {
 	struct pmupipe_ring_consumer *consumer;
@@ -106,6 +107,15 @@ static inline unsigned int nr_counters(int fd)
 
 	REQUIRE(!call(fd, PMUPIPE_IOC_PMU, &pmu));
 	return pmu.out_nr_counters;
+}
+
+/* A common event that the cores do not have. Selecting it takes no counter. */
+static inline unsigned int lacking_event(int fd)
+{
+	struct pmupipe_ioc_pmu pmu = { .size = sizeof(pmu) };
+
+	REQUIRE(!call(fd, PMUPIPE_IOC_PMU, &pmu) && ~pmu.out_common_events);
+	return __builtin_ctzll(~pmu.out_common_events);
 }
 
 static inline struct pmupipe_ioc_stats stats_of(const struct capture *capture, unsigned int cpu)
@@ -204,6 +214,11 @@ static inline bool readable(const struct capture *capture, int timeout_ms)
 static inline __u64 ring_head(const struct ring *ring)
 {
 	return __atomic_load_n(&ring->producer->head, __ATOMIC_ACQUIRE);
+}
+
+static inline __u64 ring_unread(const struct ring *ring)
+{
+	return ring_head(ring) - ring->tail;
 }
 
 static inline void ring_set_tail(struct ring *ring, __u64 tail)

@@ -61,6 +61,22 @@ static inline void sleep_ns(__u64 ns)
 	REQUIRE(!nanosleep(&span, NULL));
 }
 
+/* Sleeps to just after the next multiple of @period_ns. */
+static inline void sleep_to_tick(__u64 period_ns)
+{
+	sleep_ns(period_ns - now_ns() % period_ns);
+}
+
+/* Seconds for a case where time is counted in instructions, and sleep is free. */
+#define VIRTUAL_TIMEOUT	300
+
+/* Lets the work that is left over from booting end. */
+static inline void settle(void)
+{
+	if (now_ns() < 20 * SECOND)
+		sleep_ns(20 * SECOND);
+}
+
 #define AWAIT(condition)							\
 	for (__u64 limit_ns = now_ns() + 20 * SECOND; !(condition); sleep_ns(2 * MS))	\
 		require(now_ns() < limit_ns, #condition, __FILE__, __LINE__)
@@ -70,6 +86,11 @@ static inline void spin(__u64 instructions)
 {
 	asm volatile("1: subs %0, %0, #2\n"
 		     "b.ne 1b" : "+r" (instructions) : : "cc");
+}
+
+static inline unsigned int nr_cpus(void)
+{
+	return sysconf(_SC_NPROCESSORS_CONF);
 }
 
 static inline void run_on(unsigned int cpu)
