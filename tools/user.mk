@@ -8,7 +8,7 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wformat=2 \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -DPMUPIPE_VERSION='"$(VERSION)"' \
-	-Iuapi -Ilibshim/include -Ilibshim -iquote tools/pmupipe \
+	-Iuapi -Ilibshim/include -Ilibshim -Itools/pmupipe \
 	$(if $(SYSROOT),-idirafter $(SYSROOT)/usr/include)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed \
 	$(if $(SYSROOT),-L$(SYSROOT)/usr/lib/aarch64-linux-gnu)

@@ -33,7 +33,7 @@ static inline bool pmupipe_fits(const struct pmupipe_writer *writer)
 static inline void pmupipe_put_at(struct pmupipe_writer *writer, size_t at, const void *bytes,
 				  size_t length)
 {
-	if (length && at + length <= writer->size)
+	if (writer->data && at + length <= writer->size)
 		memcpy(writer->data + at, bytes, length);
 }
 

@@ -35,7 +35,7 @@ static void put_groups(struct pmupipe_writer *writer, size_t table,
 
 static void put_counter(struct pmupipe_writer *writer, const struct pmupipe_dir_counter *counter)
 {
-	const char *strings[] = { counter->name, counter->description, counter->units };
+	const char *strings[3] = { counter->name, counter->description, counter->units };
 	size_t record = writer->used, offsets;
 
 	put_halves(writer, counter->max_uid, counter->uid);

@@ -59,7 +59,7 @@ static int resolve(struct pmupipe_event *event, const char *name, struct pmupipe
 	char *end;
 
 	for (unsigned int i = 0; (info = pmupipe_event_at(i)); i++) {
-		if (strcasecmp(info->name, name))
+		if (strcasecmp(info->name, name) != 0)
 			continue;
 		event->code = info->code;
 		/* As perf does on the older cores. */

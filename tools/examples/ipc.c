@@ -26,7 +26,8 @@ int main(int argc, char **argv)
 
 	if (err || pmupipe_device_select(device, &selection) ||
 	    pmupipe_device_map(device, &every_sample) || pmupipe_device_start(device)) {
-		fprintf(stderr, "pmupipe: %s\n", err ? strerror(-err) : pmupipe_device_error(device));
+		fprintf(stderr, "pmupipe: %s\n",
+			err ? strerror(-err) : pmupipe_device_error(device));
 		return 1;
 	}
 	while (elapsed < seconds && pmupipe_device_wait(device, -1) > 0) {

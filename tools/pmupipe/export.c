@@ -66,7 +66,8 @@ static FILE *open_output(const char *path)
 	if (!strcmp(path, "-"))
 		return stdout;
 	if (is_capture(path))
-		errx(EXIT_FAILURE, "%s is a capture, which would be lost: choose another name, or remove it",
+		errx(EXIT_FAILURE,
+		     "%s is a capture, which would be lost: choose another name, or remove it",
 		     path);
 	out = fopen(path, "we");
 	if (!out)

@@ -95,7 +95,8 @@ static void export_sample(const struct description *description,
 
 		writer->used = 0;
 		body = pmupipe_begin_packet(writer, PMUPIPE_PKT_SAMPLE);
-		pmupipe_put_u64(writer, sample->timestamp_ns - later * (sample->interval_ns / parts));
+		pmupipe_put_u64(writer,
+				sample->timestamp_ns - later * (sample->interval_ns / parts));
 		while (pmupipe_get_pair(&pairs, &uid, &delta)) {
 			if (description_event(description, sample->cpu, uid) == NO_EVENT)
 				continue;

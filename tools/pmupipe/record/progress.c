@@ -65,7 +65,7 @@ void progress_summarise(const struct progress *progress, const char *output)
 	char *figures = describe(progress, &stats);
 
 	if (stats.lost)
-		warnx("the buffer filled up, which cost resolution but no counts: raise --buffer-size");
+		warnx("a full buffer cost resolution, but no counts: raise --buffer-size");
 	if (stats.throttled)
 		warnx("ticks were skipped so as not to starve a CPU: use a longer --period");
 	warnx("%s in %s", figures, output);

@@ -90,7 +90,8 @@ static void check(const struct record_settings *settings)
 
 	if (settings->period_ns < PMUPIPE_PERIOD_MIN_NS ||
 	    settings->period_ns > PMUPIPE_PERIOD_MAX_NS)
-		errx(EXIT_USAGE, "a period of %s is out of range: choose from 10us to 10s (-F 100000 to 0.1)",
+		errx(EXIT_USAGE,
+		     "a period of %s is out of range: choose from 10us to 10s (-F 100000 to 0.1)",
 		     as_duration(settings->period_ns).text);
 	if (settings->buffer_bytes > PMUPIPE_RING_MAX_BYTES)
 		errx(EXIT_USAGE, "a buffer of %s is too large: choose at most 256M",

@@ -47,7 +47,7 @@ void signals_catch(void)
 	catch(SIGCHLD);
 	/* Progress on a closed stderr must not cost the capture. */
 	catch(SIGPIPE);
-	/* nohup means it. But "record & kill -INT $!" is a habit, though shells ignore SIGINT there. */
+	/* nohup means it. But shells ignore SIGINT after "&", and scripts still send it. */
 	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++)
 		if (stop_signals[i] != SIGHUP || !is_ignored(SIGHUP))
 			catch(stop_signals[i]);

@@ -19,9 +19,10 @@ struct ipc_events {
 static struct ipc_events find_ipc_events(const struct description *description)
 {
 	const struct capture_event *events = description->events;
+	int nr_events = (int)description->nr_events;
 
-	for (int i = 0; i < (int)description->nr_events; i++)
-		for (int j = 0; events[i].code == INST_RETIRED && j < (int)description->nr_events; j++)
+	for (int i = 0; i < nr_events; i++)
+		for (int j = 0; events[i].code == INST_RETIRED && j < nr_events; j++)
 			if (events[j].code == CPU_CYCLES && events[j].flags == events[i].flags)
 				return (struct ipc_events) { i, j };
 	return (struct ipc_events) { NO_EVENT, NO_EVENT };
@@ -69,7 +70,7 @@ static bool add_row(struct table *table, const struct report *report,
 static void print_notes(const struct cpu_total *sum, bool partial)
 {
 	if (sum->lost || sum->missed)
-		puts("Lost (buffer full) and missed (timer late) ticks cost resolution, not counts.");
+		puts("Lost (ring full) and missed (late) ticks cost resolution, never counts.");
 	if (sum->throttled)
 		printf("%s ticks were skipped so as not to starve a CPU: use a longer period.\n",
 		       as_count(sum->throttled).text);

@@ -32,7 +32,7 @@ static json_t *describe_cpu(const struct description *description, const struct 
 				    count(total->events[i].count) : json_null());
 		json_object_set_new(coverage, name, json_real(cpu_total_coverage(total, i)));
 	}
-	return checked(json_pack("{si ss? so so so so so so so}",
+	return checked(json_pack("{s:i,s:s?,s:o,s:o,s:o,s:o,s:o,s:o,s:o}",
 				 "cpu", total->cpu,
 				 "pmu", description_pmu(description, total->cpu),
 				 "samples", count(total->samples),
@@ -59,7 +59,7 @@ void report_print_json(const struct report *report)
 	bool one_period = cpus->max_period_ns && cpus->min_period_ns == cpus->max_period_ns;
 	json_t *root;
 
-	root = checked(json_pack("{sb so ss? so so so s[] s[] s[]}",
+	root = checked(json_pack("{s:b,s:o,s:s?,s:o,s:o,s:o,s:[],s:[],s:[]}",
 				 "truncated", capture_truncated(report->capture),
 				 "command", describe_command(report->description),
 				 "kernel", description_note(report->description, "kernel"),

@@ -62,7 +62,7 @@ static void print_slices(const struct slices *slices)
 	       as_duration(slices->width_ns).text);
 	table_print(&table);
 	if (estimated)
-		puts("~: an estimate, because a sample that spans several slices was spread evenly.");
+		puts("~: an estimate; a sample that spans several slices was spread evenly.");
 	free(peaks);
 }
 

@@ -33,7 +33,8 @@ static void print_command(const struct description *description)
 	while ((word = description_next_note(description, "arg", &next)) &&
 	       (!line || text_width(line) < TABLE_WIDTH)) {
 		const char *quote = !*word || strpbrk(word, " \t\n") ? "'" : "";
-		char *longer = format("%s%s%s%s%s", line ?: "", line ? " " : "", quote, word, quote);
+		char *longer = format("%s%s%s%s%s", line ?: "", line ? " " : "", quote, word,
+				      quote);
 
 		free(line);
 		line = longer;

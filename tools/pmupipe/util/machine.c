@@ -16,14 +16,14 @@ static const char *explain(int err)
 {
 	switch (err) {
 	case -ENOENT:
-		return access("/sys/module/pmupipe", F_OK) ?
-		       "the pmupipe module is not loaded: " HOW_TO_LOAD :
-		       "the module is loaded, but the device is not here: pass it into the container";
+		if (access("/sys/module/pmupipe", F_OK))
+			return "the pmupipe module is not loaded: " HOW_TO_LOAD;
+		return "the module is loaded, but has no node here: pass it into the container";
 	case -EACCES:
 	case -EPERM:
-		return "permission denied: run as root, or have the administrator give your group access to it";
+		return "permission denied: run as root, or give your group access to it";
 	case -EPROTO:
-		return "the module is from an incompatible release: load the one that came with this command";
+		return "the module is from another release: load the one that came with this";
 	default:
 		return strerror(-err);
 	}
@@ -37,7 +37,8 @@ struct pmupipe_device *open_device(void)
 	if (err)
 		errx(EXIT_FAILURE, "cannot open /dev/pmupipe: %s", explain(err));
 	if (!pmupipe_device_pmu_at(device, 0))
-		errx(EXIT_FAILURE, "the kernel found no core PMU: in a virtual machine enable the virtual PMU or choose an instance type that has one, on a board check the device tree's pmu node");
+		errx(EXIT_FAILURE,
+		     "the kernel found no core PMU: in a virtual machine enable the virtual PMU or choose an instance type that has one, on a board check the device tree's pmu node");
 	return device;
 }
 

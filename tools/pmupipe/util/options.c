@@ -66,7 +66,8 @@ uint64_t parse_duration_ns(const char *option, const char *text)
 	uint64_t ns = to_integer(parse_quantity(text, units));
 
 	if (!ns)
-		errx(EXIT_USAGE, "bad %s '%s': give a time above zero with its unit, like 100us, 1ms or 5s",
+		errx(EXIT_USAGE,
+		     "bad %s '%s': give a time above zero with its unit, like 100us, 1ms or 5s",
 		     option, text);
 	return ns;
 }

@@ -24,7 +24,8 @@ struct table {
 };
 
 void table_column(struct table *table, enum alignment alignment, const char *title);
-__attribute__((format(printf, 2, 3))) void table_cell(struct table *table, const char *pattern, ...);
+__attribute__((format(printf, 2, 3)))
+void table_cell(struct table *table, const char *pattern, ...);
 /* Prints to stdout, and frees the contents. */
 void table_print(struct table *table);
 
