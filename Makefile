@@ -71,7 +71,7 @@ test-other-kernels:
 	@selftests/run-all --guest-only $(filter-out $(KERNEL),$(KERNELS))
 
 bench:
-	@tools/bench/run
+	@KERNEL=$(KERNEL) tools/bench/run
 
 lint:
 	@tools/lint

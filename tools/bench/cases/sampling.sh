@@ -1,0 +1,87 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# What a sample of four counters costs: how much longer the loop takes under a
+# recorder, divided by the samples in its output that fall within the loop.
+# shellcheck source=tools/bench/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+events=r11,r08,r23,r24
+period_ns=100000
+# Long enough to span many drains of a ring of the default size.
+rounds=10
+
+# A tool is two functions. record_TOOL CMD... writes the file "capture" while CMD
+# runs, and samples_TOOL prints how many samples are within the window, and in all.
+
+# Reads a time in nanoseconds from each line.
+count_in_window() {
+	awk -v start="$start_ns" -v end="$end_ns" \
+		'$1 >= start && $1 < end { inside++ } END { print inside + 0, NR }'
+}
+
+record_pmupipe() {
+	pmupipe record -e $events --period ${period_ns}ns -o capture -- "$@"
+}
+
+samples_pmupipe() {
+	pmupipe export capture --format csv | sed '1d; s/,.*//' | count_in_window
+}
+
+# On the loop's clock. Build ids would only add work after the window.
+record_perf_record() {
+	perf record --no-buildid -k monotonic_raw -a -e "{cpu-clock,$events}:S" \
+		-c $period_ns -o capture -- "$@"
+}
+
+# It prints a line for each member of the group.
+samples_perf_record() {
+	perf script -i capture --ns -F time | uniq | tr -d '.:' | count_in_window
+}
+
+record_perf_stat() {
+	perf stat -a -A -I 1 -e $events -o capture -- "$@"
+}
+
+# Its times start at zero, but it flushes each sample: the sizes mark the window.
+samples_perf_stat() {
+	echo "$(head -c "$end_size" capture | tail -c +$((start_size + 1)) | grep -cw r11)" \
+		"$(grep -cw r11 capture)"
+}
+
+# time_loop [RECORDER]
+time_loop() {
+	"$@" bench-loop $rounds capture >window 2>log || die "$* failed: $(cat log)"
+	read -r start_ns end_ns start_size end_size <window
+}
+
+# measure TOOL LABEL: sets cost and bytes, per sample.
+measure() {
+	rm capture
+	time_loop "record_$1"
+	"samples_$1" >counts
+	read -r inside total <counts
+	[ "$inside" -gt 0 ] || die "$2 took no samples during the loop"
+
+	cost=$(calculate "($end_ns - $start_ns - $bare_ns) / $inside")
+	bytes=$(calculate "$(wc -c <capture) / $total")
+	written=$(calculate "100 * ($end_size - $start_size) / ($inside * $bytes)")
+	row "$2" "$(rounded "$cost" 0)" "$(rounded "$bytes" 1)" "$inside" "$(rounded "$written" 0)%"
+	is "$written >= 90 && $written <= 110" ||
+		die "$2 wrote $written% of the window's samples within it: the cost is wrong"
+}
+
+: >capture
+time_loop
+bare_ns=$((end_ns - start_ns))
+
+row "A sample of four counters" instructions bytes samples written
+measure perf_stat "perf stat -I 1"
+measure perf_record "perf record, timer-led group, 100 us"
+perf_cost=$cost
+measure pmupipe "pmupipe record, 100 us"
+
+echo
+row Target measured "at most" ''
+at_most "pmupipe's instructions / perf record's" "$(calculate "$cost / $perf_cost")" 0.60
+at_most "pmupipe's bytes per sample" "$bytes" 44
+conclude

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: MIT
+/*
+ * bench-loop ROUNDS FILE: times ROUNDS loops of 500 million instructions. Prints
+ * the window's start and end in nanoseconds, and FILE's size at those moments,
+ * which shows whether a recorder did its writing inside the window.
+ */
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#define LOOP_INSTRUCTIONS	500000000UL
+/* Untimed, so that the window opens on a recorder in its steady state. */
+#define WARM_UP_ROUNDS		2
+
+struct mark {
+	long long time_ns;
+	long long size;
+};
+
+/* A turn is 100 instructions, because an emulator is slow at branches. */
+static void spin(unsigned long rounds)
+{
+	unsigned long turns = rounds * LOOP_INSTRUCTIONS / 100;
+
+	asm volatile("1: .rept 98; nop; .endr; subs %0, %0, #1; b.ne 1b" : "+r" (turns) : : "cc");
+}
+
+static struct mark take_mark(const char *path)
+{
+	struct timespec now;
+	struct stat file;
+
+	if (stat(path, &file))
+		err(EXIT_FAILURE, "%s", path);
+	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+	return (struct mark){ now.tv_sec * 1000000000LL + now.tv_nsec, file.st_size };
+}
+
+int main(int argc, char **argv)
+{
+	unsigned long rounds = argc == 3 ? strtoul(argv[1], NULL, 10) : 0;
+	struct mark start, end;
+
+	if (!rounds)
+		errx(EXIT_FAILURE, "usage: bench-loop ROUNDS FILE");
+
+	spin(WARM_UP_ROUNDS);
+	start = take_mark(argv[2]);
+	spin(rounds);
+	end = take_mark(argv[2]);
+	printf("%lld %lld %lld %lld\n", start.time_ns, end.time_ns, start.size, end.size);
+	return 0;
+}
