@@ -53,11 +53,14 @@ load: module
 
 demo:
 ifeq ($(NATIVE),1)
+	@test "$$(uname -m)" = aarch64 || { echo "NATIVE=1 needs an arm64 machine;" \
+		"'make demo' emulates one." >&2; exit 1; }
 	@tools/install-deps build
 	@$(MAKE) all load
 	@$(AS_ROOT) env PATH="$(CURDIR)/build/host/bin:$$PATH" tools/examples/demo.sh
 else
-	@tools/vm/run --icount --share tools/examples -- ./demo.sh
+	@echo "In an emulated arm64 guest, where cycles follow the clock even during sleep."
+	@tools/vm/run --kernel $(KERNEL) --icount --share tools/examples -- ./demo.sh
 endif
 
 test:

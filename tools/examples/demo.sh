@@ -1,0 +1,35 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# Records ordinary programs going through three phases, and prints the report.
+set -eu
+
+seconds=0.4
+
+# Phases are bounded by time, so that they look alike on any machine.
+for_a_while() {
+	"$@" &
+	sleep $seconds
+	kill $!
+	wait
+}
+
+if [ "${1-}" = workload ]; then
+	for_a_while sha256sum /dev/zero
+	sleep $seconds
+	for_a_while dd if=/dev/urandom of=/dev/null bs=64k
+	exit
+fi
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+cat <<EOF
+Recording three phases of $seconds s each:
+  1. sha256sum hashes zeros    user space, in instructions:u
+  2. sleep                     next to no instructions
+  3. dd reads /dev/urandom     the kernel, in instructions:k
+
+EOF
+pmupipe record -e cycles,instructions:u,instructions:k -o "$scratch/demo.pmu" -- "$0" workload 2>&1
+echo
+pmupipe report "$scratch/demo.pmu"
