@@ -40,7 +40,7 @@ at_most() {
 	row "$1" "$(rounded "$2" 3)" "$3" "$verdict"
 }
 
-# Ends a case.
+# The last command of a case.
 conclude() {
-	exit "$missed"
+	[ "$missed" -eq 0 ]
 }
