@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Event names and CPU lists. */
+#include <pmupipe.h>
+
+#include "device/cpus.h"
+#include "device/events.h"
+#include "kselftest_harness.h"
+
+static struct pmupipe_event_list list;
+static struct pmupipe_error error;
+
+TEST(events_go_by_perf_arm_and_raw_names)
+{
+	ASSERT_EQ(0, pmupipe_event_list_parse(&list, "cycles, L1D_Cache_Refill:u ,r4005:k,r0x8:uk",
+					      &error));
+	ASSERT_EQ(4, list.nr);
+	EXPECT_EQ(0x11, list.events[0].code);
+	EXPECT_EQ(0, list.events[0].flags);
+	EXPECT_STREQ("L1D_Cache_Refill:u", list.events[1].name);
+	EXPECT_EQ(0x03, list.events[1].code);
+	EXPECT_EQ(PMUPIPE_EVENT_EXCLUDE_KERNEL, list.events[1].flags);
+	EXPECT_EQ(0x4005, list.events[2].code);
+	EXPECT_EQ(PMUPIPE_EVENT_EXCLUDE_USER, list.events[2].flags);
+	EXPECT_EQ(0x08, list.events[3].code);
+	EXPECT_EQ(0, list.events[3].flags);
+}
+
+TEST(every_listed_name_is_its_own)
+{
+	const struct pmupipe_event_info *info;
+	unsigned int i;
+
+	for (i = 0; (info = pmupipe_event_at(i)); i++) {
+		ASSERT_EQ(0, pmupipe_event_list_parse(&list, info->name, &error));
+		EXPECT_EQ(info->code, list.events[0].code);
+	}
+	EXPECT_GT(i, 64);
+}
+
+TEST(only_perfs_branches_fall_back)
+{
+	ASSERT_EQ(0, pmupipe_event_list_parse(&list, "branches,br_retired", &error));
+	EXPECT_EQ(0x0c, list.events[0].fallback_code);
+	EXPECT_EQ(0x21, list.events[1].fallback_code);
+}
+
+TEST(the_limit_on_events_is_exact)
+{
+	char text[1024] = "r100", *end = text + strlen(text);
+
+	for (int i = 1; i < PMUPIPE_MAX_EVENTS; i++)
+		end += sprintf(end, ",r%x", 0x100 + i);
+	EXPECT_EQ(0, pmupipe_event_list_parse(&list, text, &error));
+	sprintf(end, ",cycles");
+	EXPECT_EQ(-ERANGE, pmupipe_event_list_parse(&list, text, &error));
+
+	memset(text, 'x', 500);
+	EXPECT_EQ(-EINVAL, pmupipe_event_list_parse(&list, text, &error));
+}
+
+TEST(cpu_lists_come_back_in_order)
+{
+	struct pmupipe_cpus cpus;
+	char *text;
+
+	ASSERT_EQ(0, pmupipe_cpus_parse(&cpus, "4095, 7-9,0,8,2-3", PMUPIPE_MAX_CPUS, &error));
+	text = pmupipe_cpus_format(&cpus);
+	EXPECT_STREQ("0,2-3,7-9,4095", text);
+	free(text);
+
+	EXPECT_EQ(-ENXIO, pmupipe_cpus_parse(&cpus, "0-4", 4, &error));
+	EXPECT_EQ(-ENXIO, pmupipe_cpus_parse(&cpus, "99999999999999999999999", 4, &error));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,57 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# The command's numbers, against loops of known length.
+# shellcheck source=selftests/lib/check.sh
+. "$(dirname "$0")/../lib/check.sh"
+
+# within_a_thousandth KEY TRUTH: a jq filter.
+within_a_thousandth() {
+	echo "(.cpus[0].totals[\"$1\"] / $2 - 1 | fabs) < 0.001"
+}
+
+# Each multiple of the period between the start and the stop is due, and so is a last sample.
+# shellcheck disable=SC2016 # jq's variable
+ticks_add_up='.period_ns as $period | .cpus[0] |
+	(.samples + .lost + .missed - 1 - .time_ns / $period | fabs) < 1'
+
+a_known_loop_is_counted_and_no_tick_is_missed() {
+	pmupipe record -e cycles,instructions:u,r23,r24 --period 100us -- "$helpers/spin" 500000000
+	reports pmupipe.pmu "$(within_a_thousandth instructions:u 500000000)"
+	reports pmupipe.pmu "$ticks_add_up and .samples > 5000 and .lost == 0 and .missed == 0"
+}
+
+a_stopped_reader_loses_samples_but_no_counts() {
+	expect 0 pmupipe record -e cycles,instructions:u,r23,r24 --period 100us --buffer-size 8K -- \
+		"$helpers/spin" 500000000 --stop-parent
+	reports pmupipe.pmu "$(within_a_thousandth instructions:u 500000000)"
+	reports pmupipe.pmu "$ticks_add_up and .lost > 9 * .samples and .missed == 0"
+	holds err 'raise --buffer-size'
+	tr -d , <err >summary
+	holds summary "$(jq -r '.cpus[0] | ": \(.samples) samples \(.lost) lost 0 missed"' report.json)"
+}
+
+a_ring_larger_than_a_chunk_is_split_between_packets() {
+	pmupipe record -e cycles,r23,r24 --period 20us --buffer-size 4M -- \
+		"$helpers/spin" 1000000000 --stop-parent
+	reports pmupipe.pmu ".truncated == false and ($ticks_add_up and .samples > 50000 and .lost == 0)"
+}
+
+counts_past_32_bits_reach_every_output() {
+	pmupipe record -e cycles --period 10s -- sleep 25
+	reports pmupipe.pmu "$(within_a_thousandth cycles .duration_ns) and .duration_ns > 25e9"
+	total=$(jq '.cpus[0].totals.cycles' report.json)
+	pmupipe export --format csv | sed '1d; s/.*,//' | jq -se "add == $total and max > 9e9"
+	pmupipe export --format pipe | "$helpers/list_packets" | sed -n 's/^capture.*=//p' |
+		jq -se "add == $total"
+}
+
+the_example_prints_live_ipc() {
+	"$helpers/spin" 100000000000 &
+	expect 0 example-ipc 1
+	kill $!
+	[ "$(grep -c '^cpu 0: IPC 1.00$' out)" -ge 2 ] || fail "$(cat out)"
+}
+
+run_cases a_known_loop_is_counted_and_no_tick_is_missed \
+	a_stopped_reader_loses_samples_but_no_counts counts_past_32_bits_reach_every_output \
+	a_ring_larger_than_a_chunk_is_split_between_packets the_example_prints_live_ipc

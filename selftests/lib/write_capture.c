@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Turns a script on stdin into a capture with known answers on stdout. It lays
+ * the bytes out by the manual, and shares no code with the product.
+ *
+ *	header VERSION			note NUMBER KEY VALUE
+ *	cores NUMBER NAME CPUS		event ID NR_CPUS CODE NAME
+ *	state TIME PERIOD REASON UID...	gap TIME TICKS CAUSE
+ *	sample TIME UID DELTA...	wide TIME UID DELTA...
+ *	packet TYPE WORD...		chunk TYPE WORD...
+ *	ring CPU			the packets since the last, as a chunk
+ *	skip CPU			the same, but the chunk goes missing
+ *	ramp CHUNKS			of 1000 samples each, in which uid 0 counts 1
+ *	end
+ */
+#include <err.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static uint8_t pending[1 << 20];
+static size_t nr_pending;
+static uint64_t file_offset, ring_positions[64];
+
+static uint32_t crc32c(const void *data, size_t length)
+{
+	uint32_t crc = ~0U;
+
+	for (size_t i = 0; i < length; i++) {
+		crc ^= ((const uint8_t *)data)[i];
+		for (int bit = 0; bit < 8; bit++)
+			crc = crc >> 1 ^ (crc & 1 ? 0x82f63b78 : 0);
+	}
+	return ~crc;
+}
+
+static char *word(void)
+{
+	return strtok(NULL, " \n");
+}
+
+static uint64_t number(void)
+{
+	return strtoull(word() ?: "", NULL, 0);
+}
+
+static void put(uint64_t value, size_t bytes)
+{
+	memcpy(pending + nr_pending, &value, bytes);
+	nr_pending += bytes;
+}
+
+static void put_text(const char *text)
+{
+	do
+		put(*text, 1);
+	while (*text++);
+}
+
+/* The rest of the line, as numbers of two alternating sizes. */
+static void put_rest(size_t even_bytes, size_t odd_bytes)
+{
+	const char *text;
+
+	for (int i = 0; (text = word()); i++)
+		put(strtoull(text, NULL, 0), i % 2 ? odd_bytes : even_bytes);
+}
+
+static void emit(const void *data, size_t length)
+{
+	file_offset += fwrite(data, 1, length, stdout);
+}
+
+static void emit_chunk(uint32_t type, uint32_t source, uint64_t position)
+{
+	uint32_t header[8] = {
+		0x6b635050, type, source, nr_pending, position, position >> 32,
+		crc32c(pending, nr_pending),
+	};
+
+	header[7] = crc32c(header, 28);
+	emit(header, sizeof(header));
+	emit(pending, nr_pending);
+	nr_pending = 0;
+}
+
+static void emit_ramp(uint64_t chunks)
+{
+	for (uint64_t time = 1; time <= chunks * 1000; time++) {
+		put(14ULL << 32 | 0x0c000000, 8);
+		put(time, 8);
+		put(1 << 16, 6);
+		if (time % 1000 == 0)
+			emit_chunk(5, 0, time * 22 - nr_pending);
+	}
+}
+
+static int add_packet(const char *verb)
+{
+	size_t start = nr_pending;
+	uint32_t header[2] = {};
+
+	put(0, sizeof(header));
+	if (!strcmp(verb, "sample") || !strcmp(verb, "wide")) {
+		header[0] = *verb == 's' ? 0x0c000000 : 0xc0000000;
+		put(number(), 8);
+		put_rest(2, *verb == 's' ? 4 : 8);
+	} else if (!strcmp(verb, "gap") || !strcmp(verb, "state")) {
+		header[0] = *verb == 'g' ? 0xc0010000 : 0xc0020000;
+		put(number(), 8);
+		put(number(), 8);
+		if (*verb == 's')
+			put(1, 4);
+		put(number(), 4);
+		put_rest(2, 2);
+	} else if (!strcmp(verb, "packet")) {
+		header[0] = number();
+		put_rest(4, 4);
+	} else {
+		return -1;
+	}
+	header[1] = nr_pending - start - sizeof(header);
+	memcpy(pending + start, header, sizeof(header));
+	return 0;
+}
+
+static int add_chunk(const char *verb)
+{
+	uint64_t first = number(), nr_cpus;
+
+	if (!strcmp(verb, "header")) {
+		emit("\x89PMUPIPE", 8);
+		emit(&first, 8);
+	} else if (!strcmp(verb, "note") || !strcmp(verb, "cores")) {
+		if (*verb == 'c')
+			put(7ULL << 32 | 0x410fd0c0, 8);
+		put_text(word() ?: "");
+		put_text(word() ?: "");
+		emit_chunk(*verb == 'n' ? 1 : 2, first, 0);
+	} else if (!strcmp(verb, "event")) {
+		nr_cpus = number();
+		put(nr_cpus << 32 | first * nr_cpus, 8);
+		put(number(), 8);
+		put_text(word() ?: "");
+		emit_chunk(3, first, 0);
+	} else if (!strcmp(verb, "ring") || !strcmp(verb, "skip")) {
+		ring_positions[first % 64] += nr_pending;
+		if (*verb == 'r')
+			emit_chunk(5, first, ring_positions[first % 64] - nr_pending);
+		nr_pending = 0;
+	} else if (!strcmp(verb, "ramp")) {
+		emit_ramp(first);
+	} else if (!strcmp(verb, "chunk")) {
+		put_rest(4, 4);
+		emit_chunk(first, 0, 0);
+	} else if (!strcmp(verb, "end")) {
+		emit_chunk(6, 0, file_offset);
+	} else {
+		return -1;
+	}
+	return 0;
+}
+
+int main(void)
+{
+	char line[4096];
+
+	while (fgets(line, sizeof(line), stdin)) {
+		const char *verb = strtok(line, " \t\n");
+		size_t start = nr_pending;
+
+		if (!verb || !add_packet(verb))
+			continue;
+		nr_pending = start;
+		if (add_chunk(verb))
+			errx(EXIT_FAILURE, "unknown verb '%s'", verb);
+	}
+	return 0;
+}
