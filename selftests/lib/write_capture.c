@@ -37,7 +37,7 @@ static uint32_t crc32c(const void *data, size_t length)
 
 static char *word(void)
 {
-	return strtok(NULL, " \n");
+	return strtok(NULL, "\n ");
 }
 
 static uint64_t number(void)
@@ -167,7 +167,7 @@ int main(void)
 	char line[4096];
 
 	while (fgets(line, sizeof(line), stdin)) {
-		const char *verb = strtok(line, " \t\n");
+		const char *verb = strtok(line, "\n\t ");
 		size_t start = nr_pending;
 
 		if (!verb || !add_packet(verb))
