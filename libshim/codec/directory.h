@@ -44,4 +44,11 @@ struct pmupipe_directory {
 void pmupipe_put_directory(struct pmupipe_writer *writer,
 			   const struct pmupipe_directory *directory);
 
+/*
+ * The strings point into @body. -EBADMSG also for what gatord refuses: uids that
+ * overlap, or that name no device or set. On failure there is nothing to free.
+ */
+int pmupipe_get_directory(struct pmupipe_reader *body, struct pmupipe_directory *directory);
+void pmupipe_free_decoded_directory(struct pmupipe_directory *directory);
+
 #endif

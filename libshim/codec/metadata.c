@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: MIT
+#include <errno.h>
+
 #include "metadata.h"
 
-#define VERSION_1_0_0	(1U << 22)
+#define MAJOR_SHIFT	22
+#define VERSION_1_0_0	(1U << MAJOR_SHIFT)
 #define NR_STRINGS	4
+#define FIXED_BYTES	40
+#define NR_TYPES_2019	6
 
 /* In Arm NN's order. */
 static const uint32_t packet_types[] = {
@@ -49,4 +54,58 @@ void pmupipe_put_metadata(struct pmupipe_writer *writer, const struct pmupipe_me
 		pmupipe_put_u32(writer, VERSION_1_0_0);
 	}
 	pmupipe_end_packet(writer, body);
+}
+
+bool pmupipe_find_byte_order(struct pmupipe_reader *stream)
+{
+	struct pmupipe_reader ahead = { stream->data, stream->size, stream->at };
+	uint32_t type = pmupipe_get_u32(&ahead), magic;
+
+	pmupipe_get_u32(&ahead);
+	magic = pmupipe_get_u32(&ahead);
+	stream->big_endian = magic == htobe32(PMUPIPE_PIPE_MAGIC);
+	return type == PMUPIPE_PKT_METADATA && (stream->big_endian || magic == PMUPIPE_PIPE_MAGIC);
+}
+
+/* The version words never changed, but that table was short, with captures in family 1. */
+static bool is_2019_table(struct pmupipe_reader *body)
+{
+	uint32_t entries = pmupipe_get_u32(body) >> 16;
+	bool lists_capture = false;
+
+	for (uint32_t i = 0; i < entries; i++) {
+		lists_capture |= pmupipe_get_u32(body) == PMUPIPE_PKT_SAMPLE;
+		pmupipe_get_u32(body);
+	}
+	return entries == NR_TYPES_2019 && !lists_capture;
+}
+
+int pmupipe_get_metadata(struct pmupipe_reader *body, struct pmupipe_metadata *metadata)
+{
+	const char **strings[NR_STRINGS] = {
+		&metadata->info, &metadata->hardware, &metadata->software, &metadata->process,
+	};
+	uint32_t offsets[NR_STRINGS], i;
+	bool is_2019;
+
+	if (pmupipe_get_u32(body) != PMUPIPE_PIPE_MAGIC ||
+	    pmupipe_get_u32(body) >> MAJOR_SHIFT != 1)
+		return -EBADMSG;
+	metadata->largest_packet = pmupipe_get_u32(body);
+	metadata->pid = pmupipe_get_u32(body);
+	for (i = 0; i < NR_STRINGS; i++)
+		offsets[i] = pmupipe_get_u32(body);
+	pmupipe_seek(body, pmupipe_get_u32(body));
+	is_2019 = is_2019_table(body);
+
+	for (i = 0; i < NR_STRINGS; i++) {
+		/* That was its way to say "no string". */
+		is_2019 |= !offsets[i];
+		body->failed |= offsets[i] && offsets[i] < FIXED_BYTES;
+		pmupipe_seek(body, offsets[i]);
+		*strings[i] = pmupipe_get_text(body);
+	}
+	if (body->failed)
+		return -EBADMSG;
+	return is_2019 ? -EPROTONOSUPPORT : 0;
 }

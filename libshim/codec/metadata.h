@@ -6,6 +6,10 @@
 #include "packet.h"
 
 #define PMUPIPE_PIPE_MAGIC	0x45495434
+/* The info string of libpmupipe, which, unlike Arm NN, survives a server that closes. */
+#define PMUPIPE_OWN_INFO	"pmupipe"
+/* How much of a stream tells its byte order. */
+#define PMUPIPE_OPENING_BYTES	(PMUPIPE_PKT_HEADER_BYTES + sizeof(uint32_t))
 
 struct pmupipe_metadata {
 	uint32_t largest_packet;
@@ -17,5 +21,10 @@ struct pmupipe_metadata {
 };
 
 void pmupipe_put_metadata(struct pmupipe_writer *writer, const struct pmupipe_metadata *metadata);
+
+/* Sets the byte order of @stream from its opening bytes. False if they are no client's. */
+bool pmupipe_find_byte_order(struct pmupipe_reader *stream);
+/* The strings point into @body. -EBADMSG, or -EPROTONOSUPPORT for the 2019 layout. */
+int pmupipe_get_metadata(struct pmupipe_reader *body, struct pmupipe_metadata *metadata);
 
 #endif

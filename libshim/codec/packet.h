@@ -20,6 +20,8 @@
 #define PMUPIPE_PKT_TIMELINE		PMUPIPE_PKT_TYPE(1, 1)
 
 #define PMUPIPE_PKT_HEADER_BYTES	sizeof(struct pmupipe_pkt_header)
+/* The protocol has no limit. Ours leaves 256 bytes for each of its 65,536 counters. */
+#define PMUPIPE_PKT_MAX_BYTES		(16U << 20)
 
 struct pmupipe_packet {
 	uint32_t type;
