@@ -80,7 +80,7 @@ static __always_inline void read_counters(struct pmupipe_sampler *sampler)
 		pmupipe_journal_state(&sampler->journal, previous_ns, PMUPIPE_STATE_COUNTERS);
 }
 
-static enum hrtimer_restart tick(struct hrtimer *timer)
+static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
 {
 	struct pmupipe_sampler *sampler = container_of(timer, struct pmupipe_sampler, timer);
 	u64 expiry_ns = hrtimer_get_expires(timer), period_ns = sampler->journal.period_ns;
@@ -107,7 +107,8 @@ void pmupipe_sampler_init(struct pmupipe_sampler *sampler, unsigned int cpu,
 {
 	sampler->cpu = cpu;
 	sampler->journal.ring = ring;
-	hrtimer_setup(&sampler->timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
+	hrtimer_setup(&sampler->timer, pmupipe_tick, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
 static void arm(struct pmupipe_sampler *sampler, u64 now_ns)

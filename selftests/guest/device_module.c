@@ -58,7 +58,7 @@ static unsigned int lines_with(const char *path, const char *one, const char *ot
 
 static unsigned int nr_timers(void)
 {
-	return lines_with("/proc/timer_list", "[pmupipe]", "");
+	return lines_with("/proc/timer_list", "pmupipe_tick", "");
 }
 
 static unsigned int nr_ring_mappings(void)
