@@ -24,16 +24,6 @@ FIXTURE_TEARDOWN(discovery)
 	close(self->fd);
 }
 
-static __u64 read_number(int directory, const char *path, const char *format)
-{
-	FILE *file = fdopen(openat(directory, path, O_RDONLY), "r");
-	__u64 number;
-
-	REQUIRE(file && fscanf(file, format, &number) == 1);
-	fclose(file);
-	return number;
-}
-
 TEST_F(discovery, info_describes_the_module_and_the_machine)
 {
 	struct pmupipe_ioc_info info = { .size = sizeof(info) };

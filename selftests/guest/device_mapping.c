@@ -2,6 +2,9 @@
 /* What may be mapped, and how. */
 #include "raw_device.h"
 
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 
 #define READ_WRITE	(PROT_READ | PROT_WRITE)
@@ -154,6 +157,29 @@ TEST(mapping_before_the_rings_exist_is_refused)
 {
 	EXPECT_EQ(ENXIO, error_of(mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED,
 				       open_device(), 0)));
+}
+
+TEST(rings_are_charged_to_a_cgroup_and_still_map)
+{
+	struct capture capture;
+	struct utsname kernel;
+
+	ASSERT_EQ(0, unshare(CLONE_NEWNS));
+	ASSERT_EQ(0, mount(NULL, "/sys", NULL, MS_REC | MS_PRIVATE, NULL));
+	ASSERT_EQ(0, mount("cgroup2", "/sys/fs", "cgroup2", 0, NULL));
+	ASSERT_EQ(0, chdir("/sys/fs"));
+	write_file("cgroup.subtree_control", "+memory");
+	ASSERT_TRUE(!mkdir("pmupipe", 0755) || errno == EEXIST);
+	write_file("pmupipe/cgroup.procs", "0");
+
+	capture_open(&capture, CPU(0), LARGE_RING, 0);
+	/* 5.10 cannot map what it has charged, so there the module charges nothing. */
+	ASSERT_EQ(0, uname(&kernel));
+	if (strverscmp(kernel.release, "5.11") > 0)
+		EXPECT_LE(LARGE_RING, read_number(AT_FDCWD, "pmupipe/memory.current", "%llu"));
+
+	write_file("cgroup.procs", "0");
+	EXPECT_EQ(0, rmdir("pmupipe"));
 }
 
 TEST_HARNESS_MAIN

@@ -102,15 +102,30 @@ static inline void run_on(unsigned int cpu)
 	REQUIRE(!sched_setaffinity(0, sizeof(set), &set));
 }
 
+static inline void write_file(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY);
+
+	REQUIRE(fd >= 0 && write(fd, text, strlen(text)) == strlen(text));
+	close(fd);
+}
+
+static inline __u64 read_number(int directory, const char *path, const char *format)
+{
+	FILE *file = fdopen(openat(directory, path, O_RDONLY), "r");
+	__u64 number;
+
+	REQUIRE(file && fscanf(file, format, &number) == 1);
+	fclose(file);
+	return number;
+}
+
 static inline void set_online(unsigned int cpu, bool online)
 {
 	char path[64];
-	int fd;
 
 	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%u/online", cpu);
-	fd = open(path, O_WRONLY);
-	REQUIRE(fd >= 0 && write(fd, online ? "1" : "0", 1) == 1);
-	close(fd);
+	write_file(path, online ? "1" : "0");
 }
 
 #define EXPECT_BETWEEN(low, value, high)	\
