@@ -25,6 +25,9 @@ enum pmupipe_chunk_type {
 	PMUPIPE_CHUNK_CLOCK = 4,
 	PMUPIPE_CHUNK_RING = 5,
 	PMUPIPE_CHUNK_END = 6,
+	PMUPIPE_CHUNK_PEER = 7,
+	PMUPIPE_CHUNK_CLIENT = 8,
+	PMUPIPE_CHUNK_CLIENT_MORE = 9,
 };
 
 struct pmupipe_chunk_header {
@@ -41,6 +44,27 @@ struct pmupipe_chunk_clock {
 	uint64_t raw_ns;
 	uint64_t monotonic_ns;
 	uint64_t realtime_ns;
+};
+
+enum pmupipe_peer_clock {
+	PMUPIPE_PEER_CLOCK_RAW = 0,
+	PMUPIPE_PEER_CLOCK_MONOTONIC = 1,
+	PMUPIPE_PEER_CLOCK_REALTIME = 2,
+	PMUPIPE_PEER_CLOCK_OTHER = 3,
+};
+
+#define PMUPIPE_PEER_BIG_ENDIAN	(1U << 0)
+/* The launched or named process, or one that descends from it. */
+#define PMUPIPE_PEER_TARGET	(1U << 1)
+/* It was dropped for a malformed packet, so its data ends early. */
+#define PMUPIPE_PEER_DROPPED	(1U << 2)
+
+struct pmupipe_chunk_peer {
+	uint32_t pid;		/* in the recorder's namespace; 0 if it has none there */
+	uint32_t uid;
+	uint32_t flags;
+	uint32_t clock;
+	uint64_t to_raw_ns;	/* for another clock: what to add, modulo 2^64 */
 };
 
 uint32_t pmupipe_crc32c(const void *data, size_t length);

@@ -19,6 +19,11 @@
 #define PMUPIPE_PKT_TIMELINE_DIRECTORY	PMUPIPE_PKT_TYPE(1, 0)
 #define PMUPIPE_PKT_TIMELINE		PMUPIPE_PKT_TYPE(1, 1)
 
+/* Between libpmupipe and its recorder only. The hello is empty, and allows the others. */
+#define PMUPIPE_PKT_RECORDER_HELLO	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 64)
+/* From the client: a u64, all the packets that it has dropped on this connection. */
+#define PMUPIPE_PKT_DROPS		PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 65)
+
 #define PMUPIPE_PKT_HEADER_BYTES	sizeof(struct pmupipe_pkt_header)
 /* The protocol has no limit. Ours leaves 256 bytes for each of its 65,536 counters. */
 #define PMUPIPE_PKT_MAX_BYTES		(16U << 20)

@@ -201,7 +201,10 @@ struct pmupipe_stream;
 /* Use write() even where io_uring is allowed. */
 #define PMUPIPE_STREAM_NO_IO_URING	(1U << 0)
 
-/* @fd is a file, pipe or socket, and stays the caller's. The device must outlive this. */
+/*
+ * @fd is a file, pipe or socket, and stays the caller's. @device must outlive
+ * the stream, or be NULL for a capture without samples.
+ */
 int pmupipe_stream_open(struct pmupipe_stream **stream, struct pmupipe_device *device, int fd,
 			unsigned int flags);
 /* Adds text to the capture's description. "arg" gives the command, word by word. */

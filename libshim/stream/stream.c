@@ -6,6 +6,7 @@
 #include "codec/chunk.h"
 #include "description.h"
 #include "sink.h"
+#include "stream.h"
 
 #define BATCH_CHUNKS		128
 /* Short enough that a caller who drains once a second gets one each time. */
@@ -103,12 +104,12 @@ static void queue_ring(struct pmupipe_stream *stream, struct pmupipe_ring *ring)
 int pmupipe_stream_drain(struct pmupipe_stream *stream)
 {
 	struct pmupipe_device *device = stream->device;
-	unsigned int i;
+	unsigned int nr_rings = device ? device->nr_rings : 0, i;
 	int err;
 
 	if (stream->sink.err || stream->finished)
 		return stream->sink.err ?: -ESHUTDOWN;
-	err = pmupipe_describe_events(&stream->description, device);
+	err = device ? pmupipe_describe_events(&stream->description, device) : 0;
 	if (err)
 		return err;
 
@@ -116,10 +117,10 @@ int pmupipe_stream_drain(struct pmupipe_stream *stream)
 	if (!stream->clock.raw_ns ||
 	    pmupipe_clock_ns(CLOCK_MONOTONIC_RAW) - stream->clock.raw_ns >= CLOCK_INTERVAL_NS)
 		queue_clock(stream);
-	for (i = 0; i < device->nr_rings; i++)
+	for (i = 0; i < nr_rings; i++)
 		queue_ring(stream, &device->rings[i]);
 	err = flush(stream);
-	for (i = 0; i < device->nr_rings; i++)
+	for (i = 0; i < nr_rings; i++)
 		pmupipe_ring_release(&device->rings[i]);
 	return err;
 }
@@ -127,8 +128,9 @@ int pmupipe_stream_drain(struct pmupipe_stream *stream)
 int pmupipe_stream_finish(struct pmupipe_stream *stream)
 {
 	struct pmupipe_chunk_header end = { .type = PMUPIPE_CHUNK_END };
-	int err = pmupipe_device_stop(stream->device) ?: pmupipe_stream_drain(stream);
+	int err = stream->device ? pmupipe_device_stop(stream->device) : 0;
 
+	err = err ?: pmupipe_stream_drain(stream);
 	if (err)
 		return err;
 
@@ -139,6 +141,12 @@ int pmupipe_stream_finish(struct pmupipe_stream *stream)
 	end.position = stream->sink.bytes;
 	queue_chunk(stream, end, NULL);
 	stream->finished = true;
+	return flush(stream);
+}
+
+int pmupipe_stream_append(struct pmupipe_stream *stream, const void *chunks, size_t bytes)
+{
+	queue_bytes(stream, chunks, bytes);
 	return flush(stream);
 }
 
@@ -155,11 +163,13 @@ static int begin(struct pmupipe_stream *stream)
 		.magic = PMUPIPE_FILE_MAGIC,
 		.version = PMUPIPE_FILE_VERSION,
 	};
+	int err;
 
 	queue_bytes(stream, &header, sizeof(header));
-	return pmupipe_describe_software(&stream->description) ?:
-	       pmupipe_describe_cores(&stream->description, stream->device) ?:
-	       flush(stream);
+	err = pmupipe_describe_software(&stream->description);
+	if (!err && stream->device)
+		err = pmupipe_describe_cores(&stream->description, stream->device);
+	return err ?: flush(stream);
 }
 
 int pmupipe_stream_open(struct pmupipe_stream **result, struct pmupipe_device *device, int fd,
