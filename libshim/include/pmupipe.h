@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * libpmupipe: the PMU counters of Arm cores, through /dev/pmupipe.
+ * libpmupipe: the PMU counters of Arm cores, through /dev/pmupipe, and a
+ * program's own counters and timeline, through the headers in pmupipe/.
  *
  * A function that can fail returns a negative errno. The library never prints,
- * exits or raises a signal. Use an object from one thread at a time, and not
- * in a forked child.
+ * exits or raises a signal. Use a device or a stream from one thread at a
+ * time, and not in a forked child.
  *
  * A struct that the caller provides begins with its size, so that it can grow:
  * zero it and set .size = sizeof(...). Timestamps are nanoseconds of
@@ -15,6 +16,11 @@
 
 #include <stddef.h>
 #include <stdint.h>
+
+#include "pmupipe/backend.h"
+#include "pmupipe/counters.h"
+#include "pmupipe/service.h"
+#include "pmupipe/timeline.h"
 
 #ifdef __cplusplus
 extern "C" {

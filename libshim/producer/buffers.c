@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <stdlib.h>
+
+#include "buffers.h"
+
+int pmupipe_buffers_reserve(struct pmupipe_buffers *pool, size_t bytes,
+			    struct pmupipe_buffer **result)
+{
+	bool oversized = bytes > pool->buffer_bytes;
+	size_t size = oversized ? bytes : pool->buffer_bytes;
+	struct pmupipe_buffer *buffer = oversized ? NULL : pool->spare;
+
+	*result = NULL;
+	if (bytes > pool->largest_bytes)
+		return -EMSGSIZE;
+	if (pool->in_use == pool->limit || (oversized && pool->oversized_in_use))
+		return -ENOBUFS;
+
+	if (buffer)
+		pool->spare = buffer->next;
+	else
+		buffer = malloc(sizeof(*buffer) + size);
+	if (!buffer)
+		return -ENOBUFS;
+	*buffer = (struct pmupipe_buffer) { .size = size };
+	pool->in_use++;
+	pool->oversized_in_use |= oversized;
+	*result = buffer;
+	return 0;
+}
+
+void pmupipe_buffers_commit(struct pmupipe_buffers *pool, struct pmupipe_buffer *buffer)
+{
+	if (pool->oldest)
+		pool->newest->next = buffer;
+	else
+		pool->oldest = buffer;
+	pool->newest = buffer;
+	pool->nr_committed++;
+}
+
+void pmupipe_buffers_release(struct pmupipe_buffers *pool, struct pmupipe_buffer *buffer)
+{
+	pool->in_use--;
+	if (buffer->size > pool->buffer_bytes) {
+		pool->oversized_in_use = false;
+		free(buffer);
+		return;
+	}
+	buffer->next = pool->spare;
+	pool->spare = buffer;
+}
+
+void pmupipe_buffers_mark_read(struct pmupipe_buffers *pool)
+{
+	struct pmupipe_buffer *buffer = pool->oldest;
+
+	pool->oldest = buffer->next;
+	pool->nr_read++;
+	pmupipe_buffers_release(pool, buffer);
+}
+
+size_t pmupipe_buffers_clear(struct pmupipe_buffers *pool)
+{
+	size_t unread = 0;
+
+	while (pool->oldest) {
+		unread += pool->oldest->nr_packets;
+		pmupipe_buffers_mark_read(pool);
+	}
+	while (pool->spare) {
+		struct pmupipe_buffer *buffer = pool->spare;
+
+		pool->spare = buffer->next;
+		free(buffer);
+	}
+	return unread;
+}

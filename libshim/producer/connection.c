@@ -1,0 +1,343 @@
+// SPDX-License-Identifier: MIT
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/socket_address.h"
+#include "codec/metadata.h"
+#include "link.h"
+#include "service.h"
+
+#define RETRY_NS		(500 * NS_PER_MS)
+#define GREET_AGAIN_NS		NS_PER_S
+#define PROCESS_NAME_CHARACTERS	60
+/* Then samples and commands get their turn. */
+#define WRITES_PER_TURN		8
+
+static void close_fd(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+void pmupipe_connection_close_all(struct pmupipe_connection *connection)
+{
+	close_fd(&connection->fd);
+	close_fd(&connection->copies[PMUPIPE_OUTGOING]);
+	close_fd(&connection->copies[PMUPIPE_INCOMING]);
+}
+
+/* With the lock. What was counted before is owed only to a server that was there at the start. */
+static void begin_session(struct pmupipe_service *service, bool at_start)
+{
+	struct pmupipe_connection *connection = &service->run->connection;
+
+	connection->session = (struct pmupipe_session) { .drops_before = service->stats.dropped };
+	service->stats.connections++;
+	pmupipe_reset_slots(&service->registry, !at_start);
+	pmupipe_set_state(service, PMUPIPE_SERVICE_WAITING_FOR_ACK);
+	/* A failure is logged when the ack has it tried again. */
+	if (connection->eager)
+		pmupipe_timeline_activate(service);
+}
+
+/* -EPERM: the server is that of @uid, who is not trusted. */
+static int try_server(struct pmupipe_service *service, bool at_start, uid_t *uid)
+{
+	struct pmupipe_connection *connection = &service->run->connection;
+	int fd;
+
+	pmupipe_lock(service);
+	fd = pmupipe_link_connect(&connection->address, uid);
+	if (fd >= 0 && *uid && *uid != geteuid() && *uid != service->options.server_uid) {
+		close(fd);
+		fd = -EPERM;
+	}
+	if (fd >= 0) {
+		connection->fd = fd;
+		begin_session(service, at_start);
+	}
+	pmupipe_unlock(service);
+	return fd < 0 ? fd : 0;
+}
+
+uint64_t pmupipe_connection_keep_up(struct pmupipe_service *service, uint64_t now_ns)
+{
+	struct pmupipe_connection *connection = &service->run->connection;
+	uid_t uid = 0;
+	int err;
+
+	if (connection->fd >= 0 || connection->file_only)
+		return PMUPIPE_NEVER;
+	if (now_ns < connection->retry_ns)
+		return connection->retry_ns;
+
+	connection->retry_ns = now_ns + RETRY_NS;
+	err = try_server(service, false, &uid);
+	if (err != connection->last_failure && uid && err == -EPERM)
+		pmupipe_log(service,
+			    "the server at %s is run by uid %u: run it as root or as this user, or set server_uid",
+			    connection->name, uid);
+	else if (err != connection->last_failure && err && err != -ENOENT && err != -ECONNREFUSED)
+		pmupipe_log(service, "cannot connect to %s: %s", connection->name, strerror(-err));
+	connection->last_failure = err;
+	return err ? connection->retry_ns : PMUPIPE_NEVER;
+}
+
+static int open_file(struct pmupipe_service *service, const char *name, int *result)
+{
+	char *own = NULL;
+	int fd;
+
+	if (!name)
+		return 0;
+	if (service->options_inherited && asprintf(&own, "%s.%d", name, getpid()) < 0)
+		return pmupipe_refuse_memory();
+	/* Not even a FIFO may make the service wait. */
+	fd = open(own ?: name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0666);
+	if (fd < 0) {
+		int err = errno;
+
+		fd = pmupipe_refuse(-err, "cannot create %.200s: %s", own ?: name, strerror(err));
+	}
+	free(own);
+	if (fd < 0)
+		return fd;
+
+	pmupipe_lock(service);
+	*result = fd;
+	pmupipe_unlock(service);
+	return 0;
+}
+
+static int find_server(struct pmupipe_connection *connection, const char *name)
+{
+	const char *inherited = secure_getenv(PMUPIPE_SOCKET_VARIABLE);
+
+	/* That is a recorder's doing, and it wants the program's first moments too. */
+	if (!name && inherited && *inherited) {
+		name = inherited;
+		connection->eager = true;
+	}
+	name = name ?: PMUPIPE_GATORD_SOCKET;
+	if (!pmupipe_socket_address(&connection->address, name))
+		return pmupipe_refuse(-ENAMETOOLONG, "%s is too long: use at most 107 characters",
+				      PMUPIPE_SOCKET_VARIABLE);
+	snprintf(connection->name, sizeof(connection->name), "%s", name);
+	return 0;
+}
+
+int pmupipe_connection_start(struct pmupipe_service *service)
+{
+	const struct pmupipe_service_options *options = &service->options;
+	struct pmupipe_connection *connection = &service->run->connection;
+	bool file_only = options->flags & PMUPIPE_SERVICE_FILE_ONLY;
+	uid_t uid;
+	int err;
+
+	connection->file_only = file_only;
+	connection->eager = options->flags & PMUPIPE_SERVICE_TIMELINE;
+	err = (file_only ? 0 : find_server(connection, options->socket)) ?:
+	      open_file(service, options->outgoing_file,
+			file_only ? &connection->fd : &connection->copies[PMUPIPE_OUTGOING]) ?:
+	      open_file(service, options->incoming_file, &connection->copies[PMUPIPE_INCOMING]);
+	if (err)
+		return err;
+
+	if (file_only) {
+		pmupipe_lock(service);
+		begin_session(service, true);
+		pmupipe_unlock(service);
+	} else {
+		/* After a failure the thread tries again at once, and logs why. */
+		try_server(service, true, &uid);
+	}
+	return 0;
+}
+
+void pmupipe_connection_end(struct pmupipe_service *service)
+{
+	struct pmupipe_connection *connection = &service->run->connection;
+
+	if (connection->fd < 0)
+		return;
+
+	pmupipe_lock(service);
+	close_fd(&connection->fd);
+	pmupipe_set_state(service, PMUPIPE_SERVICE_NOT_CONNECTED);
+	pmupipe_timeline_deactivate(service);
+	/* With nothing selected, the backends' last reports go nowhere. */
+	pmupipe_reset_slots(&service->registry, false);
+	service->stats.dropped += pmupipe_outbox_clear(&service->outbox);
+	pmupipe_unlock(service);
+
+	connection->session = (struct pmupipe_session) {};
+	connection->retry_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + RETRY_NS;
+	service->run->sampler.nr_own = 0;
+	pmupipe_sampler_stop(service);
+	pmupipe_source_update(service, false);
+}
+
+static void note_file_error(struct pmupipe_service *service, enum pmupipe_direction direction,
+			    int err)
+{
+	service->run->connection.file_err = err;
+	pmupipe_log(service, "cannot write %s, so it ends here: %s",
+		    direction == PMUPIPE_OUTGOING ? service->options.outgoing_file :
+						    service->options.incoming_file, strerror(-err));
+}
+
+/* The thread blocks every signal, so SIGPIPE and SIGXFSZ end with it, unseen. */
+static ssize_t write_file(int fd, const void *bytes, size_t length)
+{
+	ssize_t written = write(fd, bytes, length);
+
+	return written < 0 ? -errno : written;
+}
+
+void pmupipe_connection_copy(struct pmupipe_service *service, enum pmupipe_direction direction,
+			     const uint8_t *bytes, size_t length)
+{
+	int *fd = &service->run->connection.copies[direction];
+
+	for (size_t done = 0; *fd >= 0 && done < length;) {
+		ssize_t written = write_file(*fd, bytes + done, length - done);
+
+		if (written >= 0) {
+			done += written;
+			continue;
+		}
+		pmupipe_lock(service);
+		close_fd(fd);
+		pmupipe_unlock(service);
+		note_file_error(service, direction, (int)written);
+	}
+}
+
+static void lose(struct pmupipe_service *service, int err)
+{
+	if (service->run->connection.file_only)
+		note_file_error(service, PMUPIPE_OUTGOING, err);
+	else if (err != -ECONNRESET && err != -EPIPE)
+		pmupipe_log(service, "lost the server: %s", strerror(-err));
+	pmupipe_connection_end(service);
+}
+
+static struct pmupipe_reader encode_metadata(struct pmupipe_service *service)
+{
+	struct pmupipe_connection *connection = &service->run->connection;
+	struct pmupipe_writer writer = { connection->metadata, sizeof(connection->metadata) };
+	char process[PROCESS_NAME_CHARACTERS + 1];
+	const struct pmupipe_metadata metadata = {
+		.largest_packet = service->outbox.pool.largest_bytes,
+		.pid = getpid(),
+		.info = PMUPIPE_OWN_INFO,
+		.hardware = "",
+		.software = "pmupipe " PMUPIPE_VERSION,
+		.process = process,
+	};
+
+	snprintf(process, sizeof(process), "%s", program_invocation_short_name);
+	for (char *at = process; *at; at++)
+		if (*at & 0x80)
+			*at = '?';
+	pmupipe_put_metadata(&writer, &metadata);
+	return (struct pmupipe_reader) { writer.data, writer.used };
+}
+
+/* Until the ack, only the metadata goes out. */
+static bool choose_unsent(struct pmupipe_service *service, uint64_t now_ns)
+{
+	struct pmupipe_session *session = &service->run->connection.session;
+	struct pmupipe_outbox *outbox = &service->outbox;
+	const struct pmupipe_buffer *buffer;
+
+	if (pmupipe_left(&session->unsent))
+		return true;
+	if (service->state == PMUPIPE_SERVICE_WAITING_FOR_ACK) {
+		if (now_ns < session->greet_ns)
+			return false;
+		session->greet_ns = now_ns + GREET_AGAIN_NS;
+		session->unsent = encode_metadata(service);
+		return true;
+	}
+
+	pmupipe_lock(service);
+	/* Behind others, a buffer may as well fill up. */
+	if (!pmupipe_buffers_take_readable(&outbox->pool) && now_ns >= outbox->due_ns)
+		pmupipe_outbox_seal(outbox);
+	buffer = pmupipe_buffers_take_readable(&outbox->pool);
+	pmupipe_unlock(service);
+	if (buffer)
+		session->unsent = (struct pmupipe_reader) { buffer->data, buffer->used };
+	return buffer;
+}
+
+static void finish_unsent(struct pmupipe_service *service)
+{
+	struct pmupipe_connection *connection = &service->run->connection;
+	const struct pmupipe_reader *sent = &connection->session.unsent;
+	bool is_metadata = sent->data == connection->metadata;
+
+	/* Only now, so that the file has whole packets even if the server dies. */
+	pmupipe_connection_copy(service, PMUPIPE_OUTGOING, sent->data, sent->size);
+	pmupipe_lock(service);
+	service->stats.sent_bytes += sent->size;
+	if (!is_metadata)
+		pmupipe_buffers_mark_read(&service->outbox.pool);
+	pmupipe_unlock(service);
+
+	if (is_metadata && connection->file_only)
+		pmupipe_acknowledge_self(service);
+}
+
+bool pmupipe_connection_send(struct pmupipe_service *service, uint64_t now_ns)
+{
+	struct pmupipe_connection *connection = &service->run->connection;
+	struct pmupipe_reader *unsent = &connection->session.unsent;
+	typeof(&write_file) send = connection->file_only ? write_file : pmupipe_link_send;
+	int writes = 0;
+
+	while (connection->fd >= 0 && writes < WRITES_PER_TURN && choose_unsent(service, now_ns)) {
+		ssize_t sent = send(connection->fd, unsent->data + unsent->at,
+				    pmupipe_left(unsent));
+
+		if (sent == -EAGAIN)
+			break;
+		writes++;
+		if (sent < 0) {
+			lose(service, (int)sent);
+			break;
+		}
+		unsent->at += sent;
+		if (!pmupipe_left(unsent))
+			finish_unsent(service);
+	}
+	return writes;
+}
+
+void pmupipe_connection_receive(struct pmupipe_service *service)
+{
+	struct pmupipe_connection *connection = &service->run->connection;
+	size_t *received = &connection->session.received;
+	struct pmupipe_reader commands = { connection->commands };
+	ssize_t length = pmupipe_link_receive(connection->fd, connection->commands + *received,
+					      sizeof(connection->commands) - *received);
+
+	if (length < 0) {
+		if (length != -EAGAIN)
+			lose(service, (int)length);
+		return;
+	}
+	commands.size = *received + length;
+	pmupipe_obey(service, &commands);
+	*received = pmupipe_left(&commands);
+	memmove(connection->commands, connection->commands + commands.at, *received);
+
+	if (*received == sizeof(connection->commands)) {
+		pmupipe_log(service, "left %s, whose command exceeds 256 KiB: is it a pipe server?",
+			    connection->name);
+		pmupipe_connection_end(service);
+	}
+}

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: MIT
+/* What concerns the whole process: fork(), exit(), and the default service. */
+#include <stdlib.h>
+
+#include "messages.h"
+#include "service.h"
+
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct pmupipe_service *services;
+
+static pthread_once_t fork_handlers_once = PTHREAD_ONCE_INIT;
+static int fork_handlers_err;
+
+static pthread_once_t default_once = PTHREAD_ONCE_INIT;
+static struct pmupipe_service *default_service;	/* atomic */
+
+static void before_fork(void)
+{
+	pthread_mutex_lock(&list_lock);
+	for (struct pmupipe_service *service = services; service; service = service->next)
+		pmupipe_lock(service);
+}
+
+static void after_fork_in_parent(void)
+{
+	for (struct pmupipe_service *service = services; service; service = service->next)
+		pmupipe_unlock(service);
+	pthread_mutex_unlock(&list_lock);
+}
+
+/* The connection, the files, and all that was counted or buffered are the parent's. */
+static void disown(struct pmupipe_service *service)
+{
+	struct pmupipe_backend *backend;
+
+	/* Threads that this process lacks may have held them. */
+	pmupipe_init_locks(service);
+	service->options_inherited = true;
+	service->source_active = false;
+	service->stats = (struct pmupipe_service_stats) {};
+	pmupipe_reset_slots(&service->registry, true);
+	if (service->run) {
+		service->must_resume = !service->run->stop_wanted;
+		pmupipe_discard_run(service);
+	}
+	pmupipe_unlock(service);
+
+	pmupipe_for_each_backend(backend, &service->registry) {
+		backend->active = false;
+		if (backend->info.forked)
+			backend->info.forked(backend->info.context);
+	}
+	if (service->source && service->source->forked)
+		service->source->forked(service->source, service->must_resume);
+}
+
+static void after_fork_in_child(void)
+{
+	pmupipe_forget_thread_id();
+	for (struct pmupipe_service *service = services; service; service = service->next)
+		disown(service);
+	pthread_mutex_unlock(&list_lock);
+}
+
+static void add_fork_handlers(void)
+{
+	fork_handlers_err = -pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+int pmupipe_list_service(struct pmupipe_service *service)
+{
+	pthread_once(&fork_handlers_once, add_fork_handlers);
+	if (fork_handlers_err)
+		return fork_handlers_err;
+
+	pthread_mutex_lock(&list_lock);
+	service->next = services;
+	services = service;
+	pthread_mutex_unlock(&list_lock);
+	return 0;
+}
+
+void pmupipe_unlist_service(struct pmupipe_service *service)
+{
+	struct pmupipe_service **link = &services;
+
+	pthread_mutex_lock(&list_lock);
+	while (*link != service)
+		link = &(*link)->next;
+	*link = service->next;
+	pthread_mutex_unlock(&list_lock);
+}
+
+bool pmupipe_is_default_service(const struct pmupipe_service *service)
+{
+	return service == __atomic_load_n(&default_service, __ATOMIC_RELAXED);
+}
+
+/* It is not freed, since other threads may go on using it. */
+static void stop_default(void)
+{
+	pmupipe_stop_at_exit(default_service);
+}
+
+static void start_default(void)
+{
+	struct pmupipe_service *service;
+
+	if (pmupipe_service_create(&service))
+		return;
+	/* If it cannot start, the program goes on with a stopped service. */
+	pmupipe_service_start(service);
+	__atomic_store_n(&default_service, service, __ATOMIC_RELEASE);
+	atexit(stop_default);
+}
+
+struct pmupipe_service *pmupipe_service_default(void)
+{
+	pthread_once(&default_once, start_default);
+	if (default_service)
+		pmupipe_resume(default_service);
+	return default_service;
+}

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The service, as its parts see it.
+ *
+ * Locks, outermost first: control, or source_lock; the list of services; lock.
+ * The last is never held across a callback or anything that waits, so the
+ * program's threads, and fork(), can always take it.
+ */
+#ifndef PMUPIPE_PRODUCER_SERVICE_H
+#define PMUPIPE_PRODUCER_SERVICE_H
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "base/error.h"
+#include "connection.h"
+#include "outbox.h"
+#include "registry.h"
+#include "sampler.h"
+#include "source.h"
+#include "timeline_writer.h"
+
+enum pmupipe_flush_stage {
+	PMUPIPE_FLUSH_NONE,
+	PMUPIPE_FLUSH_GATHER,	/* the handshake, the source and the structure */
+	PMUPIPE_FLUSH_SAMPLE,	/* once that has gone, so that there is room */
+	PMUPIPE_FLUSH_TELL_DROPS,
+	PMUPIPE_FLUSH_SEND,
+};
+
+/*
+ * The thread's own state, from start to stop. It points to no memory of its
+ * own, so a forked child can free it at whatever point the thread was.
+ */
+struct pmupipe_run {
+	pthread_t thread;
+	bool stop_wanted;	/* atomic */
+	uint64_t stop_ns;	/* when stopping gives up; or 0 */
+	bool timed_out;
+
+	enum pmupipe_flush_stage stage;
+	uint64_t flush;		/* the request being served */
+	uint64_t last_buffer;	/* how many must have been read for the stage to end */
+
+	uint64_t poll_ns;	/* when the source is due */
+	bool source_refused;	/* it has more than there was room for */
+
+	struct pmupipe_sampler sampler;
+	struct pmupipe_connection connection;
+};
+
+struct pmupipe_service {
+	struct pmupipe_service *next;
+	bool must_resume;	/* atomic: it ran when this process was forked */
+
+	/* Serialises configuring, starting and stopping, which also take @lock to write these. */
+	pthread_mutex_t control;
+	struct pmupipe_service_options options;
+	bool options_inherited;	/* through fork(), so its files are the parent's */
+	struct pmupipe_run *run;
+
+	/* Held across the source's callbacks. Changing @source takes @lock too. */
+	pthread_mutex_t source_lock;
+	struct pmupipe_source *source;
+	bool source_active;	/* as it was last told */
+
+	/* For all that follows. While the thread runs, only it changes @state. */
+	pthread_mutex_t lock;
+	enum pmupipe_service_state state;
+	pthread_cond_t flushed;
+	uint64_t flushes_wanted;
+	uint64_t flushes_done;
+	struct pmupipe_service_stats stats;
+	struct pmupipe_outbox outbox;
+	struct pmupipe_timeline timeline;
+	unsigned int too_wide;	/* a uid, plus one, whose value no sample could hold */
+	uint16_t sample_uids[PMUPIPE_MAX_UIDS];
+	struct pmupipe_registry registry;
+};
+
+static inline void pmupipe_lock(struct pmupipe_service *service)
+{
+	pthread_mutex_lock(&service->lock);
+}
+
+static inline void pmupipe_unlock(struct pmupipe_service *service)
+{
+	pthread_mutex_unlock(&service->lock);
+}
+
+void pmupipe_resume_in_child(struct pmupipe_service *service);
+
+/* Each use by the program begins with this. */
+static inline void pmupipe_resume(struct pmupipe_service *service)
+{
+	/* Acquire, for what another thread has done in resuming it. */
+	if (__builtin_expect(__atomic_load_n(&service->must_resume, __ATOMIC_ACQUIRE), 0))
+		pmupipe_resume_in_child(service);
+}
+
+static inline void pmupipe_enter(struct pmupipe_service *service)
+{
+	pmupipe_resume(service);
+	pmupipe_lock(service);
+}
+
+/* With the lock. Passes @result on. */
+static inline int pmupipe_count_drop(struct pmupipe_service *service, int result)
+{
+	service->stats.dropped += result < 0;
+	return result;
+}
+
+static inline uint64_t pmupipe_flush_timeout_ns(const struct pmupipe_service *service)
+{
+	return (service->options.flush_timeout_ms ?: 1000) * NS_PER_MS;
+}
+
+/* With the lock. -EINVAL, and no change, if the protocol has no such transition. */
+int pmupipe_set_state(struct pmupipe_service *service, enum pmupipe_service_state state);
+void pmupipe_init_locks(struct pmupipe_service *service);
+/* With the lock, when the thread has ended or was never there. */
+void pmupipe_discard_run(struct pmupipe_service *service);
+/* Stops it within a bounded time, whatever the exiting thread or a callback holds. */
+void pmupipe_stop_at_exit(struct pmupipe_service *service);
+
+/* process.c: the services that fork() must know of. */
+int pmupipe_list_service(struct pmupipe_service *service);
+void pmupipe_unlist_service(struct pmupipe_service *service);
+bool pmupipe_is_default_service(const struct pmupipe_service *service);
+
+/* worker.c */
+void *pmupipe_work(void *service);
+bool pmupipe_on_service_thread(void);
+
+/* source.c. With the lock. */
+void pmupipe_source_set_gate(struct pmupipe_service *service);
+/* For the thread: tells the source of a change, and may @poll it. True if it wants polling. */
+bool pmupipe_source_update(struct pmupipe_service *service, bool poll);
+void pmupipe_source_command(struct pmupipe_service *service, struct pmupipe_packet *packet);
+
+/* log.c. For the thread, without the lock. */
+__attribute__((format(printf, 2, 3)))
+void pmupipe_log(const struct pmupipe_service *service, const char *format, ...);
+struct pmupipe_error *pmupipe_last_error(void);
+
+/* These set the sentence of pmupipe_service_error(), and yield the errno. */
+#define pmupipe_refuse(err, ...)	pmupipe_fail(pmupipe_last_error(), err, __VA_ARGS__)
+#define pmupipe_refuse_memory()		pmupipe_refuse(-ENOMEM, "out of memory")
+#define pmupipe_refuse_size(err, type) \
+	pmupipe_refuse(err, "bad struct %s: zero it, and set .size to its size", type)
+
+#endif

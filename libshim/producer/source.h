@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A source collects timeline data on its own, and hands it over when the
+ * service's thread asks. A service has at most one.
+ */
+#ifndef PMUPIPE_PRODUCER_SOURCE_H
+#define PMUPIPE_PRODUCER_SOURCE_H
+
+#include <pmupipe.h>
+
+#include "codec/timeline.h"
+
+/**
+ * struct pmupipe_source - any member may be NULL
+ * @gate: the service stores 1 or 0 here, atomically, for whether the timeline is
+ *	active: on attaching, on starting, and at each change. So it is right
+ *	before @activated can be called, and what it lets in meanwhile is wanted
+ * @activated: the timeline is active, and a label of an earlier activation is unknown
+ * @deactivated: it no longer is, by command, loss of the connection, or stopping
+ * @poll: time to write: every 10 ms while active, before a deactivation by
+ *	command, at a flush or stop, and as soon as there is room after -ENOBUFS
+ * @command: a packet of the private family, other than the hello, from a recorder
+ * @forked: in the child of fork(), with @gate at 0 and no @deactivated to come.
+ *	It must not call the service. If @will_resume, the child's next use of the
+ *	service, such as pmupipe_timeline_is_active(), starts it again
+ *
+ * All but @forked run on the service's thread, with no lock that fork() takes.
+ */
+struct pmupipe_source {
+	int *gate;
+	void (*activated)(struct pmupipe_source *source, struct pmupipe_service *service);
+	void (*deactivated)(struct pmupipe_source *source, struct pmupipe_service *service);
+	void (*poll)(struct pmupipe_source *source, struct pmupipe_service *service);
+	void (*command)(struct pmupipe_source *source, struct pmupipe_service *service,
+			struct pmupipe_packet *packet);
+	void (*forked)(struct pmupipe_source *source, bool will_resume);
+};
+
+/* Not from a callback. -EBUSY: it has one. The source stays attached through a reset. */
+int pmupipe_source_attach(struct pmupipe_service *service, struct pmupipe_source *source);
+/* Waits for a callback that is running, and makes no more. Flush first. */
+void pmupipe_source_detach(struct pmupipe_service *service);
+
+/*
+ * From @poll: sends the messages whole or not at all, and counts no drop.
+ * -ENOBUFS: try again in the next poll. -EMSGSIZE: no buffer is large enough.
+ * -ENOTCONN: the timeline is not active.
+ */
+int pmupipe_source_write(struct pmupipe_service *service, const struct pmupipe_message *messages,
+			 size_t count);
+void pmupipe_source_count_drops(struct pmupipe_service *service, uint64_t count);
+
+#endif
