@@ -15,6 +15,7 @@ static const struct {
 	{ "report", cmd_report, "summarise a capture, as tables or JSON" },
 	{ "dump", cmd_dump, "print a capture's packets" },
 	{ "export", cmd_export, "convert a capture to CSV or to a pipe protocol stream" },
+	{ "bridge", cmd_bridge, "offer the counters to gatord, for Streamline" },
 };
 
 static void print_usage(FILE *out)
