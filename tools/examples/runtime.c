@@ -10,6 +10,7 @@
 #include <math.h>
 #include <pmupipe.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
