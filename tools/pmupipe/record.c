@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "commands.h"
@@ -8,6 +9,7 @@
 #include "record/sampling.h"
 #include "record/signals.h"
 #include "record/workload.h"
+#include "server/server.h"
 #include "util/options.h"
 
 /* Bounds what "kill -9" can cost. */
@@ -17,7 +19,9 @@
 
 struct recording {
 	struct record_settings settings;
-	struct pmupipe_device *device;
+	struct pmupipe_device *device;	/* NULL with --no-pmu */
+	int pid_fd;			/* -1 without -p */
+	struct server server;
 	struct pmupipe_stream *stream;
 	struct output output;
 	struct workload workload;
@@ -45,37 +49,57 @@ static int begin(struct recording *recording)
 		output_complain(&recording->output, err, "");
 		return EXIT_FAILURE;
 	}
-	if (pmupipe_device_start(recording->device)) {
+	if (!server_open(&recording->server, recording->settings.socket,
+			 recording->settings.period_ns))
+		return EXIT_FAILURE;
+	if (recording->device && pmupipe_device_start(recording->device)) {
 		warnx("%s", pmupipe_device_error(recording->device));
+		server_stop(&recording->server);
 		return EXIT_FAILURE;
 	}
 	progress_start(&recording->progress, recording->device, recording->stream);
-	if (*command && !workload_start(&recording->workload, command, recording->output.is_stdout))
+	if (*command && !workload_start(&recording->workload, command, recording->output.is_stdout)) {
+		server_stop(&recording->server);
 		return recording->workload.status;
+	}
+	/* Whatever descends from us is the command's. */
+	server_start(&recording->server, *command ? getpid() : recording->settings.pid);
 	return 0;
+}
+
+static int write_pending(struct recording *recording)
+{
+	return pmupipe_stream_drain(recording->stream) ?:
+	       spool_write(&recording->server.reception.spool, recording->stream);
 }
 
 /* Returns 0, or the negative errno of a failed write. */
 static int capture(struct recording *recording)
 {
 	const struct record_settings *settings = &recording->settings;
-	struct pollfd rings = { .fd = pmupipe_device_fd(recording->device), .events = POLLIN };
+	struct pollfd fds[] = {
+		{ recording->pid_fd, POLLIN },
+		{ recording->device ? pmupipe_device_fd(recording->device) : -1, POLLIN },
+		{ recording->server.reception.spool.ready_fd, POLLIN },
+	};
 	uint64_t end_ns = settings->duration_ns ?
 			  recording->progress.start_ns + settings->duration_ns : NO_DEADLINE;
-	int err;
+	int err = 0;
 
-	for (;;) {
-		signals_poll(&rings, 1,
+	while (!err) {
+		signals_poll(fds, ARRAY_SIZE(fds),
 			     MIN(end_ns, pmupipe_clock_ns(CLOCK_MONOTONIC) + FLUSH_INTERVAL_NS));
 		if (signals_stop_request() || pmupipe_clock_ns(CLOCK_MONOTONIC) >= end_ns ||
-		    (*settings->command && !workload_running(&recording->workload)))
-			return pmupipe_stream_finish(recording->stream);
-
-		err = pmupipe_stream_drain(recording->stream);
-		if (err)
-			return err;
+		    fds[0].revents || (*settings->command && !workload_running(&recording->workload)))
+			break;
+		err = write_pending(recording);
 		progress_update(&recording->progress);
 	}
+
+	if (recording->device)
+		pmupipe_device_stop(recording->device);
+	server_stop(&recording->server);
+	return err ?: write_pending(recording) ?: pmupipe_stream_finish(recording->stream);
 }
 
 /* Returns the command's exit status. Only a signal leaves it running on its own. */
@@ -101,7 +125,9 @@ int cmd_record(int argc, char **argv)
 	int err, status;
 
 	record_settings_parse(&recording.settings, argc, argv);
-	recording.device = sampling_prepare(&recording.settings);
+	recording.pid_fd = recording.settings.pid ? workload_watch(recording.settings.pid) : -1;
+	if (!recording.settings.no_pmu)
+		recording.device = sampling_prepare(&recording.settings);
 	output_open(&recording.output, recording.settings.output);
 	signals_catch();
 	status = begin(&recording);
@@ -118,7 +144,9 @@ int cmd_record(int argc, char **argv)
 	if (err)
 		output_complain(&recording.output, err, "; what came before is readable");
 	else
-		progress_summarise(&recording.progress, recording.output.name);
+		progress_summarise(&recording.progress, &recording.server.reception,
+				   recording.output.name);
+	spool_free(&recording.server.reception.spool);
 	pmupipe_stream_close(recording.stream);
 	pmupipe_device_close(recording.device);
 	free(recording.settings.events);

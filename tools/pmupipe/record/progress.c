@@ -24,6 +24,8 @@ void progress_start(struct progress *progress, struct pmupipe_device *device,
 static char *describe(const struct progress *progress, struct pmupipe_stats *stats)
 {
 	*stats = (struct pmupipe_stats) { .size = sizeof(*stats) };
+	if (!progress->device)
+		return format("%s", as_size(pmupipe_stream_bytes(progress->stream)).text);
 	pmupipe_device_stats(progress->device, PMUPIPE_ALL_CPUS, stats);
 	return format("%s samples, %s lost, %s missed, %s", as_count(stats->samples).text,
 		      as_count(stats->lost).text, as_count(stats->missed).text,
@@ -59,7 +61,8 @@ void progress_clear(const struct progress *progress)
 		fputs(ERASE_LINE, stderr);
 }
 
-void progress_summarise(const struct progress *progress, const char *output)
+void progress_summarise(const struct progress *progress, const struct reception *clients,
+			const char *output)
 {
 	struct pmupipe_stats stats;
 	char *figures = describe(progress, &stats);
@@ -68,6 +71,13 @@ void progress_summarise(const struct progress *progress, const char *output)
 		warnx("a full buffer cost resolution, but no counts: raise --buffer-size");
 	if (stats.throttled)
 		warnx("ticks were skipped so as not to starve a CPU: use a longer --period");
-	warnx("%s in %s", figures, output);
+	if (clients->spool.dropped_bytes)
+		warnx("%s from clients were lost: choose a faster output",
+		      as_size(clients->spool.dropped_bytes).text);
+	if (clients->nr_recorded || !progress->device)
+		warnx("%u client%s, %s in %s", clients->nr_recorded,
+		      clients->nr_recorded == 1 ? "" : "s", figures, output);
+	else
+		warnx("%s in %s", figures, output);
 	free(figures);
 }

@@ -4,10 +4,11 @@
 #define RECORD_PROGRESS_H
 
 #include <pmupipe.h>
-#include <stdbool.h>
+
+#include "server/connection.h"
 
 struct progress {
-	struct pmupipe_device *device;
+	struct pmupipe_device *device;	/* or NULL */
 	const struct pmupipe_stream *stream;
 	uint64_t start_ns;
 	uint64_t shown_ns;
@@ -19,6 +20,7 @@ void progress_start(struct progress *progress, struct pmupipe_device *device,
 void progress_update(struct progress *progress);
 /* Makes way for a message. */
 void progress_clear(const struct progress *progress);
-void progress_summarise(const struct progress *progress, const char *output);
+void progress_summarise(const struct progress *progress, const struct reception *clients,
+			const char *output);
 
 #endif

@@ -9,23 +9,27 @@
 #include "util/options.h"
 #include "util/text.h"
 
-enum { OPT_PERIOD = 256, OPT_BUFFER_SIZE, OPT_DURATION, OPT_NO_IO_URING };
+enum { OPT_PERIOD = 256, OPT_BUFFER_SIZE, OPT_DURATION, OPT_SOCKET, OPT_NO_PMU, OPT_NO_IO_URING };
 
 static const struct syntax syntax = {
 	"Usage: pmupipe record [OPTIONS] [-- CMD...]\n"
-	"Samples the PMU counters of every CPU until CMD ends, or until Ctrl-C.\n"
+	"Samples the PMU counters of every CPU, and records Arm NN and libpmupipe\n"
+	"clients, until CMD ends or until Ctrl-C.\n"
 	"\n"
 	"  -e, --event EVENTS   like cycles,instructions:u,l1d_cache_refill,r11\n"
 	"                       (a few that this machine can count)\n"
 	"  --period TIME        from 10us to 10s (1ms)\n"
 	"  -F, --freq HZ        the period, as samples per second\n"
 	"  -C, --cpu CPUS       like 0,2-3 (all)\n"
+	"  -p, --pid PID        follow a running process instead of CMD\n"
 	"  --duration TIME      stop after this long\n"
 	"  -o, --output FILE    - is standard output (" DEFAULT_CAPTURE ");\n"
 	"                       an earlier FILE is kept as FILE.old\n"
 	"  --buffer-size SIZE   of each CPU's ring, from 8K to 256M (1M)\n"
+	"  --no-pmu             record clients alone; needs no module\n"
+	"  --socket PATH        where libpmupipe clients find us ($PMUPIPE_SOCKET)\n"
 	"  --no-io-uring        write with write()\n",
-	"+:hae:F:C:o:",
+	"+:hae:F:C:p:o:",
 	(const struct option[]) {
 		{ "event", required_argument, NULL, 'e' },
 		{ "period", required_argument, NULL, OPT_PERIOD },
@@ -34,6 +38,9 @@ static const struct syntax syntax = {
 		{ "duration", required_argument, NULL, OPT_DURATION },
 		{ "output", required_argument, NULL, 'o' },
 		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
+		{ "pid", required_argument, NULL, 'p' },
+		{ "socket", required_argument, NULL, OPT_SOCKET },
+		{ "no-pmu", no_argument, NULL, OPT_NO_PMU },
 		{ "no-io-uring", no_argument, NULL, OPT_NO_IO_URING },
 		{ "help", no_argument, NULL, 'h' },
 		{},
@@ -76,6 +83,15 @@ static void set_option(struct record_settings *settings, int option)
 	case OPT_BUFFER_SIZE:
 		settings->buffer_bytes = parse_bytes("--buffer-size", optarg);
 		break;
+	case 'p':
+		settings->pid = (pid_t)parse_whole("-p", optarg, 1);
+		break;
+	case OPT_SOCKET:
+		settings->socket = optarg;
+		break;
+	case OPT_NO_PMU:
+		settings->no_pmu = true;
+		break;
 	case OPT_NO_IO_URING:
 		settings->no_io_uring = true;
 		break;
@@ -88,6 +104,10 @@ static void check(const struct record_settings *settings)
 	struct pmupipe_error error;
 	struct pmupipe_cpus cpus;
 
+	if (settings->pid && *settings->command)
+		errx(EXIT_USAGE, "-p and a command exclude each other: choose one");
+	if (settings->no_pmu && (settings->events || settings->cpus))
+		errx(EXIT_USAGE, "--no-pmu samples nothing: leave out -e and -C");
 	if (settings->period_ns < PMUPIPE_PERIOD_MIN_NS ||
 	    settings->period_ns > PMUPIPE_PERIOD_MAX_NS)
 		errx(EXIT_USAGE,

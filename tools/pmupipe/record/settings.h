@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 struct record_settings {
 	char *events;		/* NULL for the default */
@@ -14,6 +15,9 @@ struct record_settings {
 	uint64_t duration_ns;	/* 0 for no limit */
 	const char *output;
 	char **command;		/* ends with NULL, perhaps at once */
+	pid_t pid;		/* 0 for none */
+	const char *socket;	/* NULL for the default */
+	bool no_pmu;
 	bool no_io_uring;
 };
 

@@ -2,7 +2,9 @@
 #include <err.h>
 #include <errno.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +13,15 @@
 
 #define EXIT_NOT_EXECUTABLE	126
 #define EXIT_NOT_FOUND		127
+
+int workload_watch(pid_t pid)
+{
+	int fd = (int)syscall(SYS_pidfd_open, pid, 0);
+
+	if (fd < 0)
+		errx(EXIT_FAILURE, "cannot follow %d: %m: give -p the id of a running process", pid);
+	return fd;
+}
 
 bool workload_start(struct workload *workload, char **command, bool stdout_to_stderr)
 {

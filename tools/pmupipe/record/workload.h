@@ -11,6 +11,8 @@ struct workload {
 	int status;	/* as a shell would give it */
 };
 
+/* Returns a descriptor that is readable once @pid has ended, or ends the program. */
+int workload_watch(pid_t pid);
 /* On failure, says why and sets the status. */
 bool workload_start(struct workload *workload, char **command, bool stdout_to_stderr);
 bool workload_running(struct workload *workload);

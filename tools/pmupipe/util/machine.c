@@ -38,7 +38,7 @@ struct pmupipe_device *open_device(void)
 		errx(EXIT_FAILURE, "cannot open /dev/pmupipe: %s", explain(err));
 	if (!pmupipe_device_pmu_at(device, 0))
 		errx(EXIT_FAILURE,
-		     "the kernel found no core PMU: in a virtual machine enable the virtual PMU or choose an instance type that has one, on a board check the device tree's pmu node");
+		     "the kernel found no core PMU: in a virtual machine enable the virtual PMU or choose an instance type that has one, on a board check the device tree's pmu node; 'record --no-pmu' needs none");
 	return device;
 }
 

@@ -31,6 +31,16 @@ const char *capture_operand(int argc, char **argv)
 	return optind < argc ? argv[optind] : DEFAULT_CAPTURE;
 }
 
+unsigned int parse_whole(const char *option, const char *text, int least)
+{
+	char *end;
+	long number = strtol(text, &end, 10);
+
+	if (*end || !*text || number < least || number > INT32_MAX)
+		errx(EXIT_USAGE, "bad %s '%s': give one whole number, from %d up", option, text, least);
+	return number;
+}
+
 struct unit {
 	const char *suffix;
 	double factor;

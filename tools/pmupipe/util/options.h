@@ -23,6 +23,7 @@ int next_option(int argc, char **argv, const struct syntax *syntax);
 /* The one operand of a command that reads a capture. */
 const char *capture_operand(int argc, char **argv);
 
+unsigned int parse_whole(const char *option, const char *text, int least);
 uint64_t parse_duration_ns(const char *option, const char *text);
 uint64_t parse_bytes(const char *option, const char *text);
 uint64_t parse_frequency_as_period_ns(const char *option, const char *text);

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+/* One client of the recorder. */
+#ifndef SERVER_CONNECTION_H
+#define SERVER_CONNECTION_H
+
+#include <sys/types.h>
+
+#include "client_clock.h"
+#include "send.h"
+#include "spool.h"
+
+/* What all connections share. */
+struct reception {
+	struct spool spool;
+	uint32_t period_us;
+	pid_t target;		/* whose descendants are the subject; 0 for none */
+	unsigned int nr_recorded;
+};
+
+enum connection_state {
+	CONNECTION_NEW,		/* has yet to send its metadata */
+	CONNECTION_RECORDED,
+	CONNECTION_IGNORED,	/* dropped, but drained, because closing would abort it */
+	CONNECTION_OVER,
+};
+
+struct connection {
+	struct reception *reception;
+	struct line line;
+	enum connection_state state;
+	bool survives_closing;
+	uint64_t deadline_ns;	/* monotonic: for the metadata */
+
+	unsigned int number;
+	struct pmupipe_chunk_peer peer;
+	struct client_clock clock;
+	unsigned int thread_id_bytes;
+	struct buffer unread;
+	uint64_t position;	/* of the first unread byte in its stream */
+};
+
+/* @by_own_path: it came through a socket that only the command was told of. */
+void connection_open(struct connection *connection, struct reception *reception, int fd,
+		     bool by_own_path);
+void connection_read(struct connection *connection);
+void connection_check_deadline(struct connection *connection, uint64_t now_ns);
+/* Asks the client to send no more. */
+void connection_quieten(struct connection *connection);
+/* Returns the descriptor if the client must be drained until it leaves, or -1. */
+int connection_close(struct connection *connection);
+
+#endif

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+#include <err.h>
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/socket_address.h"
+#include "listeners.h"
+#include "util/memory.h"
+
+static int new_socket(void)
+{
+	return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+}
+
+/* A recorder that was killed leaves its socket behind. */
+static void remove_if_stale(const struct sockaddr_un *address)
+{
+	struct stat file;
+	int probe;
+
+	if (lstat(address->sun_path, &file) || !S_ISSOCK(file.st_mode))
+		return;
+	probe = new_socket();
+	if (connect(probe, (const struct sockaddr *)address, sizeof(*address)) &&
+	    errno == ECONNREFUSED)
+		unlink(address->sun_path);
+	close(probe);
+}
+
+static bool listen_on(struct listeners *listeners, int which, const char *name)
+{
+	struct sockaddr_un address;
+	mode_t mask;
+	int fd;
+
+	listeners->errors[which] = ENAMETOOLONG;
+	if (!pmupipe_socket_address(&address, name))
+		return false;
+	remove_if_stale(&address);
+
+	/* Anyone may connect: credentials decide, as they must on the abstract socket. */
+	mask = umask(0111);
+	fd = new_socket();
+	if (fd >= 0 && !bind(fd, (struct sockaddr *)&address, sizeof(address)) &&
+	    !listen(fd, SOMAXCONN))
+		listeners->fds[which] = fd;
+	listeners->errors[which] = listeners->fds[which] < 0 ? errno : 0;
+	umask(mask);
+	if (listeners->errors[which] && fd >= 0)
+		close(fd);
+	return !listeners->errors[which];
+}
+
+static bool listen_on_path(struct listeners *listeners, const char *path)
+{
+	if (!listen_on(listeners, LISTEN_PATH, path))
+		return false;
+	/* A client may change its directory. */
+	listeners->path = realpath(path, NULL) ?: checked(strdup(path));
+	if (!pmupipe_socket_address(&(struct sockaddr_un) {}, listeners->path))
+		setenv(PMUPIPE_SOCKET_VARIABLE, path, true);
+	else
+		setenv(PMUPIPE_SOCKET_VARIABLE, listeners->path, true);
+	return true;
+}
+
+static void listen_on_new_path(struct listeners *listeners)
+{
+	char *directory = format("%s/pmupipe.XXXXXX", getenv("TMPDIR") ?: "/tmp"), *path;
+
+	if (!mkdtemp(directory)) {
+		listeners->errors[LISTEN_PATH] = errno;
+		free(directory);
+		return;
+	}
+	listeners->directory = directory;
+	/* The command may give up its privileges. */
+	chmod(directory, 0711);
+	path = format("%s/socket", directory);
+	listen_on_path(listeners, path);
+	free(path);
+}
+
+bool listeners_open(struct listeners *listeners, const char *path)
+{
+	const char *inherited = getenv(PMUPIPE_SOCKET_VARIABLE);
+
+	*listeners = (struct listeners) { .fds = { -1, -1 } };
+	if (path && !listen_on_path(listeners, path)) {
+		warnx("cannot listen on %s: %s: choose another --socket", path,
+		      strerror(listeners->errors[LISTEN_PATH]));
+		return false;
+	}
+	if (!path && !(inherited && listen_on_path(listeners, inherited)))
+		listen_on_new_path(listeners);
+	if (!listeners->path || strcmp(listeners->path, PMUPIPE_GATORD_SOCKET) != 0)
+		listen_on(listeners, LISTEN_GATORD, PMUPIPE_GATORD_SOCKET);
+	return true;
+}
+
+void listeners_warn(const struct listeners *listeners)
+{
+	int err = listeners->errors[LISTEN_GATORD];
+
+	if (err == EADDRINUSE)
+		warnx("gatord or another recorder holds its socket: stop it to record Arm NN");
+	else if (err)
+		warnx("cannot listen on gatord's socket, for Arm NN: %s", strerror(err));
+
+	err = listeners->errors[LISTEN_PATH];
+	if (err)
+		warnx("cannot make a socket in TMPDIR: %s: name one with --socket", strerror(err));
+}
+
+void listeners_close(struct listeners *listeners)
+{
+	if (listeners->path && *listeners->path != '@')
+		unlink(listeners->path);
+	if (listeners->directory)
+		rmdir(listeners->directory);
+	for (int i = 0; i < NR_LISTENERS; i++)
+		if (listeners->fds[i] >= 0)
+			close(listeners->fds[i]);
+	free(listeners->path);
+	free(listeners->directory);
+}

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: MIT
+#include <err.h>
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "linger.h"
+#include "server.h"
+
+/* Clients are threads of somebody's program, not timer interrupts. */
+#define MIN_CLIENT_PERIOD_NS	NS_PER_MS
+/* For what a live client still holds when the capture ends. */
+#define LAST_PACKETS_NS		(200 * NS_PER_MS)
+#define ACCEPT_RETRY_NS		(100 * NS_PER_MS)
+#define NEVER			UINT64_MAX
+
+enum { POLL_STOP = NR_LISTENERS, POLL_CONNECTIONS };
+
+static void accept_clients(struct server *server, int which)
+{
+	int fd;
+
+	while ((fd = accept4(server->listeners.fds[which], NULL, NULL,
+			     SOCK_CLOEXEC | SOCK_NONBLOCK)) >= 0)
+		connection_open(append(server->connections, server->nr_connections),
+				&server->reception, fd,
+				which == LISTEN_PATH && server->path_is_commands);
+	if (errno != EAGAIN)
+		server->accept_at_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + ACCEPT_RETRY_NS;
+}
+
+/* Returns the earlier of @wake_ns and what the connections need. */
+static uint64_t prepare_poll(const struct server *server, struct pollfd *fds, uint64_t now_ns,
+			     uint64_t wake_ns)
+{
+	bool accepting = now_ns >= server->accept_at_ns;
+	size_t i;
+
+	for (i = 0; i < NR_LISTENERS; i++)
+		fds[i] = (struct pollfd) { accepting ? server->listeners.fds[i] : -1, POLLIN };
+	fds[POLL_STOP] = (struct pollfd) { wake_ns == NEVER ? server->stop_fd : -1, POLLIN };
+	for (i = 0; i < server->nr_connections; i++) {
+		const struct connection *connection = &server->connections[i];
+
+		fds[POLL_CONNECTIONS + i] = (struct pollfd) { connection->line.fd, POLLIN };
+		if (connection->state == CONNECTION_NEW)
+			wake_ns = MIN(wake_ns, connection->deadline_ns);
+	}
+	return accepting ? wake_ns : MIN(wake_ns, server->accept_at_ns);
+}
+
+/* Waits, at most until @end_ns, and serves. With no end, returns whether to stop. */
+static bool serve_once(struct server *server, uint64_t end_ns)
+{
+	size_t nr_fds = POLL_CONNECTIONS + server->nr_connections;
+	struct pollfd *fds = zeroed(nr_fds, sizeof(*fds));
+	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
+	uint64_t wake_ns = prepare_poll(server, fds, now_ns, end_ns);
+	struct timespec timeout = pmupipe_timespec(MAX(wake_ns, now_ns) - now_ns);
+	bool stop;
+
+	ppoll(fds, nr_fds, &timeout, NULL);
+	now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
+	for (size_t i = server->nr_connections; i--;) {
+		struct connection *connection = &server->connections[i];
+
+		if (fds[POLL_CONNECTIONS + i].revents)
+			connection_read(connection);
+		connection_check_deadline(connection, now_ns);
+		if (connection->state == CONNECTION_OVER) {
+			connection_close(connection);
+			*connection = server->connections[--server->nr_connections];
+		}
+	}
+	for (int i = 0; i < NR_LISTENERS; i++)
+		if (fds[i].revents)
+			accept_clients(server, i);
+	stop = fds[POLL_STOP].revents;
+	free(fds);
+	return stop;
+}
+
+static void quieten_clients(struct server *server)
+{
+	for (size_t i = 0; i < server->nr_connections; i++)
+		connection_quieten(&server->connections[i]);
+}
+
+static void *serve(void *argument)
+{
+	struct server *server = argument;
+	uint64_t end_ns;
+
+	while (!serve_once(server, NEVER))
+		;
+	for (int i = 0; i < NR_LISTENERS; i++)
+		if (server->listeners.fds[i] >= 0)
+			accept_clients(server, i);
+	quieten_clients(server);
+	end_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + LAST_PACKETS_NS;
+	while (server->nr_connections && pmupipe_clock_ns(CLOCK_MONOTONIC) < end_ns)
+		serve_once(server, end_ns);
+	/* Again, for those that have only just been greeted. */
+	quieten_clients(server);
+	return NULL;
+}
+
+bool server_open(struct server *server, const char *socket_path, uint64_t period_ns)
+{
+	*server = (struct server) {
+		.reception.period_us = MAX(period_ns, MIN_CLIENT_PERIOD_NS) / NS_PER_US,
+		.stop_fd = eventfd(0, EFD_CLOEXEC),
+	};
+	if (server->stop_fd < 0)
+		err(EXIT_FAILURE, "cannot listen for clients");
+	spool_init(&server->reception.spool);
+	return listeners_open(&server->listeners, socket_path);
+}
+
+/* Only now, so that the command does not inherit it. */
+static void allow_many_clients(void)
+{
+	struct rlimit files;
+
+	if (!getrlimit(RLIMIT_NOFILE, &files))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit) { files.rlim_max, files.rlim_max });
+}
+
+void server_start(struct server *server, pid_t target)
+{
+	sigset_t all, usual;
+	int err;
+
+	listeners_warn(&server->listeners);
+	allow_many_clients();
+	server->reception.target = target;
+	server->path_is_commands = target == getpid() && server->listeners.directory;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &usual);
+	err = pthread_create(&server->thread, NULL, serve, server);
+	pthread_sigmask(SIG_SETMASK, &usual, NULL);
+	server->started = !err;
+	if (err)
+		warnx("clients are not recorded: cannot start a thread: %s", strerror(err));
+}
+
+void server_stop(struct server *server)
+{
+	size_t nr_staying = 0;
+	int *staying;
+
+	if (server->started) {
+		eventfd_write(server->stop_fd, 1);
+		pthread_join(server->thread, NULL);
+	}
+	/* Closing a listener would close those that wait in it. None can join them now. */
+	for (int i = 0; i < NR_LISTENERS; i++)
+		if (server->listeners.fds[i] >= 0 && !shutdown(server->listeners.fds[i], SHUT_RD))
+			accept_clients(server, i);
+	listeners_close(&server->listeners);
+
+	staying = zeroed(server->nr_connections, sizeof(*staying));
+	for (size_t i = 0; i < server->nr_connections; i++) {
+		staying[nr_staying] = connection_close(&server->connections[i]);
+		nr_staying += staying[nr_staying] >= 0;
+	}
+	linger(staying, nr_staying);
+	free(staying);
+	free(server->connections);
+	close(server->stop_fd);
+}

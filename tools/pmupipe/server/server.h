@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* The recorder as a pipe server. It has a thread, so that a slow file never stalls a client. */
+#ifndef SERVER_SERVER_H
+#define SERVER_SERVER_H
+
+#include "connection.h"
+#include "listeners.h"
+
+struct server {
+	struct reception reception;
+	struct listeners listeners;
+	bool path_is_commands;	/* only the launched command knows it */
+
+	/* The thread's alone, until it has been joined. */
+	struct connection *connections;
+	size_t nr_connections;
+	uint64_t accept_at_ns;	/* monotonic: after a shortage of descriptors */
+
+	pthread_t thread;
+	bool started;
+	int stop_fd;
+};
+
+/* Listens, so that clients can queue up, but serves only once started. Says why it fails. */
+bool server_open(struct server *server, const char *socket_path, uint64_t period_ns);
+/* @target is the process to centre on, with its descendants, or 0. */
+void server_start(struct server *server, pid_t target);
+/* Takes what the clients have sent, and lets them go unharmed. The spool stays to be written. */
+void server_stop(struct server *server);
+
+#endif

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: MIT
+#include <err.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "spool.h"
+#include "stream/stream.h"
+
+#define WAKE_BYTES	(256U << 10)
+#define MAX_BYTES	(64U << 20)
+
+void spool_init(struct spool *spool)
+{
+	*spool = (struct spool) {
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+	};
+	if (spool->ready_fd < 0)
+		err(EXIT_FAILURE, "cannot listen for clients");
+}
+
+void spool_free(struct spool *spool)
+{
+	free(spool->filling.data);
+	free(spool->writing.data);
+	close(spool->ready_fd);
+}
+
+bool spool_add(struct spool *spool, struct pmupipe_chunk_header header, const void *payload)
+{
+	struct buffer *filling = &spool->filling;
+	bool has_room;
+
+	pmupipe_chunk_seal(&header, payload);
+	pthread_mutex_lock(&spool->lock);
+	has_room = filling->used < MAX_BYTES;
+	if (has_room) {
+		if (filling->used < WAKE_BYTES &&
+		    filling->used + sizeof(header) + header.length >= WAKE_BYTES)
+			eventfd_write(spool->ready_fd, 1);
+		buffer_add(filling, &header, sizeof(header));
+		buffer_add(filling, payload, header.length);
+	} else {
+		spool->dropped_bytes += header.length;
+	}
+	pthread_mutex_unlock(&spool->lock);
+	return has_room;
+}
+
+int spool_write(struct spool *spool, struct pmupipe_stream *stream)
+{
+	struct buffer empty = { spool->writing.data, 0, spool->writing.room };
+	eventfd_t count;
+
+	pthread_mutex_lock(&spool->lock);
+	if (spool->filling.used >= WAKE_BYTES)
+		eventfd_read(spool->ready_fd, &count);
+	spool->writing = spool->filling;
+	spool->filling = empty;
+	pthread_mutex_unlock(&spool->lock);
+	return pmupipe_stream_append(stream, spool->writing.data, spool->writing.used);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* Sealed chunks on their way from the server's thread, which must never wait, to the file. */
+#ifndef SERVER_SPOOL_H
+#define SERVER_SPOOL_H
+
+#include <pmupipe.h>
+#include <pthread.h>
+
+#include "codec/chunk.h"
+#include "util/buffer.h"
+
+struct spool {
+	pthread_mutex_t lock;	/* guards @filling */
+	struct buffer filling;
+	struct buffer writing;	/* the writer's alone */
+	uint64_t dropped_bytes;	/* the server's alone */
+	int ready_fd;		/* readable when there is a lot to write */
+};
+
+void spool_init(struct spool *spool);
+void spool_free(struct spool *spool);
+/* False, with nothing added, if the file has fallen too far behind. */
+bool spool_add(struct spool *spool, struct pmupipe_chunk_header header, const void *payload);
+int spool_write(struct spool *spool, struct pmupipe_stream *stream);
+
+#endif
