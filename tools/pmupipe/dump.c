@@ -7,7 +7,7 @@
 static const struct syntax syntax = {
 	"Usage: pmupipe dump [FILE]\n"
 	"Prints the packets of a capture (" DEFAULT_CAPTURE "; - is standard input), a line each.\n"
-	"Timestamps are nanoseconds of CLOCK_MONOTONIC_RAW.\n",
+	"Timestamps are nanoseconds of CLOCK_MONOTONIC_RAW, or of a client's own clock.\n",
 	":h",
 	(const struct option[]) {
 		{ "help", no_argument, NULL, 'h' },

@@ -9,54 +9,101 @@
 #include "util/options.h"
 
 static const struct syntax syntax = {
-	"Usage: pmupipe export [FILE] --format csv|pipe [-o OUT]\n"
-	"Converts a capture (" DEFAULT_CAPTURE "; - is standard input).\n"
+	"Usage: pmupipe export [FILE] --format csv|pipe [OPTIONS]\n"
+	"Converts a capture (" DEFAULT_CAPTURE "; - is standard input), or one of Arm NN's.\n"
 	"\n"
-	"  -f, --format csv    a row for each sample\n"
-	"  -f, --format pipe   one client stream of Arm NN's profiling protocol\n"
+	"  -f, --format csv    a row for each PMU sample\n"
+	"    --table TABLE     samples, counters (of clients; the default without a PMU) or spans\n"
+	"  -f, --format pipe   the PMU samples as a client stream of Arm NN's protocol\n"
+	"    --client N        what a client sent instead (0 without a PMU)\n"
 	"  -o, --output OUT    instead of standard output\n",
 	":hf:o:",
 	(const struct option[]) {
 		{ "format", required_argument, NULL, 'f' },
+		{ "table", required_argument, NULL, 't' },
+		{ "client", required_argument, NULL, 'c' },
 		{ "output", required_argument, NULL, 'o' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	},
 };
 
-static const struct format {
-	const char *name;
-	void (*export)(struct capture *capture, FILE *out);
-	bool binary;
-} formats[] = {
-	{ "csv", export_csv, false },
-	{ "pipe", export_pipe, true },
+#define NO_CLIENT	(-1L)
+
+struct request {
+	bool is_pipe;
+	void (*export_table)(struct capture *capture, FILE *out);
+	long client;
+	const char *output;
 };
 
-static const struct format *find_format(const char *name)
+static void choose_table(struct request *request, const char *name)
 {
-	if (!name)
-		errx(EXIT_USAGE, "no format: add --format csv or --format pipe");
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		if (!strcmp(formats[i].name, name))
-			return &formats[i];
-	errx(EXIT_USAGE, "unknown format '%s': choose csv or pipe", name);
+	if (!strcmp(name, "samples"))
+		request->export_table = export_csv_samples;
+	else if (!strcmp(name, "counters"))
+		request->export_table = export_csv_counters;
+	else if (!strcmp(name, "spans"))
+		request->export_table = export_csv_spans;
+	else
+		errx(EXIT_USAGE, "unknown table '%s': choose samples, counters or spans", name);
 }
 
+static struct request parse_request(int argc, char **argv)
+{
+	struct request request = { .client = NO_CLIENT, .output = "-" };
+	const char *format = NULL;
+	int option;
+
+	while ((option = next_option(argc, argv, &syntax)) != -1) {
+		if (option == 't')
+			choose_table(&request, optarg);
+		else if (option == 'c')
+			request.client = parse_whole("--client", optarg, 0);
+		else
+			*(option == 'f' ? &format : &request.output) = optarg;
+	}
+	if (!format)
+		errx(EXIT_USAGE, "no format: add --format csv or --format pipe");
+	request.is_pipe = !strcmp(format, "pipe");
+	if (!request.is_pipe && strcmp(format, "csv") != 0)
+		errx(EXIT_USAGE, "unknown format '%s': choose csv or pipe", format);
+	if (request.is_pipe ? !!request.export_table : request.client != NO_CLIENT)
+		errx(EXIT_USAGE, "--table goes with --format csv, and --client with --format pipe");
+	return request;
+}
+
+static void fit_request(struct request *request, const struct description *description)
+{
+	bool clients_only = !description->nr_events && description_has_peer(description, 0);
+
+	if (request->client != NO_CLIENT && !description_has_peer(description, request->client))
+		errx(EXIT_FAILURE, "there is no client %ld: 'pmupipe report --json' lists them",
+		     request->client);
+	if (request->client == NO_CLIENT && clients_only)
+		request->client = 0;
+	if (!request->export_table)
+		request->export_table = clients_only ? export_csv_counters : export_csv_samples;
+}
+
+/* An earlier export of samples is not one: it can be made again. */
 static bool is_capture(const char *path)
 {
 	struct pmupipe_error error;
 	struct capture *capture;
 	struct stat file;
+	bool precious;
 	int fd;
 
 	if (stat(path, &file) || !S_ISREG(file.st_mode))
 		return false;
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	capture = fd < 0 ? NULL : capture_open(fd, &error);
-	if (capture)
-		capture_close(capture);
-	return capture;
+	if (!capture)
+		return false;
+	precious = !capture->is_plain_stream || description_peer(&capture->description, 0).pid;
+	capture_close(capture);
+	return precious;
 }
 
 static FILE *open_output(const char *path)
@@ -77,25 +124,24 @@ static FILE *open_output(const char *path)
 
 int cmd_export(int argc, char **argv)
 {
-	const char *format_name = NULL, *output = "-", *path;
-	const struct format *format;
-	struct capture *capture;
-	int option;
+	struct request request = parse_request(argc, argv);
+	const char *path = capture_operand(argc, argv);
+	struct capture *capture = input_open(path);
 	FILE *out;
 
-	while ((option = next_option(argc, argv, &syntax)) != -1)
-		*(option == 'f' ? &format_name : &output) = optarg;
-	path = capture_operand(argc, argv);
-	format = find_format(format_name);
-
-	capture = input_open(path);
-	out = open_output(output);
-	if (format->binary && isatty(fileno(out)))
+	fit_request(&request, &capture->description);
+	out = open_output(request.output);
+	if (!request.is_pipe)
+		request.export_table(capture, out);
+	else if (isatty(fileno(out)))
 		errx(EXIT_USAGE, "this format is binary: redirect it, or name a file with -o");
-	format->export(capture, out);
+	else if (request.client == NO_CLIENT)
+		export_pipe_samples(capture, out);
+	else
+		export_pipe_client(capture, request.client, out);
 	if (fflush(out) || ferror(out) || (out != stdout && fclose(out)))
 		errx(EXIT_FAILURE, "cannot write %s: %m: choose another place with -o",
-		     out == stdout ? "the result" : output);
+		     out == stdout ? "the result" : request.output);
 	input_close(capture, path);
 	return EXIT_SUCCESS;
 }

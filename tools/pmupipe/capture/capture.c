@@ -2,14 +2,11 @@
 #include <unistd.h>
 
 #include "capture.h"
-#include "util/memory.h"
+#include "plain_stream.h"
 
 static int check_header(struct chunk_reader *chunks, struct pmupipe_error *error)
 {
 	struct pmupipe_file_header header = {};
-
-	if (!chunks->size)
-		return pmupipe_fail(error, -1, "it is empty: make one with 'pmupipe record'");
 
 	chunk_read_at(chunks, &header, sizeof(header), 0);
 	if (memcmp(header.magic, PMUPIPE_FILE_MAGIC, sizeof(header.magic)) != 0) {
@@ -30,6 +27,24 @@ static int check_header(struct chunk_reader *chunks, struct pmupipe_error *error
 	return 0;
 }
 
+static int describe(struct capture *capture, struct pmupipe_error *error)
+{
+	int plain;
+
+	if (!capture->chunks.size)
+		return pmupipe_fail(error, -1, "it is empty: make one with 'pmupipe record'");
+
+	plain = plain_stream_describe(&capture->description, &capture->chunks, error);
+	capture->is_plain_stream = plain > 0;
+	if (plain)
+		return MIN(plain, 0);
+	if (check_header(&capture->chunks, error))
+		return -1;
+	capture_rewind(capture);
+	description_load(&capture->description, &capture->chunks);
+	return 0;
+}
+
 struct capture *capture_open(int fd, struct pmupipe_error *error)
 {
 	struct capture *capture = zeroed(1, sizeof(*capture));
@@ -37,14 +52,12 @@ struct capture *capture_open(int fd, struct pmupipe_error *error)
 
 	capture->chunks.fd = fd;
 	capture->chunks.size = size < 0 ? 0 : size;
-	if (check_header(&capture->chunks, error)) {
+	capture->chunks.payload = zeroed(PMUPIPE_CHUNK_MAX_BYTES, 1);
+	description_init(&capture->description);
+	if (describe(capture, error)) {
 		capture_close(capture);
 		return NULL;
 	}
-
-	capture->chunks.payload = zeroed(PMUPIPE_CHUNK_MAX_BYTES, 1);
-	capture_rewind(capture);
-	description_load(&capture->description, &capture->chunks);
 	capture_rewind(capture);
 	return capture;
 }
@@ -53,6 +66,7 @@ void capture_close(struct capture *capture)
 {
 	close(capture->chunks.fd);
 	description_free(&capture->description);
+	client_reader_reset(&capture->clients);
 	free(capture->chunks.payload);
 	free(capture->rings);
 	free(capture);
@@ -60,7 +74,8 @@ void capture_close(struct capture *capture)
 
 void capture_rewind(struct capture *capture)
 {
-	capture->chunks.offset = sizeof(struct pmupipe_file_header);
+	capture->chunks.offset = capture->is_plain_stream ? 0 : sizeof(struct pmupipe_file_header);
+	client_reader_reset(&capture->clients);
 	capture->unread = (struct pmupipe_reader) {};
 	free(capture->rings);
 	capture->rings = zeroed(PMUPIPE_MAX_CPUS, sizeof(*capture->rings));
@@ -104,13 +119,39 @@ static bool next_ring_item(struct capture *capture, struct item *item)
 	return false;
 }
 
+static bool next_packet_item(struct capture *capture, struct item *item)
+{
+	if (!client_reader_next(&capture->clients, &item->packet))
+		return false;
+	item->kind = ITEM_PACKET;
+	item->client = capture->clients.client;
+	item->after_hole = capture->clients.after_hole;
+	capture->clients.after_hole = false;
+	return true;
+}
+
+static bool next_plain_item(struct capture *capture, struct item *item)
+{
+	while (!next_packet_item(capture, item)) {
+		if (!client_reader_add_plain(&capture->clients, &capture->chunks,
+					     &capture->description)) {
+			capture->ended = !client_reader_unread(&capture->clients);
+			return false;
+		}
+	}
+	return true;
+}
+
 bool capture_next(struct capture *capture, struct item *item)
 {
 	struct chunk_reader *chunks = &capture->chunks;
 	struct pmupipe_reader payload;
 
 	item->after_hole = false;
-	while (!next_ring_item(capture, item)) {
+	if (capture->is_plain_stream)
+		return next_plain_item(capture, item);
+
+	while (!next_ring_item(capture, item) && !next_packet_item(capture, item)) {
 		if (!chunk_next(chunks))
 			return false;
 		if (!chunk_load(chunks, &payload))
@@ -123,6 +164,10 @@ bool capture_next(struct capture *capture, struct item *item)
 			else
 				chunks->damaged = true;
 			break;
+		case PMUPIPE_CHUNK_CLIENT:
+		case PMUPIPE_CHUNK_CLIENT_MORE:
+			client_reader_add_chunk(&capture->clients, chunks, &capture->description);
+			break;
 		case PMUPIPE_CHUNK_CLOCK:
 			if (payload.size < sizeof(item->clock))
 				break;
@@ -132,6 +177,7 @@ bool capture_next(struct capture *capture, struct item *item)
 		case PMUPIPE_CHUNK_END:
 			capture->ended = true;
 			chunks->damaged |= chunks->offset != chunks->size ||
+					   client_reader_unread(&capture->clients) ||
 					   chunks->header.position + sizeof(chunks->header) !=
 					   chunks->payload_offset;
 			chunks->offset = chunks->size;

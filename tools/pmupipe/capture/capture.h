@@ -3,21 +3,24 @@
 #ifndef CAPTURE_CAPTURE_H
 #define CAPTURE_CAPTURE_H
 
+#include "client_reader.h"
 #include "codec/ring_decoder.h"
-#include "description.h"
 
 enum item_kind {
 	ITEM_RING,
 	ITEM_CLOCK,
+	ITEM_PACKET,	/* from a client */
 };
 
-/* Valid until the next. Items are in order within a CPU, but not between CPUs. */
+/* Valid until the next. Items are in order within a CPU or a client, but not between them. */
 struct item {
 	enum item_kind kind;
 	struct pmupipe_ring_item ring;
 	uint64_t period_ns;	/* of that ring; 0 if unknown */
 	bool after_hole;	/* the packets before this one are missing from the file */
 	struct pmupipe_chunk_clock clock;
+	uint32_t client;
+	struct pmupipe_packet packet;
 };
 
 struct ring_source {
@@ -30,6 +33,8 @@ struct capture {
 	struct chunk_reader chunks;
 	struct pmupipe_reader unread;	/* of the current chunk */
 	struct ring_source *rings;	/* by CPU */
+	struct client_reader clients;
+	bool is_plain_stream;
 	bool ended;
 };
 

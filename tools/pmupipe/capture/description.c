@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* A whole capture has its description twice, and a damaged one parts of either copy. */
 #include "description.h"
-#include "util/memory.h"
 #include "util/text.h"
+#include "util/tree.h"
+
+struct numbered_peer {
+	uint64_t client;
+	struct pmupipe_chunk_peer peer;
+};
 
 static bool add_note(struct description *description, uint32_t number,
 		     struct pmupipe_reader *payload)
@@ -81,6 +86,24 @@ static bool add_clock(struct description *description, uint32_t number,
 	return clock;
 }
 
+/* The last one holds: a client's clock is only found out over time. */
+static bool add_peer(struct description *description, uint32_t number,
+		     struct pmupipe_reader *payload)
+{
+	const void *peer = pmupipe_get(payload, sizeof(struct pmupipe_chunk_peer));
+
+	if (peer)
+		description_set_peer(description, number, peer);
+	return peer;
+}
+
+void description_init(struct description *description)
+{
+	*description = (struct description) {
+		.event_by_uid = zeroed(NR_UIDS, sizeof(*description->event_by_uid)),
+	};
+}
+
 void description_load(struct description *description, struct chunk_reader *chunks)
 {
 	static bool (*const adders[])(struct description *, uint32_t, struct pmupipe_reader *) = {
@@ -88,10 +111,10 @@ void description_load(struct description *description, struct chunk_reader *chun
 		[PMUPIPE_CHUNK_CORES] = add_cores,
 		[PMUPIPE_CHUNK_EVENT] = add_event,
 		[PMUPIPE_CHUNK_CLOCK] = add_clock,
+		[PMUPIPE_CHUNK_PEER] = add_peer,
 	};
 	struct pmupipe_reader payload;
 
-	description->event_by_uid = zeroed(NR_UIDS, sizeof(*description->event_by_uid));
 	while (chunk_next(chunks)) {
 		uint32_t type = chunks->header.type;
 
@@ -119,6 +142,7 @@ void description_free(struct description *description)
 	free(description->cores);
 	free(description->events);
 	free(description->event_by_uid);
+	tdestroy(description->peers, free);
 }
 
 const char *description_next_note(const struct description *description, const char *key,
@@ -146,4 +170,24 @@ const char *description_pmu(const struct description *description, unsigned int 
 		if (pmupipe_cpus_has(&description->cores[i].cpus, cpu))
 			return description->cores[i].pmu;
 	return NULL;
+}
+
+void description_set_peer(struct description *description, uint32_t client,
+			  const struct pmupipe_chunk_peer *peer)
+{
+	struct numbered_peer *entry = tree_get(&description->peers, client, sizeof(*entry));
+
+	entry->peer = *peer;
+}
+
+bool description_has_peer(const struct description *description, uint32_t client)
+{
+	return tree_find(description->peers, client);
+}
+
+struct pmupipe_chunk_peer description_peer(const struct description *description, uint32_t client)
+{
+	const struct numbered_peer *entry = tree_find(description->peers, client);
+
+	return entry ? entry->peer : (struct pmupipe_chunk_peer) {};
 }

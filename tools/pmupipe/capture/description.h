@@ -42,8 +42,10 @@ struct description {
 	uint32_t nr_cpus;		/* the uids that each event takes */
 	uint32_t *event_by_uid;		/* index + 1, or 0 */
 	struct pmupipe_chunk_clock first_clock;	/* all zero if there is none */
+	void *peers;
 };
 
+void description_init(struct description *description);
 /* Takes what it needs from the rest of @chunks, and reads no other payload. */
 void description_load(struct description *description, struct chunk_reader *chunks);
 void description_free(struct description *description);
@@ -54,6 +56,12 @@ const char *description_note(const struct description *description, const char *
 const char *description_next_note(const struct description *description, const char *key,
 				  size_t *next);
 const char *description_pmu(const struct description *description, unsigned int cpu);
+
+void description_set_peer(struct description *description, uint32_t client,
+			  const struct pmupipe_chunk_peer *peer);
+bool description_has_peer(const struct description *description, uint32_t client);
+/* All zero if the capture does not say. */
+struct pmupipe_chunk_peer description_peer(const struct description *description, uint32_t client);
 
 /* The index of the event that @uid names on @cpu, or NO_EVENT. */
 static inline int description_event(const struct description *description, unsigned int cpu,

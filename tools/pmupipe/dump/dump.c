@@ -1,25 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include <inttypes.h>
+#include <search.h>
 
 #include "dump.h"
-#include "util/memory.h"
-#include "util/text.h"
-
-static void print_name(const char *before, const char *name)
-{
-	char *safe = for_terminal(name);
-
-	printf("%s%s", before, safe);
-	free(safe);
-}
-
-static void print_choice(const char *const *names, size_t nr_names, uint32_t choice)
-{
-	if (choice < nr_names)
-		printf(" %s", names[choice]);
-	else
-		printf(" %u", choice);
-}
+#include "fields.h"
+#include "packets.h"
 
 static void dump_description(const struct description *description)
 {
@@ -100,14 +84,18 @@ static void dump_ring_item(const struct description *description, struct item *i
 
 void dump_capture(struct capture *capture)
 {
+	void *clients = NULL;
 	struct item item;
 
 	dump_description(&capture->description);
 	while (capture_next(capture, &item)) {
 		if (item.kind == ITEM_RING)
 			dump_ring_item(&capture->description, &item);
+		else if (item.kind == ITEM_PACKET)
+			dump_packet(capture, &clients, &item);
 		else if (item.kind == ITEM_CLOCK)
 			printf("clock raw=%" PRIu64 " monotonic=%" PRIu64 " realtime=%" PRIu64 "\n",
 			       item.clock.raw_ns, item.clock.monotonic_ns, item.clock.realtime_ns);
 	}
+	tdestroy(clients, free);
 }

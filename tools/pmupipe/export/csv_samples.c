@@ -39,7 +39,7 @@ static void put_row(const struct description *description, struct pmupipe_ring_i
 	fputc('\n', out);
 }
 
-void export_csv(struct capture *capture, FILE *out)
+void export_csv_samples(struct capture *capture, FILE *out)
 {
 	const struct description *description = &capture->description;
 	struct cell *cells = zeroed(description->nr_events, sizeof(*cells));

@@ -17,7 +17,7 @@ static void put_head(struct pmupipe_writer *writer, const struct description *de
 {
 	const struct pmupipe_metadata metadata = {
 		.largest_packet = largest_packet,
-		.info = "pmupipe",
+		.info = PMUPIPE_OWN_INFO,
 		.hardware = description->nr_cores ? description->cores[0].pmu : "",
 		.software = "pmupipe " PMUPIPE_VERSION,
 		.process = "pmupipe",
@@ -108,7 +108,7 @@ static void export_sample(const struct description *description,
 	}
 }
 
-void export_pipe(struct capture *capture, FILE *out)
+void export_pipe_samples(struct capture *capture, FILE *out)
 {
 	/* What is written is never longer than the packet that it comes from. */
 	struct pmupipe_writer writer = {
@@ -121,4 +121,15 @@ void export_pipe(struct capture *capture, FILE *out)
 		if (item.kind == ITEM_RING && item.ring.kind == PMUPIPE_RING_SAMPLE)
 			export_sample(&capture->description, &item.ring, &writer, out);
 	free(writer.data);
+}
+
+void export_pipe_client(struct capture *capture, uint32_t client, FILE *out)
+{
+	struct item item;
+
+	while (capture_next(capture, &item))
+		if (item.kind == ITEM_PACKET && item.client == client &&
+		    PMUPIPE_PKT_FAMILY(item.packet.type) != PMUPIPE_FAMILY_PRIVATE)
+			fwrite(item.packet.body.data - PMUPIPE_PKT_HEADER_BYTES, 1,
+			       PMUPIPE_PKT_HEADER_BYTES + item.packet.body.size, out);
 }

@@ -1,14 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The report for scripts. A key, once released, stays. */
-#include <jansson.h>
-
-#include "report.h"
-#include "util/memory.h"
-
-static json_t *count(uint64_t value)
-{
-	return value <= INT64_MAX ? json_integer((json_int_t)value) : json_real((double)value);
-}
+#include "json.h"
 
 static json_t *describe_command(const struct description *description)
 {
@@ -29,17 +20,17 @@ static json_t *describe_cpu(const struct description *description, const struct 
 		const char *name = description->events[i].name;
 
 		json_object_set_new(totals, name, total->events[i].counted ?
-				    count(total->events[i].count) : json_null());
+				    json_count(total->events[i].count) : json_null());
 		json_object_set_new(coverage, name, json_real(cpu_total_coverage(total, i)));
 	}
 	return checked(json_pack("{s:i,s:s?,s:o,s:o,s:o,s:o,s:o,s:o,s:o}",
 				 "cpu", total->cpu,
 				 "pmu", description_pmu(description, total->cpu),
-				 "samples", count(total->samples),
-				 "lost", count(total->lost),
-				 "missed", count(total->missed),
-				 "throttled", count(total->throttled),
-				 "time_ns", count(total->sampled_ns),
+				 "samples", json_count(total->samples),
+				 "lost", json_count(total->lost),
+				 "missed", json_count(total->missed),
+				 "throttled", json_count(total->throttled),
+				 "time_ns", json_count(total->sampled_ns),
 				 "totals", totals,
 				 "coverage", coverage));
 }
@@ -59,14 +50,18 @@ void report_print_json(const struct report *report)
 	bool one_period = cpus->max_period_ns && cpus->min_period_ns == cpus->max_period_ns;
 	json_t *root;
 
-	root = checked(json_pack("{s:b,s:o,s:s?,s:o,s:o,s:o,s:[],s:[],s:[]}",
+	root = checked(json_pack("{s:b,s:o,s:s?,s:o,s:o,s:o,s:[],s:o,s:o,s:o,s:o}",
 				 "truncated", capture_truncated(report->capture),
 				 "command", describe_command(report->description),
 				 "kernel", description_note(report->description, "kernel"),
-				 "duration_ns", count(cpus->end_ns - cpus->start_ns),
-				 "period_ns", one_period ? count(cpus->max_period_ns) : json_null(),
+				 "duration_ns", json_count(cpus->end_ns - cpus->start_ns),
+				 "period_ns", one_period ? json_count(cpus->max_period_ns) : json_null(),
 				 "cpus", describe_cpus(report),
-				 "threads", "spans", "counters"));
+				 "threads",
+				 "clients", describe_clients(report),
+				 "spans", describe_spans(report, &report->flat_spans),
+				 "span_tree", describe_spans(report, &report->activity.spans),
+				 "counters", describe_counters(report)));
 	json_dumpf(root, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
 	putchar('\n');
 	json_decref(root);

@@ -5,16 +5,22 @@ void report_load(struct report *report, struct capture *capture)
 {
 	struct item item;
 
-	report->capture = capture;
-	report->description = &capture->description;
+	*report = (struct report) { capture, &capture->description };
 	cpu_totals_init(&report->cpus, report->description);
-	while (capture_next(capture, &item))
+	activity_init(&report->activity, capture);
+	while (capture_next(capture, &item)) {
 		cpu_totals_add(&report->cpus, &item);
+		activity_add(&report->activity, &item);
+	}
+	activity_finish(&report->activity);
+	span_tree_flatten(&report->activity.spans, &report->flat_spans);
 }
 
 void report_free(struct report *report)
 {
 	cpu_totals_free(&report->cpus);
+	activity_free(&report->activity);
+	span_tree_free(&report->flat_spans);
 }
 
 void report_print_text(const struct report *report)
@@ -22,4 +28,6 @@ void report_print_text(const struct report *report)
 	report_print_summary(report);
 	report_print_cpus(report);
 	report_print_slices(report);
+	report_print_counters(report);
+	report_print_spans(report);
 }

@@ -8,8 +8,7 @@
 
 #define LABEL_WIDTH	10
 
-/* Takes over @text, and cuts it to the line. */
-static void print_line(const char *label, char *text)
+void report_print_line(const char *label, char *text)
 {
 	const size_t room = TABLE_WIDTH - LABEL_WIDTH;
 	char *safe = for_terminal(text);
@@ -40,7 +39,7 @@ static void print_command(const struct description *description)
 		line = longer;
 	}
 	if (line)
-		print_line("Command", line);
+		report_print_line("Command", line);
 }
 
 static void print_date(const struct description *description)
@@ -51,8 +50,8 @@ static void print_date(const struct description *description)
 
 	if (description->first_clock.raw_ns && gmtime_r(&seconds, &utc) &&
 	    strftime(date, sizeof(date), "%F %T UTC", &utc))
-		print_line("Recorded", format("%s, on Linux %s", date,
-					      description_note(description, "kernel") ?: "?"));
+		report_print_line("Recorded", format("%s, on Linux %s", date,
+						     description_note(description, "kernel") ?: "?"));
 }
 
 static void print_sampling(const struct cpu_totals *cpus)
@@ -60,16 +59,16 @@ static void print_sampling(const struct cpu_totals *cpus)
 	struct short_text length = as_duration(cpus->end_ns - cpus->start_ns);
 
 	if (!cpus->end_ns)
-		print_line("Sampled", format("no PMU samples"));
+		report_print_line("Sampled", format("no PMU samples"));
 	else if (!cpus->max_period_ns)
-		print_line("Sampled", format("%s", length.text));
+		report_print_line("Sampled", format("%s", length.text));
 	else if (cpus->min_period_ns == cpus->max_period_ns)
-		print_line("Sampled", format("%s, every %s", length.text,
-					     as_duration(cpus->max_period_ns).text));
+		report_print_line("Sampled", format("%s, every %s", length.text,
+						    as_duration(cpus->max_period_ns).text));
 	else
-		print_line("Sampled", format("%s, every %s to %s", length.text,
-					     as_duration(cpus->min_period_ns).text,
-					     as_duration(cpus->max_period_ns).text));
+		report_print_line("Sampled", format("%s, every %s to %s", length.text,
+						    as_duration(cpus->min_period_ns).text,
+						    as_duration(cpus->max_period_ns).text));
 }
 
 void report_print_summary(const struct report *report)
@@ -79,11 +78,12 @@ void report_print_summary(const struct report *report)
 	print_command(description);
 	print_date(description);
 	for (size_t i = 0; i < description->nr_cores; i++)
-		print_line(i ? "" : "Cores", format("%s: %s, MIDR 0x%08x",
-						    description->cores[i].cpu_list,
-						    description->cores[i].pmu,
-						    description->cores[i].midr));
+		report_print_line(i ? "" : "Cores", format("%s: %s, MIDR 0x%08x",
+							   description->cores[i].cpu_list,
+							   description->cores[i].pmu,
+							   description->cores[i].midr));
 	print_sampling(&report->cpus);
+	report_print_clients(report);
 	if (capture_truncated(report->capture))
-		print_line("Warning", format("the file is cut or damaged, so totals may be short"));
+		report_print_line("Warning", format("the file is cut or damaged, so totals may be short"));
 }

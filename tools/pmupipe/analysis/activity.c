@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: MIT
+#include "activity.h"
+#include "codec/metadata.h"
+#include "util/text.h"
+#include "util/tree.h"
+
+void activity_init(struct activity *activity, struct capture *capture)
+{
+	*activity = (struct activity) { capture, .clock = capture->description.first_clock };
+}
+
+static struct client *client_of(struct activity *activity, uint32_t number)
+{
+	struct client *client = tree_get(&activity->by_number, number, sizeof(*client));
+
+	if (client->graph.spans)
+		return client;
+	client->peer = description_peer(&activity->capture->description, number);
+	timeline_graph_init(&client->graph, &activity->spans);
+	activity->clients = grown(activity->clients, activity->nr_clients, sizeof(struct client *));
+	activity->clients[activity->nr_clients++] = client;
+	return client;
+}
+
+/* Modulo 2^64. */
+static uint64_t to_raw_ns(const struct activity *activity, const struct client *client)
+{
+	switch (client->peer.clock) {
+	case PMUPIPE_PEER_CLOCK_MONOTONIC:
+		return activity->clock.raw_ns - activity->clock.monotonic_ns;
+	case PMUPIPE_PEER_CLOCK_REALTIME:
+		return activity->clock.raw_ns - activity->clock.realtime_ns;
+	default:
+		return client->peer.to_raw_ns;
+	}
+}
+
+/* These return false for a malformed packet. */
+static bool add_metadata(struct client *client, struct pmupipe_reader *body)
+{
+	struct pmupipe_metadata metadata;
+
+	if (pmupipe_get_metadata(body, &metadata))
+		return false;
+	if (!client->process) {
+		client->process = valid_utf8(metadata.process);
+		client->software = valid_utf8(metadata.software);
+	}
+	return true;
+}
+
+static bool add_values(struct activity *activity, struct client *client,
+		       struct pmupipe_packet *packet)
+{
+	const struct activity_observer *observer = &activity->observer;
+	uint64_t timestamp_ns = counters_begin(&client->counters, packet);
+	const struct counter_core *core;
+
+	timestamp_ns += to_raw_ns(activity, client);
+	while ((core = counters_next(&client->counters, packet)))
+		if (observer->on_value)
+			observer->on_value(observer->context, client, timestamp_ns, core);
+	return !packet->body.failed;
+}
+
+static void add_run(struct activity *activity, const struct client *client, struct span_run *run)
+{
+	uint64_t time_ns = run->end_ns - run->start_ns;
+
+	histogram_add(&run->node->total.times, time_ns);
+	run->node->total.time_ns += time_ns;
+	run->node->parent->total.nested_ns += time_ns;
+
+	run->start_ns += to_raw_ns(activity, client);
+	run->end_ns = run->start_ns + time_ns;
+	if (activity->observer.on_run)
+		activity->observer.on_run(activity->observer.context, client, run);
+}
+
+static bool add_messages(struct activity *activity, struct client *client,
+			 struct pmupipe_reader *body)
+{
+	struct pmupipe_message message;
+	struct span_run run;
+
+	while (pmupipe_get_message(body, client->graph.thread_id_bytes, &message))
+		if (timeline_graph_add(&client->graph, &message, &run))
+			add_run(activity, client, &run);
+	return !body->failed;
+}
+
+static bool add_packet(struct activity *activity, struct client *client,
+		       struct pmupipe_packet packet)
+{
+	int result;
+
+	switch (packet.type) {
+	case PMUPIPE_PKT_METADATA:
+		return add_metadata(client, &packet.body);
+	case PMUPIPE_PKT_DIRECTORY:
+		return counters_declare(&client->counters, &packet.body);
+	case PMUPIPE_PKT_SAMPLE:
+	case PMUPIPE_PKT_PRE_JOB:
+	case PMUPIPE_PKT_POST_JOB:
+		return add_values(activity, client, &packet);
+	case PMUPIPE_PKT_TIMELINE_DIRECTORY:
+		result = pmupipe_get_timeline_directory(&packet.body);
+		if (result > 0)
+			client->graph.thread_id_bytes = result;
+		return result > 0;
+	case PMUPIPE_PKT_TIMELINE:
+		return add_messages(activity, client, &packet.body);
+	case PMUPIPE_PKT_DROPS:
+		client->drops = pmupipe_get_u64(&packet.body);
+		return !packet.body.failed;
+	default:
+		return true;
+	}
+}
+
+void activity_add(struct activity *activity, const struct item *item)
+{
+	if (item->kind == ITEM_CLOCK)
+		activity->clock = item->clock;
+	else if (item->kind == ITEM_PACKET &&
+		 !add_packet(activity, client_of(activity, item->client), item->packet))
+		activity->capture->chunks.damaged = true;
+}
+
+void activity_finish(struct activity *activity)
+{
+	for (size_t i = 0; i < activity->nr_clients; i++)
+		timeline_graph_finish(&activity->clients[i]->graph);
+}
+
+static void free_client(void *member)
+{
+	struct client *client = member;
+
+	counters_free(&client->counters);
+	free(client->process);
+	free(client->software);
+	free(client);
+}
+
+void activity_free(struct activity *activity)
+{
+	activity_finish(activity);
+	tdestroy(activity->by_number, free_client);
+	free(activity->clients);
+	span_tree_free(&activity->spans);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* What the clients of a capture did: their counters, and the runs of their spans and layers. */
+#ifndef ANALYSIS_ACTIVITY_H
+#define ANALYSIS_ACTIVITY_H
+
+#include "capture/capture.h"
+#include "client.h"
+
+/* For a reader who wants each one and not only the sums. Times are of the raw clock. */
+struct activity_observer {
+	void (*on_run)(void *context, const struct client *client, const struct span_run *run);
+	void (*on_value)(void *context, const struct client *client, uint64_t timestamp_ns,
+			 const struct counter_core *core);
+	void *context;
+};
+
+struct activity {
+	struct capture *capture;
+	struct activity_observer observer;
+	struct client **clients;	/* in order of appearance */
+	size_t nr_clients;
+	void *by_number;
+	struct span_tree spans;
+	struct pmupipe_chunk_clock clock;	/* the latest */
+};
+
+void activity_init(struct activity *activity, struct capture *capture);
+void activity_add(struct activity *activity, const struct item *item);
+/* After the last item. */
+void activity_finish(struct activity *activity);
+void activity_free(struct activity *activity);
+
+#endif

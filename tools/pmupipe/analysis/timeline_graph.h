@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* Follows one client's timeline, to find the runs of its inferences, layers and spans. */
+#ifndef ANALYSIS_TIMELINE_GRAPH_H
+#define ANALYSIS_TIMELINE_GRAPH_H
+
+#include "codec/chunk.h"
+#include "codec/timeline.h"
+#include "span_tree.h"
+
+struct span_run {
+	struct span_node *node;
+	uint64_t thread;
+	uint64_t start_ns;
+	uint64_t end_ns;
+};
+
+/* The trees are by GUID. What has ended is forgotten, so that they stay small. */
+struct timeline_graph {
+	struct span_tree *spans;
+	unsigned int thread_id_bytes;
+	void *labels;
+	void *entities;
+	void *events;		/* that wait to be given to an entity */
+};
+
+void timeline_graph_init(struct timeline_graph *graph, struct span_tree *spans);
+/* Returns whether @message ended a run, and then fills in @run. */
+bool timeline_graph_add(struct timeline_graph *graph, const struct pmupipe_message *message,
+			struct span_run *run);
+/* Counts what has begun but not ended in the span tree, and frees the rest. */
+void timeline_graph_finish(struct timeline_graph *graph);
+
+#endif

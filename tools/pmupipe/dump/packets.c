@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: MIT
+/* A line for each packet, and an indented one for each record or message in it. */
+#include "codec/directory.h"
+#include "codec/metadata.h"
+#include "codec/selection.h"
+#include "codec/timeline.h"
+#include "fields.h"
+#include "packets.h"
+#include "util/tree.h"
+
+struct dumped_client {
+	uint64_t number;
+	int thread_id_bytes;
+};
+
+static void print_metadata(struct dumped_client *client, struct pmupipe_packet *packet)
+{
+	struct pmupipe_metadata metadata;
+
+	if (pmupipe_get_metadata(&packet->body, &metadata)) {
+		packet->body.failed = true;
+		return;
+	}
+	printf(" pid=%u largest_packet=%u byte_order=%s", metadata.pid, metadata.largest_packet,
+	       packet->body.big_endian ? "big" : "little");
+	print_name(" info=", metadata.info);
+	print_name(" hardware=", metadata.hardware);
+	print_name(" software=", metadata.software);
+	print_name(" process=", metadata.process);
+}
+
+static void print_groups(const char *what, const char *unit, const struct pmupipe_dir_group *groups,
+			 size_t nr_groups)
+{
+	for (size_t i = 0; i < nr_groups; i++) {
+		printf("\n  %s uid=%u %s=%u", what, groups[i].uid, unit, groups[i].count);
+		print_name(" name=", groups[i].name);
+	}
+}
+
+static void print_counter(const char *category, const struct pmupipe_dir_counter *counter)
+{
+	printf("\n  counter uids=%u-%u device=%u set=%u %s %s multiplier=%g", counter->uid,
+	       counter->max_uid, counter->device, counter->set,
+	       counter->absolute ? "absolute" : "delta", counter->step ? "step" : "linear",
+	       counter->multiplier);
+	print_name(" category=", category);
+	print_name(" units=", counter->units ?: "");
+	print_name(" name=", counter->name);
+	print_name(" description=", counter->description);
+}
+
+static void print_directory(struct dumped_client *client, struct pmupipe_packet *packet)
+{
+	struct pmupipe_directory directory;
+
+	if (pmupipe_get_directory(&packet->body, &directory)) {
+		packet->body.failed = true;
+		return;
+	}
+	print_groups("device", "cores", directory.devices, directory.nr_devices);
+	print_groups("set", "count", directory.sets, directory.nr_sets);
+	for (size_t i = 0; i < directory.nr_categories; i++)
+		for (size_t j = 0; j < directory.categories[i].nr_counters; j++)
+			print_counter(directory.categories[i].name,
+				      &directory.categories[i].counters[j]);
+	pmupipe_free_decoded_directory(&directory);
+}
+
+static void print_selection(struct dumped_client *client, struct pmupipe_packet *packet)
+{
+	struct pmupipe_reader body = packet->body;
+	const char *before = " uids=";
+	uint16_t uid;
+
+	if (packet->type == PMUPIPE_PKT_SELECTION)
+		printf(" period_us=%u", pmupipe_get_selection_period(&body));
+	else
+		printf(" job=%" PRIu64, pmupipe_get_u64(&body));
+	for (; pmupipe_get_selected_uid(&body, &uid); before = ",")
+		printf("%s%u", before, uid);
+}
+
+static void print_values(struct dumped_client *client, struct pmupipe_packet *packet)
+{
+	uint64_t value;
+	uint16_t uid;
+
+	printf(" %" PRIu64, pmupipe_get_u64(&packet->body));
+	if (packet->type != PMUPIPE_PKT_SAMPLE)
+		printf(" job=%" PRIu64, pmupipe_get_u64(&packet->body));
+	while (pmupipe_get_pair(packet, &uid, &value))
+		printf(" %u=%" PRIu64, uid, value);
+}
+
+static void print_timeline_directory(struct dumped_client *client, struct pmupipe_packet *packet)
+{
+	int result = pmupipe_get_timeline_directory(&packet->body);
+
+	packet->body.failed = result < 0;
+	if (result < 0)
+		return;
+	client->thread_id_bytes = result;
+	printf(" thread_id_bytes=%d", result);
+}
+
+static void print_messages(struct dumped_client *client, struct pmupipe_packet *packet)
+{
+	static const char *const kinds[] = {
+		"label", "entity", "event_class", "relationship", "event",
+	};
+	static const char *const links[] = { "retention", "execution", "data", "label" };
+	struct pmupipe_message message;
+
+	while (pmupipe_get_message(&packet->body, client->thread_id_bytes ?: PMUPIPE_THREAD_ID_BYTES,
+				   &message)) {
+		printf("\n  %s %" PRIx64, kinds[message.kind], message.guid);
+		if (message.kind == PMUPIPE_MSG_LABEL) {
+			print_name(" ", message.text);
+		} else if (message.kind == PMUPIPE_MSG_EVENT_CLASS) {
+			printf(" name=%" PRIx64, message.name);
+		} else if (message.kind == PMUPIPE_MSG_RELATIONSHIP) {
+			print_choice(links, ARRAY_SIZE(links), message.link);
+			printf(" head=%" PRIx64 " tail=%" PRIx64 " attribute=%" PRIx64, message.head,
+			       message.tail, message.attribute);
+		} else if (message.kind == PMUPIPE_MSG_EVENT) {
+			printf(" %" PRIu64 " thread=%" PRIu64, message.timestamp_ns, message.thread);
+		}
+	}
+}
+
+static void print_number(struct dumped_client *client, struct pmupipe_packet *packet)
+{
+	printf(" %" PRIu64, pmupipe_get_u64(&packet->body));
+}
+
+static const struct printer {
+	uint32_t type;
+	const char *name;
+	void (*print)(struct dumped_client *client, struct pmupipe_packet *packet);
+} printers[] = {
+	{ PMUPIPE_PKT_METADATA, "stream_metadata", print_metadata },
+	{ PMUPIPE_PKT_ACK, "connection_ack" },
+	{ PMUPIPE_PKT_DIRECTORY, "counter_directory", print_directory },
+	{ PMUPIPE_PKT_REQUEST_DIRECTORY, "request_counter_directory" },
+	{ PMUPIPE_PKT_SELECTION, "periodic_selection", print_selection },
+	{ PMUPIPE_PKT_JOB_SELECTION, "per_job_selection", print_selection },
+	{ PMUPIPE_PKT_ACTIVATE_TIMELINE, "activate_timeline" },
+	{ PMUPIPE_PKT_DEACTIVATE_TIMELINE, "deactivate_timeline" },
+	{ PMUPIPE_PKT_SAMPLE, "periodic_capture", print_values },
+	{ PMUPIPE_PKT_PRE_JOB, "pre_job_capture", print_values },
+	{ PMUPIPE_PKT_POST_JOB, "post_job_capture", print_values },
+	{ PMUPIPE_PKT_TIMELINE_DIRECTORY, "timeline_directory", print_timeline_directory },
+	{ PMUPIPE_PKT_TIMELINE, "timeline_messages", print_messages },
+	{ PMUPIPE_PKT_RECORDER_HELLO, "recorder_hello" },
+	{ PMUPIPE_PKT_DROPS, "drops", print_number },
+};
+
+static const struct printer *find_printer(uint32_t type)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(printers); i++)
+		if (printers[i].type == type)
+			return &printers[i];
+	return NULL;
+}
+
+void dump_packet(struct capture *capture, void **clients, struct item *item)
+{
+	const struct printer *printer = find_printer(item->packet.type);
+	struct pmupipe_packet *packet = &item->packet;
+
+	if (item->after_hole)
+		printf("client %u packets are missing from the file\n", item->client);
+	printf("client %u ", item->client);
+	if (printer)
+		fputs(printer->name, stdout);
+	else
+		printf("packet type=0x%08x bytes=%zu", packet->type, packet->body.size);
+	if (printer && printer->print)
+		printer->print(tree_get(clients, item->client, sizeof(struct dumped_client)), packet);
+	puts(packet->body.failed ? " (malformed)" : "");
+	capture->chunks.damaged |= packet->body.failed;
+}

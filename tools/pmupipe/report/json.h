@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* The parts of the report for scripts. A key, once released, stays. */
+#ifndef REPORT_JSON_H
+#define REPORT_JSON_H
+
+#include <jansson.h>
+
+#include "report.h"
+#include "util/memory.h"
+
+static inline json_t *json_count(uint64_t value)
+{
+	return value <= INT64_MAX ? json_integer((json_int_t)value) : json_real((double)value);
+}
+
+json_t *describe_clients(const struct report *report);
+json_t *describe_counters(const struct report *report);
+json_t *describe_spans(const struct report *report, const struct span_tree *spans);
+
+#endif

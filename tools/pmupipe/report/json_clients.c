@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT
+#include <math.h>
+
+#include "json.h"
+
+json_t *describe_clients(const struct report *report)
+{
+	json_t *clients = json_array();
+
+	for (size_t i = 0; i < report->activity.nr_clients; i++) {
+		const struct client *client = report->activity.clients[i];
+
+		json_array_append_new(clients,
+				      json_pack("{s:o,s:o,s:s?,s:s?,s:s?,s:o,s:b}",
+						"client", json_count(client->number),
+						"pid", json_count(client->peer.pid),
+						"process", client->process,
+						"software", client->software,
+						"clock", report_clock_name(report, client),
+						"drops", json_count(client->drops),
+						"malformed",
+						!!(client->peer.flags & PMUPIPE_PEER_DROPPED)));
+	}
+	return clients;
+}
+
+/* Whole numbers stay exact. */
+static json_t *scaled(const struct counter *counter, bool is_known, uint64_t value)
+{
+	double product = (double)value * counter->multiplier;
+
+	if (!is_known || !isfinite(product))
+		return json_null();
+	if (counter->multiplier == 1)
+		return json_count(value);
+	return product == floor(product) && fabs(product) < 0x1p53 ?
+	       json_integer((json_int_t)product) : json_real(product);
+}
+
+static json_t *describe_counter(const struct client *client, const struct counter *counter)
+{
+	struct counter_core all = counter_summary(counter);
+	bool has_level = counter->absolute && all.samples;
+	double mean = (double)all.sum / (double)all.samples * counter->multiplier;
+	json_t *cores = json_array();
+
+	for (unsigned int i = 0; i < counter->nr_cores; i++) {
+		const struct counter_core *core = &counter->cores[i];
+
+		json_array_append_new(cores, scaled(counter, core->samples,
+						    counter->absolute ? core->last : core->sum));
+	}
+	return json_pack("{s:s,s:s,s:s?,s:s?,s:s,s:o,s:o,s:i,s:o,s:o,s:o,s:o,s:o,s:o,s:o}",
+			 "name", counter->name,
+			 "category", counter->category,
+			 "device", counter->device,
+			 "units", counter->units,
+			 "class", counter->absolute ? "absolute" : "delta",
+			 "client", json_count(client->number),
+			 "pid", json_count(client->peer.pid),
+			 "uid", counter->uid,
+			 "samples", json_count(all.samples),
+			 "total", scaled(counter, !counter->absolute && all.samples, all.sum),
+			 "min", scaled(counter, has_level, all.min),
+			 "mean", has_level && isfinite(mean) ? json_real(mean) : json_null(),
+			 "max", scaled(counter, has_level, all.max),
+			 "last", scaled(counter, has_level && counter->nr_cores == 1, all.last),
+			 "cores", cores);
+}
+
+json_t *describe_counters(const struct report *report)
+{
+	json_t *counters = json_array();
+
+	for (size_t i = 0; i < report->activity.nr_clients; i++) {
+		const struct client *client = report->activity.clients[i];
+
+		for (size_t j = 0; j < client->counters.nr; j++)
+			json_array_append_new(counters,
+					      describe_counter(client, client->counters.all[j]));
+	}
+	return counters;
+}
