@@ -296,12 +296,14 @@ bool pmupipe_connection_send(struct pmupipe_service *service, uint64_t now_ns)
 {
 	struct pmupipe_connection *connection = &service->run->connection;
 	struct pmupipe_reader *unsent = &connection->session.unsent;
-	typeof(&write_file) send = connection->file_only ? write_file : pmupipe_link_send;
 	int writes = 0;
 
 	while (connection->fd >= 0 && writes < WRITES_PER_TURN && choose_unsent(service, now_ns)) {
-		ssize_t sent = send(connection->fd, unsent->data + unsent->at,
-				    pmupipe_left(unsent));
+		const uint8_t *bytes = unsent->data + unsent->at;
+		size_t length = pmupipe_left(unsent);
+		ssize_t sent = connection->file_only ?
+			       write_file(connection->fd, bytes, length) :
+			       pmupipe_link_send(connection->fd, bytes, length);
 
 		if (sent == -EAGAIN)
 			break;

@@ -5,10 +5,9 @@
 #include "messages.h"
 #include "service.h"
 
-static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t list_lock;
 static struct pmupipe_service *services;
-
-static pthread_once_t fork_handlers_once = PTHREAD_ONCE_INIT;
+static pthread_once_t list_once = PTHREAD_ONCE_INIT;
 static int fork_handlers_err;
 
 static pthread_once_t default_once = PTHREAD_ONCE_INIT;
@@ -62,14 +61,15 @@ static void after_fork_in_child(void)
 	pthread_mutex_unlock(&list_lock);
 }
 
-static void add_fork_handlers(void)
+static void set_up_list(void)
 {
+	pthread_mutex_init(&list_lock, NULL);
 	fork_handlers_err = -pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 int pmupipe_list_service(struct pmupipe_service *service)
 {
-	pthread_once(&fork_handlers_once, add_fork_handlers);
+	pthread_once(&list_once, set_up_list);
 	if (fork_handlers_err)
 		return fork_handlers_err;
 

@@ -90,7 +90,7 @@ void pmupipe_sampler_flush(struct pmupipe_service *service)
 	}
 }
 
-static void deactivate(struct pmupipe_service *service, struct pmupipe_backend *backend)
+static void stop_backend(struct pmupipe_service *service, struct pmupipe_backend *backend)
 {
 	sample_backend(backend);
 	if (backend->info.deactivate)
@@ -99,8 +99,8 @@ static void deactivate(struct pmupipe_service *service, struct pmupipe_backend *
 	backend->active = false;
 }
 
-static void activate(struct pmupipe_service *service, struct pmupipe_backend *backend,
-		     unsigned int nr_uids, uint64_t now_ns)
+static void start_backend(struct pmupipe_service *service, struct pmupipe_backend *backend,
+			  unsigned int nr_uids, uint64_t now_ns)
 {
 	struct pmupipe_sampler *sampler = &service->run->sampler;
 	const struct pmupipe_slot *slots = service->registry.slots;
@@ -142,7 +142,7 @@ static void wind_down(struct pmupipe_service *service, unsigned int nr_uids, uin
 			slots[uid].backend->reselected = true;
 	pmupipe_for_each_backend(backend, &service->registry)
 		if (backend->active && backend->reselected)
-			deactivate(service, backend);
+			stop_backend(service, backend);
 }
 
 /*
@@ -182,7 +182,7 @@ static void take_up(struct pmupipe_service *service, unsigned int nr_uids, uint6
 	mark_slots(service, nr_uids);
 	pmupipe_for_each_backend(backend, &service->registry)
 		if (!backend->active)
-			activate(service, backend, nr_uids, now_ns);
+			start_backend(service, backend, nr_uids, now_ns);
 }
 
 void pmupipe_sampler_stop(struct pmupipe_service *service)

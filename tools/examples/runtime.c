@@ -35,7 +35,7 @@ struct backend {
 	const char *name;
 	struct pmupipe_backend *handle;
 	atomic_bool sampled;
-	_Atomic uint64_t unreported[NR_IDS];
+	atomic_ullong unreported[NR_IDS];
 };
 
 static struct backend integer = { "Int8" }, floating = { "Float32" };
@@ -235,6 +235,7 @@ int main(int argc, char **argv)
 		.size = sizeof(options),
 		.flags = argc > 2 ? PMUPIPE_SERVICE_FILE_ONLY | PMUPIPE_SERVICE_TIMELINE : 0,
 		.outgoing_file = argc > 2 ? argv[2] : NULL,
+		.flush_timeout_ms = 10000,
 		.log = print_problem,
 	};
 	char *end = "";
