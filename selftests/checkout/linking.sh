@@ -1,0 +1,55 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# What a program gets by linking the library.
+# shellcheck source=selftests/lib/check.sh
+. "$(dirname "$0")/../lib/check.sh"
+top=$(readlink -f "$helpers/../..")
+built=$top/build/host
+
+make -s -C "$top" >/dev/null || exit
+
+# producer_symbols_in PROGRAM
+producer_symbols_in() {
+	nm -g --defined-only -j "$built"/obj/libshim/producer/*.o | sort -u >producer
+	nm -j "$1" | sort -u | comm -12 - producer
+}
+
+using_only_the_device_links_none_of_the_producer() {
+	producer_symbols_in "$built/bin/example-runtime" >linked
+	holds linked '^pmupipe_service_start$'
+	producer_symbols_in "$built/bin/example-ipc" >linked
+	lacks linked .
+	nm "$built/bin/example-ipc" >symbols
+	holds symbols ' T pmupipe_device_start$'
+	lacks symbols ' (pthread_create|socket|connect)(@|$)'
+}
+
+the_shared_library_exports_what_the_headers_declare() {
+	gcc -fsyntax-only -aux-info prototypes -x c "$top/libshim/include/pmupipe.h"
+	sed -n 's/.*\bextern [^(]*\b\(pmupipe_\w*\) (.*/\1/p' prototypes | sort -u >declared
+	holds declared '^pmupipe_counter_add$'
+	nm -D --defined-only -j "$built/lib/libpmupipe.so" | sed 's/@.*//' | sort -u >exported
+	comm -23 declared exported >missing
+	lacks missing .
+}
+
+each_header_serves_cplusplus_on_its_own() {
+	for header in "$top"/libshim/include/pmupipe/*.h; do
+		expect 0 aarch64-linux-gnu-g++ -fsyntax-only -Wall -Wextra -Werror -x c++ "$header"
+	done
+	cat >app.cpp <<-EOF
+		#include <pmupipe.h>
+		int main()
+		{
+			pmupipe_service *service = pmupipe_service_default();
+
+			return pmupipe_counter_register_standard(service) +
+			       pmupipe_backend_register_pmu(service, nullptr) +
+			       pmupipe_timeline_is_active(service);
+		}
+	EOF
+	expect 0 "$top/tools/vm/cc" -Wall -Werror app.cpp -o app
+}
+
+run_cases using_only_the_device_links_none_of_the_producer \
+	the_shared_library_exports_what_the_headers_declare each_header_serves_cplusplus_on_its_own
