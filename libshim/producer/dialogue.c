@@ -157,8 +157,9 @@ static bool obey(struct pmupipe_service *service, struct pmupipe_packet *command
 		pmupipe_unlock(service);
 		return true;
 	case PMUPIPE_PKT_SELECTION:
+		pmupipe_sampler_select(service, &command->body,
+				       session->is_recorder && session->selections_due);
 		session->selections_due -= !!session->selections_due;
-		pmupipe_sampler_select(service, &command->body);
 		return true;
 	case PMUPIPE_PKT_ACTIVATE_TIMELINE:
 		activate_timeline(service);

@@ -251,6 +251,7 @@ static void publish_slots(struct pmupipe_registry *registry,
 			.backend = backend,
 			.id = first_id + uid - counter->uid,
 			.absolute = counter->absolute,
+			.declined = registry->declining,
 		};
 	/* The slots before their number. Pairs with pmupipe_nr_uids(). */
 	__atomic_store_n(&registry->nr_uids, uid, __ATOMIC_RELEASE);

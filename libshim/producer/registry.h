@@ -42,6 +42,7 @@ struct pmupipe_registry {
 	struct pmupipe_directory directory;
 	void *names;		/* a tsearch() tree of all that must be unique */
 	uint64_t changed_ns;	/* when it first differed from the one sent; or 0 */
+	bool declining;		/* the server wants nothing, not even counters yet to come */
 	struct pmupipe_backend *backends;	/* atomic */
 	unsigned int nr_uids;	/* atomic: its release publishes the slots */
 	/* Never moved, so that updates need no lock. Untouched pages cost nothing. */

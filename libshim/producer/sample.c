@@ -80,6 +80,7 @@ int pmupipe_write_sample(struct pmupipe_service *service, uint64_t timestamp_ns,
 
 void pmupipe_reset_slots(struct pmupipe_registry *registry, bool dismissed)
 {
+	registry->declining = false;
 	for (unsigned int uid = 0; uid < registry->nr_uids; uid++) {
 		struct pmupipe_slot *slot = &registry->slots[uid];
 

@@ -149,20 +149,20 @@ static void wind_down(struct pmupipe_service *service, unsigned int nr_uids, uin
  * A counter that a selection merely omits may be newer than the directory that
  * the server has seen, so only dropping it, or selecting nothing, declines it.
  */
-static void mark_slots(struct pmupipe_service *service, unsigned int nr_uids)
+static void mark_slots(struct pmupipe_service *service, unsigned int nr_uids, bool declining)
 {
 	struct pmupipe_sampler *sampler = &service->run->sampler;
 
 	sampler->nr_own = 0;
 	pmupipe_lock(service);
-	for (unsigned int uid = 0; uid < nr_uids; uid++) {
+	service->registry.declining = declining;
+	for (unsigned int uid = 0; uid < service->registry.nr_uids; uid++) {
 		struct pmupipe_slot *slot = &service->registry.slots[uid];
-		bool wanted = sampler->wanted[uid];
+		bool wanted = uid < nr_uids && sampler->wanted[uid];
 
 		if (wanted && slot->declined)
 			slot->sent = pmupipe_slot_value(slot);
-		slot->declined = !wanted &&
-				 (slot->declined || slot->selected || !sampler->period_ns);
+		slot->declined = !wanted && (slot->declined || slot->selected || declining);
 		slot->selected = wanted;
 		if (wanted && !slot->backend)
 			sampler->own[sampler->nr_own++] = uid;
@@ -170,7 +170,8 @@ static void mark_slots(struct pmupipe_service *service, unsigned int nr_uids)
 	pmupipe_unlock(service);
 }
 
-static void take_up(struct pmupipe_service *service, unsigned int nr_uids, uint64_t period_ns)
+static void take_up(struct pmupipe_service *service, unsigned int nr_uids, uint64_t period_ns,
+		    bool declining)
 {
 	struct pmupipe_sampler *sampler = &service->run->sampler;
 	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
@@ -179,7 +180,7 @@ static void take_up(struct pmupipe_service *service, unsigned int nr_uids, uint6
 	if (period_ns != sampler->period_ns || !sampler->nr_own)
 		sampler->due_ns = now_ns + period_ns;
 	sampler->period_ns = period_ns;
-	mark_slots(service, nr_uids);
+	mark_slots(service, nr_uids, declining);
 	pmupipe_for_each_backend(backend, &service->registry)
 		if (!backend->active)
 			start_backend(service, backend, nr_uids, now_ns);
@@ -191,7 +192,7 @@ void pmupipe_sampler_stop(struct pmupipe_service *service)
 
 	memset(service->run->sampler.wanted, 0, nr_uids);
 	wind_down(service, nr_uids, 0);
-	take_up(service, nr_uids, 0);
+	take_up(service, nr_uids, 0, true);
 }
 
 struct echo {
@@ -207,7 +208,8 @@ static void put_echo(struct pmupipe_writer *writer, const void *subject)
 	pmupipe_put_selection(writer, echo->period_us, echo->uids, echo->nr_uids);
 }
 
-void pmupipe_sampler_select(struct pmupipe_service *service, struct pmupipe_reader *body)
+void pmupipe_sampler_select(struct pmupipe_service *service, struct pmupipe_reader *body,
+			    bool means_all)
 {
 	struct pmupipe_sampler *sampler = &service->run->sampler;
 	unsigned int nr_uids = pmupipe_nr_uids(&service->registry);
@@ -235,5 +237,5 @@ void pmupipe_sampler_select(struct pmupipe_service *service, struct pmupipe_read
 	pmupipe_lock(service);
 	pmupipe_count_drop(service, pmupipe_outbox_put(&service->outbox, put_echo, &echo));
 	pmupipe_unlock(service);
-	take_up(service, nr_uids, period_ns);
+	take_up(service, nr_uids, period_ns, !period_ns && !means_all);
 }

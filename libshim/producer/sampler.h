@@ -30,8 +30,12 @@ static inline uint64_t pmupipe_advance(uint64_t *due_ns, uint64_t period_ns, uin
 	return periods;
 }
 
-/* These run on the service's thread, without the lock. Obeys and echoes a selection. */
-void pmupipe_sampler_select(struct pmupipe_service *service, struct pmupipe_reader *body);
+/*
+ * These run on the service's thread, without the lock. Obeys and echoes a
+ * selection. One that @means_all is empty only because its directory was.
+ */
+void pmupipe_sampler_select(struct pmupipe_service *service, struct pmupipe_reader *body,
+			    bool means_all);
 /* Takes the samples that are due, and returns when the next one is. */
 uint64_t pmupipe_sampler_tick(struct pmupipe_service *service, uint64_t now_ns);
 /* Samples everything that is selected, out of turn. */

@@ -279,6 +279,36 @@ TEST_F(service, counts_that_the_server_declined_are_not_sent_later)
 	EXPECT_EQ(6, self->heard.totals[0]);
 }
 
+TEST_F(service, nor_are_those_of_a_counter_that_came_while_it_wanted_none)
+{
+	ASSERT_TRUE(start_live(self));
+	say(&self->heard, PMUPIPE_PKT_SELECTION);
+	ASSERT_TRUE(hear_a(&self->heard, PMUPIPE_PKT_SELECTION));
+	ASSERT_EQ(0, pmupipe_service_flush(self->service));
+	ASSERT_EQ(0, add_counter(self->service, "jobs", 0));
+	pmupipe_counter_add(self->service, 0, 1000);
+	ASSERT_TRUE(select_uids(&self->heard, NEVER_US, 0));
+	ASSERT_EQ(0, pmupipe_service_flush(self->service));
+	pmupipe_counter_add(self->service, 0, 3);
+	ASSERT_TRUE(finish_live(self));
+	EXPECT_EQ(3, self->heard.totals[0]);
+}
+
+TEST_F(service, a_recorders_answer_to_an_empty_directory_declines_nothing)
+{
+	ASSERT_EQ(0, start_service(self));
+	ASSERT_TRUE(mock_accept(self->listener, &self->heard));
+	say_recorder_greeting(&self->heard);
+	ASSERT_TRUE(hear_a(&self->heard, PMUPIPE_PKT_DIRECTORY));
+	ASSERT_EQ(0, add_counter(self->service, "jobs", 0));
+	pmupipe_counter_add(self->service, 0, 5);
+	ASSERT_TRUE(hear_a(&self->heard, PMUPIPE_PKT_DIRECTORY));
+	say_selection(&self->heard, 1000, NULL, 0);
+	say_select_all(&self->heard, 1000);
+	ASSERT_TRUE(finish_live(self));
+	EXPECT_EQ(5, self->heard.totals[0]);
+}
+
 TEST(ticks_stay_on_their_grid)
 {
 	uint64_t due_ns = 1000;
