@@ -9,7 +9,7 @@
  *
  * ENOTTY	unknown command
  * E2BIG	the argument is newer than the module, and uses the new part
- * EOPNOTSUPP	unknown flag
+ * EOPNOTSUPP	unknown flag, or a feature that this kernel cannot offer
  * EINVAL	a malformed argument: too short, or a reserved field is set
  * ERANGE	a number is outside its limits
  * ENOENT	no such PMU
@@ -19,6 +19,9 @@
  * ENOSPC	too few free counters
  * ENOBUFS	a ring is too full to record the change: drain it first
  * ENOMEM	no memory, or the rings of all captures would take too much
+ * EBUSY	the capture is started: stop it first
+ * EUSERS	PMUPIPE_COUNTS_MAX_THREADS other threads are being counted
+ * ESHUTDOWN	the capture behind a counts descriptor is closed
  */
 #ifndef _UAPI_PMUPIPE_IOCTL_H
 #define _UAPI_PMUPIPE_IOCTL_H
@@ -50,8 +53,12 @@ struct pmupipe_cpu_set {
 	__u32 reserved;
 };
 
-/* Periodic sampling into rings: every command of this header. */
+/* Periodic sampling into rings: the commands up to PMUPIPE_IOC_STATS. */
 #define PMUPIPE_FEATURE_SAMPLING	(1ULL << 0)
+/* PMUPIPE_IOC_SWITCHES and its packets. */
+#define PMUPIPE_FEATURE_SWITCHES	(1ULL << 1)
+/* PMUPIPE_IOC_OPEN_COUNTS and PMUPIPE_IOC_READ_COUNTS. */
+#define PMUPIPE_FEATURE_COUNTS		(1ULL << 2)
 
 /**
  * struct pmupipe_ioc_info - PMUPIPE_IOC_INFO
@@ -185,12 +192,15 @@ struct pmupipe_ioc_selection {
 };
 
 /**
- * struct pmupipe_ioc_control - PMUPIPE_IOC_START, PMUPIPE_IOC_STOP
+ * struct pmupipe_ioc_control - PMUPIPE_IOC_START, PMUPIPE_IOC_STOP, PMUPIPE_IOC_OPEN_COUNTS
  * @size: sizeof(struct pmupipe_ioc_control)
  * @flags: must be 0
  *
  * A capture samples while it is started and has a selection. Starting needs
  * the rings; stopping takes a last sample. Repeating either does nothing.
+ *
+ * OPEN_COUNTS returns a new close-on-exec descriptor, which may be handed to an
+ * unprivileged program: PMUPIPE_IOC_READ_COUNTS is all that it can do.
  */
 struct pmupipe_ioc_control {
 	__u32 size;
@@ -220,6 +230,49 @@ struct pmupipe_ioc_stats {
 	__aligned_u64 out_bad_tails;
 };
 
+#define PMUPIPE_SWITCHES_ON	(1U << 0)
+
+/**
+ * struct pmupipe_ioc_switches - PMUPIPE_IOC_SWITCHES, while the capture is stopped
+ * @size: sizeof(struct pmupipe_ioc_switches)
+ * @flags: PMUPIPE_SWITCHES_ON to record task switches while sampling, or 0
+ *
+ * Packets name tasks by their ids in the caller's PID namespace.
+ */
+struct pmupipe_ioc_switches {
+	__u32 size;
+	__u32 flags;
+};
+
+/* In /proc/PID/fd, a counts descriptor is a link to "anon_inode:" and this. */
+#define PMUPIPE_COUNTS_NAME		"[pmupipe-counts]"
+/* Per capture. A thread takes a place from its first reading until it exits. */
+#define PMUPIPE_COUNTS_MAX_THREADS	4096
+
+/**
+ * struct pmupipe_ioc_counts - PMUPIPE_IOC_READ_COUNTS, on a counts descriptor
+ * @size: sizeof(struct pmupipe_ioc_counts)
+ * @nr_values: the room in @values, at most PMUPIPE_MAX_EVENTS
+ * @values: address of an array of __u64, all of which is written: what each
+ *	event of the selection, in its order, has counted for the calling thread
+ *	since @out_epoch began
+ * @out_counted: bit n is set if value n was counted. The others are 0
+ * @out_epoch: two readings can be subtracted only if this is the same in both,
+ *	and then so is @out_counted. Never 0, and never shared by two threads
+ *
+ * An epoch ends with a stop or a new selection, and when the thread runs on a CPU
+ * that counts other events than before: one that has lost a counter, whose core
+ * type lacks an event, or that is not sampled. While nothing is counted, each
+ * reading has an epoch of its own.
+ */
+struct pmupipe_ioc_counts {
+	__u32 size;
+	__u32 nr_values;
+	__aligned_u64 values;
+	__aligned_u64 out_counted;
+	__aligned_u64 out_epoch;
+};
+
 #define PMUPIPE_IOC_TYPE	0xb9
 
 #define PMUPIPE_IOC_INFO	_IO(PMUPIPE_IOC_TYPE, 0x40)
@@ -230,6 +283,10 @@ struct pmupipe_ioc_stats {
 #define PMUPIPE_IOC_START	_IO(PMUPIPE_IOC_TYPE, 0x45)
 #define PMUPIPE_IOC_STOP	_IO(PMUPIPE_IOC_TYPE, 0x46)
 #define PMUPIPE_IOC_STATS	_IO(PMUPIPE_IOC_TYPE, 0x47)
+#define PMUPIPE_IOC_SWITCHES	_IO(PMUPIPE_IOC_TYPE, 0x48)
+#define PMUPIPE_IOC_OPEN_COUNTS	_IO(PMUPIPE_IOC_TYPE, 0x49)
+
+#define PMUPIPE_IOC_READ_COUNTS	_IO(PMUPIPE_IOC_TYPE, 0x60)
 
 /* Only the two ranges of common events can be checked; any other may exist. */
 static inline int pmupipe_pmu_lacks(__u64 common, __u64 extended, __u32 code)

@@ -25,6 +25,10 @@
 #define PMUPIPE_PKT_WIDE_SAMPLE	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 0)
 #define PMUPIPE_PKT_GAP		PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 1)
 #define PMUPIPE_PKT_STATE	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 2)
+#define PMUPIPE_PKT_SWITCH	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 3)
+#define PMUPIPE_PKT_WIDE_SWITCH	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 4)
+#define PMUPIPE_PKT_SWITCH_GAP	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 5)
+#define PMUPIPE_PKT_TASK	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 6)
 
 /**
  * struct pmupipe_pkt_header - the start of every packet
@@ -42,7 +46,7 @@ struct pmupipe_pkt_header {
  * @timestamp_ns: when the counters were read
  *
  * Pairs follow to the end of the packet, each with what an event has counted
- * since the last packet that named it. An event that is not counted has no
+ * since the last sample that named it. An event that is not counted has no
  * pair. A sample is wide only if one of its deltas needs more than 32 bits.
  */
 struct pmupipe_pkt_sample {
@@ -122,6 +126,87 @@ struct pmupipe_pkt_state {
 	__u64 period_ns;
 	__u32 generation;
 	__u32 reason;
+} __packed;
+
+/* In place of both ids of a task. */
+#define PMUPIPE_ID_IDLE		0U
+#define PMUPIPE_ID_FOREIGN	0xfffffffeU	/* outside the capture's PID namespace */
+#define PMUPIPE_ID_UNKNOWN	0xffffffffU	/* exiting, and its ids are gone */
+
+/**
+ * struct pmupipe_pkt_switch - PMUPIPE_PKT_SWITCH, PMUPIPE_PKT_WIDE_SWITCH
+ * @header: type and length
+ * @timestamp_ns: when the counters were read
+ * @pid: the process that runs from now on, or a PMUPIPE_ID_*
+ * @tid: its thread
+ *
+ * Pairs follow as in a sample, each with what an event has counted since the
+ * last sample. They only divide the next sample, which includes them.
+ */
+struct pmupipe_pkt_switch {
+	struct pmupipe_pkt_header header;
+	__u64 timestamp_ns;
+	__u32 pid;
+	__u32 tid;
+} __packed;
+
+/**
+ * struct pmupipe_pkt_switch_gap - PMUPIPE_PKT_SWITCH_GAP: the ring was full
+ * @header: type and length
+ * @timestamp_ns: when the gap ended
+ * @records: how many switches, forks, execs and renames left no packet
+ *
+ * Who ran is unknown from the previous sample or switch to the next switch.
+ */
+struct pmupipe_pkt_switch_gap {
+	struct pmupipe_pkt_header header;
+	__u64 timestamp_ns;
+	__u64 records;
+} __packed;
+
+/**
+ * enum pmupipe_task_reason - why a thread is described
+ * @PMUPIPE_TASK_SEEN: it, or a thread that descends from it, is about to run
+ * @PMUPIPE_TASK_FORK: it has been created
+ * @PMUPIPE_TASK_EXEC: it has begun another program
+ * @PMUPIPE_TASK_RENAME: it has a new name
+ */
+enum pmupipe_task_reason {
+	PMUPIPE_TASK_SEEN = 0,
+	PMUPIPE_TASK_FORK = 1,
+	PMUPIPE_TASK_EXEC = 2,
+	PMUPIPE_TASK_RENAME = 3,
+};
+
+#define PMUPIPE_COMM_BYTES	16
+
+/**
+ * struct pmupipe_pkt_task - PMUPIPE_PKT_TASK: who a thread is
+ * @header: type and length
+ * @timestamp_ns: when this was so
+ * @pid: its process
+ * @tid: the thread
+ * @parent_pid: the process's parent, or a PMUPIPE_ID_*
+ * @reason: &enum pmupipe_task_reason
+ * @process_birth_ns: CLOCK_MONOTONIC at the creation of @pid. Ids are reused; an
+ *	id and a birth together are not
+ * @thread_birth_ns: the same for @tid
+ * @parent_birth_ns: the same for @parent_pid, or 0
+ * @comm: its name: any bytes, padded with at least one zero
+ *
+ * A ring describes a thread before its first switch to it.
+ */
+struct pmupipe_pkt_task {
+	struct pmupipe_pkt_header header;
+	__u64 timestamp_ns;
+	__u32 pid;
+	__u32 tid;
+	__u32 parent_pid;
+	__u32 reason;
+	__u64 process_birth_ns;
+	__u64 thread_birth_ns;
+	__u64 parent_birth_ns;
+	char comm[PMUPIPE_COMM_BYTES];
 } __packed;
 
 #endif /* _UAPI_PMUPIPE_PACKET_H */

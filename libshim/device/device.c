@@ -41,6 +41,7 @@ static int query_machine(struct pmupipe_device *device)
 	if (info.out_abi_version != PMUPIPE_ABI_VERSION || info.out_nr_cpus > PMUPIPE_MAX_CPUS)
 		return -EPROTO;
 
+	device->features = info.out_features;
 	device->nr_cpus = info.out_nr_cpus;
 	device->pmus = calloc(info.out_nr_pmus + 1, sizeof(*device->pmus));
 	if (!device->pmus)

@@ -36,6 +36,7 @@ struct pmupipe_cursor {
 
 struct pmupipe_device {
 	int fd;
+	uint64_t features;
 	unsigned int nr_cpus;
 	struct pmupipe_core_pmu *pmus;
 	unsigned int nr_pmus;
@@ -84,6 +85,12 @@ static inline void pmupipe_ring_release(struct pmupipe_ring *ring)
 	/* Our reads before the tail. Pairs with the module's acquire of it. */
 	__atomic_store_n(&ring->consumer->tail, ring->tail, __ATOMIC_RELEASE);
 }
+
+/*
+ * Returns a new close-on-exec descriptor for PMUPIPE_IOC_READ_COUNTS, which the
+ * caller closes, or a negative errno. -EOPNOTSUPP: the module cannot offer it.
+ */
+int pmupipe_device_open_counts(struct pmupipe_device *device);
 
 void pmupipe_device_unmap(struct pmupipe_device *device);
 bool pmupipe_pmu_has(const struct pmupipe_core_pmu *pmu, uint32_t code);

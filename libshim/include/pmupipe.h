@@ -136,6 +136,12 @@ struct pmupipe_map_options {
 
 /* Creates and maps the rings, once. @options may be NULL. */
 int pmupipe_device_map(struct pmupipe_device *device, const struct pmupipe_map_options *options);
+/*
+ * Whether the rings also get the counters at each task switch, so that a stream's
+ * capture says which thread counted what. Off at first; samples stay the same.
+ * -EBUSY: stop first. -EOPNOTSUPP: the kernel has no tracepoints.
+ */
+int pmupipe_device_record_switches(struct pmupipe_device *device, int on);
 /* Maps default rings if there are none. */
 int pmupipe_device_start(struct pmupipe_device *device);
 /* Takes a last sample on each CPU, so that the totals cover the whole run. */
