@@ -8,12 +8,13 @@ endif
 
 obj-m := pmupipe.o
 pmupipe-y := $(addprefix kmod/,main.o ioctl.o capture.o selection.o sampler.o \
-	journal.o counters.o ring.o pmu.o)
+	journal.o counters.o ring.o pmu.o tracker.o roster.o tally.o counts_file.o)
 
 ccflags-y := -I$(src)/uapi -I$(obj)/kmod
 
 # Vendors backport, so a version number says little: compile each probe instead.
-probes := HRTIMER_SETUP VM_FLAGS_MOD KMEMCG_PAGE_TYPE PMU_CNTR_MASK
+probes := HRTIMER_SETUP VM_FLAGS_MOD KMEMCG_PAGE_TYPE PMU_CNTR_MASK SWITCH_PREV_STATE \
+	EXIT_GROUP_DEAD
 
 quiet_cmd_probe = PROBE   $@
       cmd_probe = for probe in $(probes); do \

@@ -111,12 +111,16 @@ static int check_rings(struct pmupipe_capture *capture, const struct pmupipe_sel
 
 static void start_samplers(struct pmupipe_capture *capture, bool resume)
 {
+	struct pmupipe_session session = { .selection = capture->selection, .resume = resume };
 	unsigned int cpu;
 
 	if (!capture->started)
 		return;
-	for_each_cpu(cpu, pmupipe_selection_cpus(capture->selection))
-		pmupipe_sampler_start(sampler_of(capture, cpu), capture->selection, resume);
+	session.number = ++capture->nr_sessions;
+	for_each_cpu(cpu, pmupipe_selection_cpus(capture->selection)) {
+		session.roster = pmupipe_tracker_roster(&capture->tracker, cpu);
+		pmupipe_sampler_start(sampler_of(capture, cpu), &session);
+	}
 }
 
 static void stop_samplers(struct pmupipe_capture *capture, enum pmupipe_state_reason reason)
@@ -267,6 +271,7 @@ struct pmupipe_capture *pmupipe_capture_create(void)
 		kfree(capture);
 		return NULL;
 	}
+	capture->tracker.samplers = capture->samplers;
 	return capture;
 }
 
@@ -274,6 +279,7 @@ void pmupipe_capture_destroy(struct pmupipe_capture *capture)
 {
 	pmupipe_capture_select(capture, NULL);
 	cpuhp_state_remove_instance_nocalls(hotplug_state, &capture->hotplug);
+	pmupipe_tracker_destroy(&capture->tracker);
 	destroy_rings(capture);
 	free_percpu(capture->samplers);
 	mutex_destroy(&capture->lock);

@@ -8,6 +8,7 @@
 
 #include "sampler.h"
 #include "selection.h"
+#include "tracker.h"
 
 /*
  * One open file.
@@ -21,12 +22,14 @@ struct pmupipe_capture {
 	struct mutex lock;	/* serialises the ioctls */
 	struct pmupipe_selection *selection;	/* NULL: nothing selected */
 	u32 generation;
+	u64 nr_sessions;
 	bool started;
 	bool sampling;		/* started with a selection; for poll() */
 
 	u32 ring_bytes;		/* 0 until the rings exist */
 	struct cpumask ring_cpus;
 	struct pmupipe_sampler __percpu *samplers;
+	struct pmupipe_tracker tracker;
 
 	wait_queue_head_t readers;
 	struct hlist_node hotplug;

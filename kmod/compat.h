@@ -46,4 +46,20 @@ static inline unsigned int arm_pmu_nr_counters(const struct arm_pmu *pmu)
 #endif
 }
 
+/* 5.18 added the state. */
+#ifdef HAVE_SWITCH_PREV_STATE
+#define SCHED_SWITCH_PARAMETERS(prev, next) \
+	bool preempt, struct task_struct *prev, struct task_struct *next, unsigned int prev_state
+#else
+#define SCHED_SWITCH_PARAMETERS(prev, next) \
+	bool preempt, struct task_struct *prev, struct task_struct *next
+#endif
+
+/* 6.16 added the flag. */
+#ifdef HAVE_EXIT_GROUP_DEAD
+#define SCHED_PROCESS_EXIT_PARAMETERS(task)	struct task_struct *task, bool group_dead
+#else
+#define SCHED_PROCESS_EXIT_PARAMETERS(task)	struct task_struct *task
+#endif
+
 #endif

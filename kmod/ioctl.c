@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The ioctls: everything that is copied from or to user space. */
+/* The ioctls of a capture: everything that is copied from or to user space. */
 #include <linux/cpu.h>
 #include <linux/log2.h>
 #include <linux/nospec.h>
@@ -7,6 +7,7 @@
 #include <linux/uaccess.h>
 
 #include "capture.h"
+#include "counts_file.h"
 #include "ioctl.h"
 #include "pmu.h"
 
@@ -20,6 +21,7 @@ union argument {
 	struct pmupipe_ioc_selection selection;
 	struct pmupipe_ioc_control control;
 	struct pmupipe_ioc_stats stats;
+	struct pmupipe_ioc_switches switches;
 };
 
 /* The size of a struct that ended with @last when it was first released. */
@@ -89,6 +91,8 @@ static int ioctl_info(struct pmupipe_capture *capture, union argument *argument)
 
 	info->out_abi_version = PMUPIPE_ABI_VERSION;
 	info->out_features = PMUPIPE_FEATURE_SAMPLING;
+	if (pmupipe_tracker_available())
+		info->out_features |= PMUPIPE_FEATURE_SWITCHES | PMUPIPE_FEATURE_COUNTS;
 	info->out_nr_cpus = nr_cpu_ids;
 	cpus_read_lock();
 	info->out_nr_pmus = pmupipe_pmu_count();
@@ -259,6 +263,24 @@ static int ioctl_stats(struct pmupipe_capture *capture, union argument *argument
 	return pmupipe_capture_stats(capture, &argument->stats);
 }
 
+static int ioctl_switches(struct pmupipe_capture *capture, union argument *argument)
+{
+	if (argument->switches.flags & ~PMUPIPE_SWITCHES_ON)
+		return -EOPNOTSUPP;
+	if (capture->started)
+		return -EBUSY;
+	return pmupipe_tracker_record_switches(&capture->tracker, argument->switches.flags);
+}
+
+/* The descriptor is the result: once it is installed, no reply may fail. */
+static int ioctl_open_counts(struct pmupipe_capture *capture, union argument *argument)
+{
+	if (argument->control.flags)
+		return -EOPNOTSUPP;
+	return pmupipe_tracker_attach(&capture->tracker) ?:
+	       pmupipe_counts_file_open(capture->tracker.tally);
+}
+
 struct command {
 	int (*run)(struct pmupipe_capture *capture, union argument *argument);
 	u16 size;
@@ -283,6 +305,8 @@ static const struct command commands[] = {
 	COMMAND(START, ioctl_start, control, flags, false),
 	COMMAND(STOP, ioctl_stop, control, flags, false),
 	COMMAND(STATS, ioctl_stats, stats, out_bad_tails, true),
+	COMMAND(SWITCHES, ioctl_switches, switches, flags, false),
+	COMMAND(OPEN_COUNTS, ioctl_open_counts, control, flags, false),
 };
 
 long pmupipe_ioctl(struct file *file, unsigned int number, unsigned long address)

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Turns readings, gaps and changes of state into packets. */
+/* Turns readings, gaps, tasks and changes of state into packets. */
 #include <linux/build_bug.h>
 
 #include "journal.h"
 
 #define STATE_MAX	(sizeof(struct pmupipe_pkt_state) + PMUPIPE_MAX_EVENTS * sizeof(u16))
-#define BACKLOG_MAX	(2 * STATE_MAX + PMUPIPE_NR_GAP_CAUSES * sizeof(struct pmupipe_pkt_gap))
-#define TICK_MAX	(BACKLOG_MAX + sizeof(struct pmupipe_pkt_sample) + \
+#define BACKLOG_MAX	(2 * STATE_MAX + PMUPIPE_NR_GAP_CAUSES * sizeof(struct pmupipe_pkt_gap) + \
+			 sizeof(struct pmupipe_pkt_switch_gap))
+/* A switch is longer than a sample or a task, so this covers all three. */
+#define TICK_MAX	(BACKLOG_MAX + sizeof(struct pmupipe_pkt_switch) + \
 			 PMUPIPE_MAX_EVENTS * sizeof(struct pmupipe_pkt_wide_pair))
 #define CLOSE_MAX	(TICK_MAX + STATE_MAX)
 
@@ -55,6 +57,16 @@ static void write_states(struct pmupipe_journal *journal)
 	journal->nr_states = 0;
 }
 
+static void write_switch_gap(struct pmupipe_journal *journal, u64 timestamp_ns)
+{
+	struct pmupipe_pkt_switch_gap *packet = pmupipe_ring_cursor(journal->ring);
+
+	packet->timestamp_ns = timestamp_ns;
+	packet->records = journal->lost_records;
+	commit(journal->ring, &packet->header, PMUPIPE_PKT_SWITCH_GAP, packet + 1);
+	journal->lost_records = 0;
+}
+
 static noinline void write_backlog(struct pmupipe_journal *journal, u64 timestamp_ns)
 {
 	struct pmupipe_pkt_gap *packet;
@@ -71,18 +83,17 @@ static noinline void write_backlog(struct pmupipe_journal *journal, u64 timestam
 		commit(journal->ring, &packet->header, PMUPIPE_PKT_GAP, packet + 1);
 		journal->gaps[cause] = 0;
 	}
+	if (journal->lost_records)
+		write_switch_gap(journal, timestamp_ns);
 	journal->backlog = false;
 }
 
-static __always_inline void write_sample(struct pmupipe_journal *journal, u64 timestamp_ns)
+/* Writes the unsent deltas at @next, and returns their end. With @send they start anew. */
+static __always_inline void *put_pairs(struct pmupipe_counters *counters, void *next, bool wide,
+				       bool send)
 {
-	struct pmupipe_pkt_sample *packet = pmupipe_ring_cursor(journal->ring);
-	struct pmupipe_counters *counters = journal->counters;
-	bool wide = counters->unsent_bits > U32_MAX;
-	void *next = packet + 1;
 	u64 todo;
 
-	packet->timestamp_ns = timestamp_ns;
 	for (todo = counters->unsent; todo; todo &= todo - 1) {
 		struct pmupipe_counter *counter = &counters->counter[__ffs64(todo)];
 
@@ -99,13 +110,32 @@ static __always_inline void write_sample(struct pmupipe_journal *journal, u64 ti
 			pair->delta = counter->unsent;
 			next = pair + 1;
 		}
-		counter->unsent = 0;
+		if (send)
+			counter->unsent = 0;
 	}
+	return next;
+}
+
+static __always_inline void write_sample(struct pmupipe_journal *journal, u64 timestamp_ns)
+{
+	struct pmupipe_pkt_sample *packet = pmupipe_ring_cursor(journal->ring);
+	struct pmupipe_counters *counters = journal->counters;
+	bool wide = counters->unsent_bits > U32_MAX;
+	void *end;
+
+	packet->timestamp_ns = timestamp_ns;
+	end = put_pairs(counters, packet + 1, wide, true);
 	counters->unsent = 0;
 	counters->unsent_bits = 0;
 	journal->total_samples++;
 	commit(journal->ring, &packet->header,
-	       wide ? PMUPIPE_PKT_WIDE_SAMPLE : PMUPIPE_PKT_SAMPLE, next);
+	       wide ? PMUPIPE_PKT_WIDE_SAMPLE : PMUPIPE_PKT_SAMPLE, end);
+}
+
+/* For one more sample, switch or task. */
+bool pmupipe_journal_has_room(struct pmupipe_journal *journal)
+{
+	return pmupipe_ring_has_room(journal->ring, TICK_MAX + HEADROOM);
 }
 
 void pmupipe_journal_gap(struct pmupipe_journal *journal, enum pmupipe_gap_cause cause,
@@ -126,6 +156,54 @@ void pmupipe_journal_sample(struct pmupipe_journal *journal, u64 timestamp_ns)
 	if (unlikely(journal->backlog))
 		write_backlog(journal, timestamp_ns);
 	write_sample(journal, timestamp_ns);
+}
+
+/* Makes way for a switch or a task, or counts it as lost. */
+static __always_inline bool begin_record(struct pmupipe_journal *journal, u64 timestamp_ns)
+{
+	if (unlikely(!pmupipe_ring_has_room(journal->ring, TICK_MAX + HEADROOM))) {
+		journal->lost_records++;
+		journal->backlog = true;
+		journal->owes_switch = true;
+		return false;
+	}
+	if (unlikely(journal->backlog))
+		write_backlog(journal, timestamp_ns);
+	return true;
+}
+
+/* The deltas stay unsent, so samples are the same with switches as without. */
+void pmupipe_journal_switch(struct pmupipe_journal *journal, u64 timestamp_ns,
+			    struct pmupipe_ids next, u32 migrations)
+{
+	bool wide = journal->counters->unsent_bits > U32_MAX;
+	struct pmupipe_pkt_switch *packet;
+
+	if (!begin_record(journal, timestamp_ns))
+		return;
+
+	journal->owes_switch = false;
+	packet = pmupipe_ring_cursor(journal->ring);
+	packet->timestamp_ns = timestamp_ns;
+	packet->pid = next.pid;
+	packet->tid = next.tid;
+	packet->migrations = migrations;
+	commit(journal->ring, &packet->header, wide ? PMUPIPE_PKT_WIDE_SWITCH : PMUPIPE_PKT_SWITCH,
+	       put_pairs(journal->counters, packet + 1, wide, false));
+}
+
+/* Sends a copy of @task, whose header need not be set. False if it was lost. */
+bool pmupipe_journal_task(struct pmupipe_journal *journal, const struct pmupipe_pkt_task *task)
+{
+	struct pmupipe_pkt_task *packet;
+
+	if (!begin_record(journal, task->timestamp_ns))
+		return false;
+
+	packet = pmupipe_ring_cursor(journal->ring);
+	*packet = *task;
+	commit(journal->ring, &packet->header, PMUPIPE_PKT_TASK, packet + 1);
+	return true;
 }
 
 /* Records which events are counted from @timestamp_ns on. */
@@ -175,4 +253,5 @@ void pmupipe_journal_close(struct pmupipe_journal *journal, u64 timestamp_ns,
 		write_sample(journal, timestamp_ns);
 	write_state(journal, &state);
 	journal->counters = NULL;
+	journal->owes_switch = false;
 }

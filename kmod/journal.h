@@ -14,6 +14,11 @@ struct pmupipe_state {
 	enum pmupipe_state_reason reason;
 };
 
+struct pmupipe_ids {
+	u32 pid;
+	u32 tid;
+};
+
 /*
  * Writes one CPU's packets, and holds back what a full ring has no room for.
  * Its caller is the ring's one writer. Timestamps are CLOCK_MONOTONIC_RAW.
@@ -28,6 +33,9 @@ struct pmupipe_journal {
 	unsigned int nr_states;
 	struct pmupipe_state states[2];
 	u64 gaps[PMUPIPE_NR_GAP_CAUSES];
+	u64 lost_records;	/* of switches and tasks */
+
+	bool owes_switch;	/* since such a loss, no packet has said who runs */
 
 	u64 total_samples;
 	u64 total_gaps[PMUPIPE_NR_GAP_CAUSES];
@@ -42,5 +50,9 @@ void pmupipe_journal_gap(struct pmupipe_journal *journal, enum pmupipe_gap_cause
 			 u64 ticks);
 void pmupipe_journal_state(struct pmupipe_journal *journal, u64 timestamp_ns,
 			   enum pmupipe_state_reason reason);
+bool pmupipe_journal_has_room(struct pmupipe_journal *journal);
+void pmupipe_journal_switch(struct pmupipe_journal *journal, u64 timestamp_ns,
+			    struct pmupipe_ids next, u32 migrations);
+bool pmupipe_journal_task(struct pmupipe_journal *journal, const struct pmupipe_pkt_task *task);
 
 #endif

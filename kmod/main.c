@@ -55,7 +55,8 @@ static int __init pmupipe_init(void)
 {
 	int err;
 
-	/* First, so that a new core's PMU is known before captures need it. */
+	pmupipe_tracker_init();
+	/* Before captures, so that a new core's PMU is known when they need it. */
 	err = pmupipe_pmu_init();
 	if (err)
 		return err;

@@ -3,6 +3,7 @@
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/perf/arm_pmu.h>
+#include <trace/events/sched.h>
 
 static inline void probe(void *object)
 {
@@ -14,5 +15,9 @@ static inline void probe(void *object)
 	__SetPageKmemcg(object);
 #elif defined(PROBE_PMU_CNTR_MASK)
 	bitmap_zero(((struct arm_pmu *)object)->cntr_mask, 1);
+#elif defined(PROBE_SWITCH_PREV_STATE)
+	trace_sched_switch(false, object, object, 0);
+#elif defined(PROBE_EXIT_GROUP_DEAD)
+	trace_sched_process_exit(object, false);
 #endif
 }

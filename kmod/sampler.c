@@ -70,14 +70,34 @@ static void update_due(struct pmupipe_sampler *sampler, u64 now_ns)
 
 static __always_inline void read_counters(struct pmupipe_sampler *sampler)
 {
-	struct pmupipe_counters *counters = sampler->journal.counters;
-	u64 counted = counters->counted, previous_ns = sampler->read_at_ns;
+	u64 now_ns = ktime_get_raw_ns();
 
-	sampler->read_at_ns = ktime_get_raw_ns();
-	pmupipe_counters_read(counters);
-	/* The previous reading is the last moment that the event surely ran. */
-	if (unlikely(counters->counted != counted))
-		pmupipe_journal_state(&sampler->journal, previous_ns, PMUPIPE_STATE_COUNTERS);
+	pmupipe_sampler_refresh(sampler);
+	sampler->read_at_ns = now_ns;
+}
+
+/* Says who runs from the last reading on. */
+static void name_current(struct pmupipe_sampler *sampler)
+{
+	pmupipe_roster_switch(sampler->roster, &sampler->journal, sampler->read_at_ns, current);
+}
+
+void pmupipe_sampler_switch(struct pmupipe_sampler *sampler, struct task_struct *next)
+{
+	read_counters(sampler);
+	pmupipe_roster_switch(sampler->roster, &sampler->journal, sampler->read_at_ns, next);
+}
+
+void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struct *task,
+			      const char *comm, enum pmupipe_task_reason reason)
+{
+	/* No packet may be later than read_at_ns, to which a lost counter is dated. */
+	read_counters(sampler);
+	pmupipe_roster_describe(sampler->roster, &sampler->journal, sampler->read_at_ns, task,
+				comm, reason);
+	/* A thread that calls exec takes over the id of its main thread. */
+	if (reason == PMUPIPE_TASK_EXEC)
+		name_current(sampler);
 }
 
 static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
@@ -93,6 +113,9 @@ static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
 	skip_ticks(sampler, now_ns - period_ns, PMUPIPE_GAP_LATE);
 	pmupipe_journal_sample(&sampler->journal, sampler->read_at_ns);
 	sampler->next_tick_ns += period_ns;
+	/* The next real switch may be far off. */
+	if (unlikely(sampler->journal.owes_switch) && pmupipe_journal_has_room(&sampler->journal))
+		name_current(sampler);
 
 	rest_until_ns = throttle_charge(expiry_ns, now_ns);
 	expiry_ns = sampler->next_tick_ns;
@@ -117,6 +140,7 @@ static void arm(struct pmupipe_sampler *sampler, u64 now_ns)
 	hrtimer_start(&sampler->timer, sampler->next_tick_ns, HRTIMER_MODE_ABS_PINNED_HARD);
 	sampler->read_at_ns = ktime_get_raw_ns();
 	pmupipe_counters_begin(sampler->journal.counters);
+	sampler->records_switches = sampler->roster;
 }
 
 /* The timer cannot be running: it shares our CPU, and interrupts are off. */
@@ -131,14 +155,14 @@ static void disarm(struct pmupipe_sampler *sampler)
 	skip_ticks(sampler, now_ns, PMUPIPE_GAP_LATE);
 	update_due(sampler, now_ns);
 	sampler->journal.counters->counted = 0;
+	sampler->records_switches = false;
 }
 
 struct request {
 	struct pmupipe_sampler *sampler;
-	const struct pmupipe_selection *selection;
+	const struct pmupipe_session *session;
 	struct pmupipe_ioc_stats *stats;
 	enum pmupipe_state_reason reason;
-	bool resume;
 	bool has_room;
 };
 
@@ -168,13 +192,16 @@ bool pmupipe_sampler_can_start(struct pmupipe_sampler *sampler)
 static void do_start(void *data)
 {
 	const struct request *request = data;
+	const struct pmupipe_session *session = request->session;
 	struct pmupipe_sampler *sampler = request->sampler;
 	u64 now_ns = ktime_get_ns();
 
-	sampler->journal.counters = request->selection->counters[sampler->cpu];
-	sampler->journal.period_ns = request->selection->period_ns;
-	sampler->journal.generation = request->selection->generation;
-	if (!request->resume) {
+	sampler->journal.counters = session->selection->counters[sampler->cpu];
+	sampler->journal.period_ns = session->selection->period_ns;
+	sampler->journal.generation = session->selection->generation;
+	sampler->session = session->number;
+	sampler->roster = session->roster;
+	if (!session->resume) {
 		sampler->due_at_ns = now_ns;
 		sampler->next_tick_ns = tick_after(sampler, now_ns);
 	}
@@ -184,14 +211,17 @@ static void do_start(void *data)
 	else
 		sampler->read_at_ns = ktime_get_raw_ns();
 	pmupipe_journal_open(&sampler->journal, sampler->read_at_ns);
+	if (sampler->records_switches)
+		name_current(sampler);
 }
 
-/* With @resume, the ticks since the same selection was stopped are missed. */
-void pmupipe_sampler_start(struct pmupipe_sampler *sampler,
-			   const struct pmupipe_selection *selection, bool resume)
+void pmupipe_sampler_start(struct pmupipe_sampler *sampler, const struct pmupipe_session *session)
 {
-	struct request request = { .sampler = sampler, .selection = selection, .resume = resume };
+	struct request request = { .sampler = sampler, .session = session };
 
+	/* The ring may have another reader by now, who has met no thread yet. */
+	if (session->roster)
+		pmupipe_roster_clear(session->roster);
 	run_as_writer(do_start, &request);
 }
 
@@ -261,5 +291,7 @@ void pmupipe_sampler_online(struct pmupipe_sampler *sampler)
 	local_irq_disable();
 	arm(sampler, ktime_get_ns());
 	pmupipe_journal_state(&sampler->journal, sampler->read_at_ns, PMUPIPE_STATE_ONLINE);
+	if (sampler->records_switches)
+		name_current(sampler);
 	local_irq_enable();
 }

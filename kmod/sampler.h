@@ -4,7 +4,7 @@
 
 #include <linux/hrtimer.h>
 
-#include "journal.h"
+#include "roster.h"
 #include "selection.h"
 
 /*
@@ -19,7 +19,18 @@ struct pmupipe_sampler {
 	u64 read_at_ns;		/* raw: the last reading of the counters */
 	u64 due;		/* ticks by the clock alone, up to due_at_ns */
 	u64 due_at_ns;		/* monotonic */
+	u64 session;		/* the same on all CPUs, and new at each start */
+	struct pmupipe_roster *roster;	/* of this session; NULL without switches */
+	bool records_switches;		/* it has a roster, and its timer is armed */
 	unsigned int cpu;
+};
+
+/* What a sampler does from one start to the next stop. */
+struct pmupipe_session {
+	const struct pmupipe_selection *selection;
+	struct pmupipe_roster *roster;
+	u64 number;
+	bool resume;	/* the ticks since the same selection was stopped are missed */
 };
 
 void pmupipe_sampler_init(struct pmupipe_sampler *sampler, unsigned int cpu,
@@ -27,13 +38,37 @@ void pmupipe_sampler_init(struct pmupipe_sampler *sampler, unsigned int cpu,
 
 /* These need the CPU hotplug lock, and may be called on any CPU. */
 bool pmupipe_sampler_can_start(struct pmupipe_sampler *sampler);
-void pmupipe_sampler_start(struct pmupipe_sampler *sampler,
-			   const struct pmupipe_selection *selection, bool resume);
+void pmupipe_sampler_start(struct pmupipe_sampler *sampler, const struct pmupipe_session *session);
 void pmupipe_sampler_stop(struct pmupipe_sampler *sampler, enum pmupipe_state_reason reason);
 void pmupipe_sampler_stats(struct pmupipe_sampler *sampler, struct pmupipe_ioc_stats *stats);
 
 /* For a started sampler, from its CPU's hotplug callbacks. */
 void pmupipe_sampler_offline(struct pmupipe_sampler *sampler);
 void pmupipe_sampler_online(struct pmupipe_sampler *sampler);
+
+/* The rest runs on the sampler's CPU with interrupts off; these two, if it records switches. */
+void pmupipe_sampler_switch(struct pmupipe_sampler *sampler, struct task_struct *next);
+void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struct *task,
+			      const char *comm, enum pmupipe_task_reason reason);
+
+static inline u64 pmupipe_sampler_counted(const struct pmupipe_sampler *sampler)
+{
+	return sampler->journal.counters ? sampler->journal.counters->counted : 0;
+}
+
+/* Reads the counters, if any run. The next sample sends what they have counted. */
+static __always_inline void pmupipe_sampler_refresh(struct pmupipe_sampler *sampler)
+{
+	struct pmupipe_counters *counters = sampler->journal.counters;
+	u64 counted = pmupipe_sampler_counted(sampler);
+
+	if (unlikely(!counted))
+		return;
+	pmupipe_counters_read(counters);
+	/* The previous reading with a time is the last moment that the event surely ran. */
+	if (unlikely(counters->counted != counted))
+		pmupipe_journal_state(&sampler->journal, sampler->read_at_ns,
+				      PMUPIPE_STATE_COUNTERS);
+}
 
 #endif

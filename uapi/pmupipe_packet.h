@@ -133,12 +133,18 @@ struct pmupipe_pkt_state {
 #define PMUPIPE_ID_FOREIGN	0xfffffffeU	/* outside the capture's PID namespace */
 #define PMUPIPE_ID_UNKNOWN	0xffffffffU	/* exiting, and its ids are gone */
 
+static inline int pmupipe_id_is_task(__u32 id)
+{
+	return id != PMUPIPE_ID_IDLE && id < PMUPIPE_ID_FOREIGN;
+}
+
 /**
  * struct pmupipe_pkt_switch - PMUPIPE_PKT_SWITCH, PMUPIPE_PKT_WIDE_SWITCH
  * @header: type and length
  * @timestamp_ns: when the counters were read
  * @pid: the process that runs from now on, or a PMUPIPE_ID_*
  * @tid: its thread
+ * @migrations: how often the scheduler has moved that thread, in all its life
  *
  * Pairs follow as in a sample, each with what an event has counted since the
  * last sample. They only divide the next sample, which includes them.
@@ -148,6 +154,7 @@ struct pmupipe_pkt_switch {
 	__u64 timestamp_ns;
 	__u32 pid;
 	__u32 tid;
+	__u32 migrations;
 } __packed;
 
 /**

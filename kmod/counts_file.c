@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The counts descriptor. Its holder is not trusted, and learns only its own counts. */
+#include <linux/anon_inodes.h>
+#include <linux/fs.h>
+#include <linux/module.h>
+#include <linux/nospec.h>
+#include <linux/uaccess.h>
+
+#include "counts_file.h"
+
+/* A newer caller's argument is as good as ours if what we do not know is zero. */
+static noinline int check_size(const struct pmupipe_ioc_counts __user *user, u32 size)
+{
+	int zeroed;
+
+	if (size < sizeof(*user))
+		return -EINVAL;
+	if (size > PAGE_SIZE)
+		return -E2BIG;
+	zeroed = check_zeroed_user(user + 1, size - sizeof(*user));
+	return zeroed ? min(zeroed, 0) : -E2BIG;
+}
+
+/*
+ * This is the edge of every span, so it goes word by word: for so few bytes,
+ * copy_from_user() and copy_to_user() would cost as much as the counters.
+ */
+static long counts_ioctl(struct file *file, unsigned int number, unsigned long address)
+{
+	struct pmupipe_ioc_counts __user *user = (void __user *)address;
+	u64 values[PMUPIPE_MAX_EVENTS], values_address;
+	struct pmupipe_reading reading;
+	u32 size, nr_values, i;
+	u64 __user *to;
+	int err;
+
+	if (number != PMUPIPE_IOC_READ_COUNTS)
+		return -ENOTTY;
+	if (get_user(size, &user->size))
+		return -EFAULT;
+	err = likely(size == sizeof(*user)) ? 0 : check_size(user, size);
+	if (err)
+		return err;
+	if (get_user(nr_values, &user->nr_values) || get_user(values_address, &user->values))
+		return -EFAULT;
+	if (nr_values > PMUPIPE_MAX_EVENTS)
+		return -ERANGE;
+	nr_values = array_index_nospec(nr_values, PMUPIPE_MAX_EVENTS + 1);
+
+	err = pmupipe_tally_read(file->private_data, &reading, values, nr_values);
+	if (err)
+		return err;
+
+	to = u64_to_user_ptr(values_address);
+	for (i = 0; i < nr_values; i++)
+		if (put_user(values[i], to + i))
+			return -EFAULT;
+	if (put_user(reading.counted, &user->out_counted) ||
+	    put_user(reading.epoch, &user->out_epoch))
+		return -EFAULT;
+	return 0;
+}
+
+static int counts_release(struct inode *inode, struct file *file)
+{
+	pmupipe_tally_put(file->private_data);
+	return 0;
+}
+
+static const struct file_operations counts_fops = {
+	.owner = THIS_MODULE,
+	.release = counts_release,
+	.unlocked_ioctl = counts_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+};
+
+/* Returns the descriptor, already installed. */
+int pmupipe_counts_file_open(struct pmupipe_tally *tally)
+{
+	int fd;
+
+	kref_get(&tally->kref);
+	fd = anon_inode_getfd(PMUPIPE_COUNTS_NAME, &counts_fops, tally, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		pmupipe_tally_put(tally);
+	return fd;
+}

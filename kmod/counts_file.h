@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUPIPE_COUNTS_FILE_H
+#define PMUPIPE_COUNTS_FILE_H
+
+#include "tally.h"
+
+int pmupipe_counts_file_open(struct pmupipe_tally *tally);
+
+#endif

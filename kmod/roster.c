@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Tells a journal who tasks are, as one PID namespace sees them. */
+#include <linux/pid.h>
+#include <linux/rcupdate.h>
+#include <linux/sched/signal.h>
+#include <linux/string.h>
+
+#include "roster.h"
+
+/* Bounds the work of one switch. */
+#define MAX_ANCESTORS	16
+
+static struct pmupipe_roster_entry *entry_of(struct pmupipe_roster *roster,
+					     const struct task_struct *task)
+{
+	return &roster->entries[(u32)task->pid % PMUPIPE_ROSTER_ENTRIES];
+}
+
+/* Changes when an id is reused, and after a rename that this ring did not see. */
+static u64 key_of(const struct task_struct *task)
+{
+	u64 comm[2];
+
+	memcpy(comm, task->comm, sizeof(comm));
+	return task->start_time + task->pid + (comm[0] ^ rol64(comm[1], 29));
+}
+
+/* Only if this is true may the task's leader and parent be followed, under RCU. */
+static bool look_up(struct pid_namespace *ns, struct task_struct *task, struct pmupipe_ids *ids)
+{
+	ids->pid = task_tgid_nr_ns(task, ns);
+	ids->tid = task_pid_nr_ns(task, ns);
+	if (ids->pid && ids->tid)
+		return true;
+
+	ids->pid = pid_alive(task) ? PMUPIPE_ID_FOREIGN : PMUPIPE_ID_UNKNOWN;
+	ids->tid = ids->pid;
+	return false;
+}
+
+/* The main thread of the parent process, or NULL if that is out of sight. */
+static struct task_struct *parent_of(struct pid_namespace *ns, struct task_struct *task, u32 *pid)
+{
+	struct task_struct *parent = rcu_dereference(task->real_parent);
+	struct pmupipe_ids ids;
+	bool visible = look_up(ns, parent, &ids);
+
+	*pid = ids.pid;
+	return visible ? READ_ONCE(parent->group_leader) : NULL;
+}
+
+/* Fills in all but the timestamp and the reason. Returns the next of kin, or NULL. */
+static struct task_struct *fill(struct pmupipe_pkt_task *packet, struct pid_namespace *ns,
+				struct task_struct *task, struct pmupipe_ids ids, const char *comm)
+{
+	struct task_struct *leader = READ_ONCE(task->group_leader), *parent;
+	u32 parent_pid;
+
+	parent = parent_of(ns, task, &parent_pid);
+	packet->pid = ids.pid;
+	packet->tid = ids.tid;
+	packet->parent_pid = parent_pid;
+	packet->process_birth_ns = leader->start_time;
+	packet->thread_birth_ns = task->start_time;
+	packet->parent_birth_ns = parent ? parent->start_time : 0;
+	strscpy_pad(packet->comm, comm, sizeof(packet->comm));
+	return leader != task ? leader : parent;
+}
+
+/*
+ * Its main thread and its ancestors may sleep through the whole capture, yet they
+ * give the process its name and its place in the tree. False if the ring is full.
+ */
+static bool introduce(struct pmupipe_roster *roster, struct pmupipe_journal *journal,
+		      u64 timestamp_ns, struct task_struct *task, struct pmupipe_ids ids)
+{
+	struct pmupipe_pkt_task packet = {
+		.timestamp_ns = timestamp_ns,
+		.reason = PMUPIPE_TASK_SEEN,
+	};
+	unsigned int depth;
+
+	for (depth = 0; depth <= MAX_ANCESTORS; depth++) {
+		struct pmupipe_roster_entry entry = { key_of(task), ids };
+		struct task_struct *kin = fill(&packet, roster->ns, task, ids, task->comm);
+
+		if (!pmupipe_journal_task(journal, &packet))
+			return false;
+		if (depth)
+			*entry_of(roster, task) = entry;
+		if (!kin || entry_of(roster, kin)->key == key_of(kin) ||
+		    !look_up(roster->ns, kin, &ids))
+			break;
+		task = kin;
+	}
+	return true;
+}
+
+static noinline bool enrol(struct pmupipe_roster *roster, struct pmupipe_journal *journal,
+			   u64 timestamp_ns, struct task_struct *task)
+{
+	struct pmupipe_roster_entry entry = { .key = key_of(task) };
+	bool done;
+
+	rcu_read_lock();
+	done = !look_up(roster->ns, task, &entry.ids) ||
+	       introduce(roster, journal, timestamp_ns, task, entry.ids);
+	rcu_read_unlock();
+	/* Last, so that an ancestor cannot evict it. */
+	if (done)
+		*entry_of(roster, task) = entry;
+	return done;
+}
+
+/* Records that @next runs from now on. */
+void pmupipe_roster_switch(struct pmupipe_roster *roster, struct pmupipe_journal *journal,
+			   u64 timestamp_ns, struct task_struct *next)
+{
+	const struct pmupipe_roster_entry *entry = entry_of(roster, next);
+	struct pmupipe_ids ids = { PMUPIPE_ID_IDLE, PMUPIPE_ID_IDLE };
+
+	/* Not is_idle_task(): a thread that injects idle time has ids of its own. */
+	if (next->pid) {
+		if (unlikely(entry->key != key_of(next)) &&
+		    !enrol(roster, journal, timestamp_ns, next))
+			return;
+		ids = entry->ids;
+	}
+	pmupipe_journal_switch(journal, timestamp_ns, ids,
+			       pmupipe_id_is_task(ids.tid) ? next->se.nr_migrations : 0);
+}
+
+/* A task of another namespace stays nameless. */
+void pmupipe_roster_describe(struct pmupipe_roster *roster, struct pmupipe_journal *journal,
+			     u64 timestamp_ns, struct task_struct *task, const char *comm,
+			     enum pmupipe_task_reason reason)
+{
+	struct pmupipe_pkt_task packet = { .timestamp_ns = timestamp_ns, .reason = reason };
+	struct pmupipe_ids ids;
+
+	rcu_read_lock();
+	if (look_up(roster->ns, task, &ids)) {
+		fill(&packet, roster->ns, task, ids, comm);
+		pmupipe_journal_task(journal, &packet);
+	}
+	rcu_read_unlock();
+}
+
+void pmupipe_roster_clear(struct pmupipe_roster *roster)
+{
+	memset(roster->entries, 0, sizeof(roster->entries));
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUPIPE_TALLY_H
+#define PMUPIPE_TALLY_H
+
+#include <linux/hashtable.h>
+#include <linux/kref.h>
+#include <linux/spinlock.h>
+
+#include "sampler.h"
+
+/*
+ * The counts of one thread. Only the CPU that runs the thread touches them, with
+ * interrupts off; the scheduler orders one such CPU after the other.
+ */
+struct pmupipe_account {
+	struct hlist_node node;
+	const struct task_struct *task;	/* a key, removed before the task is freed */
+	u64 epoch;
+	u64 session;			/* of the samplers, throughout the epoch */
+	u64 counted;			/* 0 once the epoch is over */
+	struct rcu_head rcu;
+	/* While the thread runs, less the counts of its CPU when it came. */
+	u64 totals[PMUPIPE_MAX_EVENTS];
+};
+
+/*
+ * The threads that read their own counts. Counts descriptors share it with the
+ * capture, and it is all that they keep alive. Readers run with interrupts off,
+ * which is a read-side section of RCU.
+ */
+struct pmupipe_tally {
+	struct pmupipe_sampler __percpu *samplers;	/* NULL once the capture is closed */
+	struct kref kref;
+	raw_spinlock_t lock;	/* for changes to all else; raw, as tracepoints take it */
+	unsigned int nr_accounts;
+	DECLARE_HASHTABLE(accounts, 10);
+};
+
+struct pmupipe_reading {
+	u64 counted;
+	u64 epoch;
+};
+
+struct pmupipe_tally *pmupipe_tally_create(struct pmupipe_sampler __percpu *samplers);
+void pmupipe_tally_close(struct pmupipe_tally *tally);
+void pmupipe_tally_put(struct pmupipe_tally *tally);
+int pmupipe_tally_read(struct pmupipe_tally *tally, struct pmupipe_reading *reading, u64 *values,
+		       unsigned int nr_values);
+
+/* The rest needs interrupts off. */
+void pmupipe_tally_forget(struct pmupipe_tally *tally, const struct task_struct *task);
+void pmupipe_tally_switch(const struct pmupipe_sampler *sampler, struct pmupipe_account *prev,
+			  struct pmupipe_account *next);
+
+static inline struct pmupipe_account *pmupipe_tally_find(struct pmupipe_tally *tally,
+							 const struct task_struct *task)
+{
+	struct pmupipe_account *account;
+
+	hash_for_each_possible_rcu(tally->accounts, account, node, (unsigned long)task,
+				   irqs_disabled())
+		if (account->task == task)
+			return account;
+	return NULL;
+}
+
+#endif

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Follows tasks through the kernel's tracepoints, for a capture's samplers and its tally. */
+#include <linux/percpu.h>
+#include <linux/pid_namespace.h>
+#include <linux/tracepoint.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
+
+#include "compat.h"
+#include "tracker.h"
+
+/* Interrupts are off and the runqueue is locked, so nothing here may wake a task. */
+static void on_switch(void *data, SCHED_SWITCH_PARAMETERS(prev, next))
+{
+	struct pmupipe_tracker *tracker = data;
+	struct pmupipe_sampler *sampler = this_cpu_ptr(tracker->samplers);
+	struct pmupipe_account *from = pmupipe_tally_find(tracker->tally, prev);
+	struct pmupipe_account *to = pmupipe_tally_find(tracker->tally, next);
+
+	if (sampler->records_switches)
+		pmupipe_sampler_switch(sampler, next);
+	else if (from || to)
+		pmupipe_sampler_refresh(sampler);
+	if (from || to)
+		pmupipe_tally_switch(sampler, from, to);
+}
+
+static void describe(struct pmupipe_tracker *tracker, struct task_struct *task, const char *comm,
+		     enum pmupipe_task_reason reason)
+{
+	struct pmupipe_sampler *sampler;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	sampler = this_cpu_ptr(tracker->samplers);
+	if (sampler->records_switches)
+		pmupipe_sampler_describe(sampler, task, comm, reason);
+	local_irq_restore(flags);
+}
+
+static void on_fork(void *data, struct task_struct *parent, struct task_struct *child)
+{
+	describe(data, child, child->comm, PMUPIPE_TASK_FORK);
+}
+
+static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm)
+{
+	describe(data, task, task->comm, PMUPIPE_TASK_EXEC);
+}
+
+static void on_rename(void *data, struct task_struct *task, const char *comm)
+{
+	describe(data, task, comm, PMUPIPE_TASK_RENAME);
+}
+
+static void on_exit(void *data, SCHED_PROCESS_EXIT_PARAMETERS(task))
+{
+	struct pmupipe_tracker *tracker = data;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	pmupipe_tally_forget(tracker->tally, task);
+	local_irq_restore(flags);
+}
+
+/* These tracepoints are not exported, so they are found by name. */
+static struct hook {
+	const char *name;
+	void *probe;
+	struct tracepoint *tracepoint;
+} hooks[] __ro_after_init = {
+	{ "sched_switch", on_switch },
+	{ "sched_process_fork", on_fork },
+	{ "sched_process_exec", on_exec },
+	{ "sched_process_exit", on_exit },
+	{ "task_rename", on_rename },
+};
+
+static unsigned int nr_hooks_found __ro_after_init;
+
+static void __init match_hook(struct tracepoint *tracepoint, void *unused)
+{
+	struct hook *hook;
+
+	for (hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++) {
+		if (!strcmp(hook->name, tracepoint->name)) {
+			hook->tracepoint = tracepoint;
+			nr_hooks_found++;
+		}
+	}
+}
+
+void __init pmupipe_tracker_init(void)
+{
+	/* Registering by name checks no types. These do, and compile to nothing. */
+	check_trace_callback_type_sched_switch(on_switch);
+	check_trace_callback_type_sched_process_fork(on_fork);
+	check_trace_callback_type_sched_process_exec(on_exec);
+	check_trace_callback_type_sched_process_exit(on_exit);
+	check_trace_callback_type_task_rename(on_rename);
+
+	if (IS_ENABLED(CONFIG_TRACEPOINTS))
+		for_each_kernel_tracepoint(match_hook, NULL);
+}
+
+bool pmupipe_tracker_available(void)
+{
+	return IS_ENABLED(CONFIG_TRACEPOINTS) && nr_hooks_found == ARRAY_SIZE(hooks);
+}
+
+static void detach(struct pmupipe_tracker *tracker, unsigned int nr_hooks)
+{
+	while (IS_ENABLED(CONFIG_TRACEPOINTS) && nr_hooks--)
+		tracepoint_probe_unregister(hooks[nr_hooks].tracepoint, hooks[nr_hooks].probe,
+					    tracker);
+	tracepoint_synchronize_unregister();
+	pmupipe_tally_close(tracker->tally);
+	pmupipe_tally_put(tracker->tally);
+	tracker->tally = NULL;
+}
+
+/* Lasts until the capture closes: an account must see its thread exit. */
+int pmupipe_tracker_attach(struct pmupipe_tracker *tracker)
+{
+	unsigned int i;
+	int err;
+
+	if (!IS_ENABLED(CONFIG_TRACEPOINTS) || !pmupipe_tracker_available())
+		return -EOPNOTSUPP;
+	if (tracker->tally)
+		return 0;
+
+	tracker->tally = pmupipe_tally_create(tracker->samplers);
+	if (!tracker->tally)
+		return -ENOMEM;
+	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
+		err = tracepoint_probe_register(hooks[i].tracepoint, hooks[i].probe, tracker);
+		if (err) {
+			detach(tracker, i);
+			return err;
+		}
+	}
+	return 0;
+}
+
+static void free_rosters(struct pmupipe_tracker *tracker)
+{
+	if (!tracker->rosters)
+		return;
+	free_percpu(tracker->rosters);
+	tracker->rosters = NULL;
+	put_pid_ns(tracker->ns);
+}
+
+int pmupipe_tracker_record_switches(struct pmupipe_tracker *tracker, bool on)
+{
+	struct pmupipe_roster __percpu *rosters;
+	unsigned int cpu;
+	int err;
+
+	if (!on) {
+		free_rosters(tracker);
+		return 0;
+	}
+
+	err = pmupipe_tracker_attach(tracker);
+	if (err)
+		return err;
+	rosters = alloc_percpu_gfp(struct pmupipe_roster, GFP_KERNEL_ACCOUNT);
+	if (!rosters)
+		return -ENOMEM;
+
+	free_rosters(tracker);
+	tracker->rosters = rosters;
+	tracker->ns = get_pid_ns(task_active_pid_ns(current));
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(rosters, cpu)->ns = tracker->ns;
+	return 0;
+}
+
+void pmupipe_tracker_destroy(struct pmupipe_tracker *tracker)
+{
+	if (tracker->tally)
+		detach(tracker, ARRAY_SIZE(hooks));
+	free_rosters(tracker);
+}
