@@ -61,14 +61,19 @@ static inline void pmupipe_end_packet(struct pmupipe_writer *writer, size_t body
 	pmupipe_put_offset(writer, body - sizeof(uint32_t), body);
 }
 
-/* Takes the next (uid, value) of a sample whose timestamp has been read. */
+static inline bool pmupipe_is_wide(const struct pmupipe_packet *packet)
+{
+	return packet->type == PMUPIPE_PKT_WIDE_SAMPLE || packet->type == PMUPIPE_PKT_WIDE_SWITCH;
+}
+
+/* Takes the next (uid, value) of a sample or a switch whose other fields have been read. */
 static inline bool pmupipe_get_pair(struct pmupipe_packet *sample, uint16_t *uid, uint64_t *value)
 {
 	if (!pmupipe_left(&sample->body))
 		return false;
 	*uid = pmupipe_get_u16(&sample->body);
-	*value = sample->type == PMUPIPE_PKT_WIDE_SAMPLE ? pmupipe_get_u64(&sample->body) :
-							    pmupipe_get_u32(&sample->body);
+	*value = pmupipe_is_wide(sample) ? pmupipe_get_u64(&sample->body) :
+					   pmupipe_get_u32(&sample->body);
 	return !sample->body.failed;
 }
 

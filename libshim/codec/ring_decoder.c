@@ -1,17 +1,26 @@
 // SPDX-License-Identifier: MIT
 #include "ring_decoder.h"
 
-static bool decode_sample(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
+/* Checks the pairs that remain, which cover the time since the last sample. */
+static bool decode_interval(const struct pmupipe_ring_decoder *decoder,
+			    struct pmupipe_ring_item *item)
 {
-	size_t pair_bytes = item->packet.type == PMUPIPE_PKT_SAMPLE ?
-			    sizeof(struct pmupipe_pkt_pair) : sizeof(struct pmupipe_pkt_wide_pair);
+	size_t pair_bytes = pmupipe_is_wide(&item->packet) ? sizeof(struct pmupipe_pkt_wide_pair) :
+							     sizeof(struct pmupipe_pkt_pair);
 	struct pmupipe_sample *sample = &item->sample;
 
-	if (item->packet.body.failed || pmupipe_left(&item->packet.body) % pair_bytes ||
-	    sample->timestamp_ns < decoder->since_ns)
+	sample->interval_ns = decoder->since_ns ? sample->timestamp_ns - decoder->since_ns : 0;
+	return !item->packet.body.failed && !(pmupipe_left(&item->packet.body) % pair_bytes) &&
+	       sample->timestamp_ns >= decoder->since_ns;
+}
+
+static bool decode_sample(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
+{
+	struct pmupipe_sample *sample = &item->sample;
+
+	if (!decode_interval(decoder, item))
 		return false;
 
-	sample->interval_ns = decoder->since_ns ? sample->timestamp_ns - decoder->since_ns : 0;
 	sample->lost = decoder->lost;
 	sample->missed = decoder->missed;
 	decoder->since_ns = sample->timestamp_ns;
@@ -50,33 +59,57 @@ static bool decode_state(struct pmupipe_ring_decoder *decoder, struct pmupipe_ri
 	return true;
 }
 
+static bool decode_switch(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
+{
+	item->pid = pmupipe_get_u32(&item->packet.body);
+	item->tid = pmupipe_get_u32(&item->packet.body);
+	item->migrations = pmupipe_get_u32(&item->packet.body);
+	return decode_interval(decoder, item);
+}
+
+static bool decode_switch_gap(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
+{
+	item->lost_records = pmupipe_get_u64(&item->packet.body);
+	return !item->packet.body.failed;
+}
+
+static bool decode_task(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
+{
+	const size_t start = offsetof(struct pmupipe_pkt_task, pid);
+	const void *fields = pmupipe_get(&item->packet.body, sizeof(item->task) - start);
+
+	if (!fields)
+		return false;
+	memcpy((char *)&item->task + start, fields, sizeof(item->task) - start);
+	item->task.comm[sizeof(item->task.comm) - 1] = '\0';
+	return pmupipe_id_is_task(item->task.pid) && pmupipe_id_is_task(item->task.tid);
+}
+
+/* The most frequent first. */
+static const struct {
+	uint32_t type;
+	enum pmupipe_ring_item_kind kind;
+	bool (*decode)(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item);
+} packets[] = {
+	{ PMUPIPE_PKT_SAMPLE, PMUPIPE_RING_SAMPLE, decode_sample },
+	{ PMUPIPE_PKT_SWITCH, PMUPIPE_RING_SWITCH, decode_switch },
+	{ PMUPIPE_PKT_TASK, PMUPIPE_RING_TASK, decode_task },
+	{ PMUPIPE_PKT_GAP, PMUPIPE_RING_GAP, decode_gap },
+	{ PMUPIPE_PKT_STATE, PMUPIPE_RING_STATE, decode_state },
+	{ PMUPIPE_PKT_WIDE_SAMPLE, PMUPIPE_RING_SAMPLE, decode_sample },
+	{ PMUPIPE_PKT_WIDE_SWITCH, PMUPIPE_RING_SWITCH, decode_switch },
+	{ PMUPIPE_PKT_SWITCH_GAP, PMUPIPE_RING_SWITCH_GAP, decode_switch_gap },
+};
+
 void pmupipe_ring_decode(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
 {
-	bool valid;
-
-	switch (item->packet.type) {
-	case PMUPIPE_PKT_SAMPLE:
-	case PMUPIPE_PKT_WIDE_SAMPLE:
-		item->kind = PMUPIPE_RING_SAMPLE;
-		break;
-	case PMUPIPE_PKT_GAP:
-		item->kind = PMUPIPE_RING_GAP;
-		break;
-	case PMUPIPE_PKT_STATE:
-		item->kind = PMUPIPE_RING_STATE;
-		break;
-	default:
-		item->kind = PMUPIPE_RING_UNKNOWN;
+	for (size_t i = 0; i < ARRAY_SIZE(packets); i++) {
+		if (packets[i].type != item->packet.type)
+			continue;
+		item->sample.timestamp_ns = pmupipe_get_u64(&item->packet.body);
+		item->kind = packets[i].decode(decoder, item) ? packets[i].kind :
+								PMUPIPE_RING_MALFORMED;
 		return;
 	}
-
-	item->sample.timestamp_ns = pmupipe_get_u64(&item->packet.body);
-	if (item->kind == PMUPIPE_RING_SAMPLE)
-		valid = decode_sample(decoder, item);
-	else if (item->kind == PMUPIPE_RING_GAP)
-		valid = decode_gap(decoder, item);
-	else
-		valid = decode_state(decoder, item);
-	if (!valid)
-		item->kind = PMUPIPE_RING_MALFORMED;
+	item->kind = PMUPIPE_RING_UNKNOWN;
 }

@@ -22,17 +22,28 @@ enum pmupipe_ring_item_kind {
 	PMUPIPE_RING_SAMPLE,
 	PMUPIPE_RING_GAP,
 	PMUPIPE_RING_STATE,
+	PMUPIPE_RING_SWITCH,
+	PMUPIPE_RING_SWITCH_GAP,
+	PMUPIPE_RING_TASK,
 };
 
 struct pmupipe_ring_item {
-	/* Gaps and states have only the timestamp. The CPU is the caller's to set. */
+	/*
+	 * A switch has the timestamp and the interval since the last sample; the other
+	 * kinds only the timestamp. The CPU is the caller's to set.
+	 */
 	struct pmupipe_sample sample;
-	/* Its body is left at a sample's pairs, or at a state's uids. */
+	/* Its body is left at the pairs of a sample or a switch, or at a state's uids. */
 	struct pmupipe_packet packet;
 	enum pmupipe_ring_item_kind kind;
 	uint32_t why;		/* a gap's cause, or a state's reason */
 	uint32_t generation;
 	uint64_t ticks;
+	uint64_t lost_records;	/* of a switch gap */
+	uint32_t pid;		/* of a switch, as are the next two */
+	uint32_t tid;
+	uint32_t migrations;
+	struct pmupipe_pkt_task task;	/* without header and timestamp; comm is terminated */
 };
 
 /* Fills in the rest of @item from its packet. */

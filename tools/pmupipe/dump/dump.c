@@ -42,6 +42,37 @@ static void print_event(const struct description *description, unsigned int cpu,
 		print_name(" ", description->events[index].name);
 }
 
+static void print_pairs(const struct description *description, struct pmupipe_ring_item *ring)
+{
+	uint64_t delta;
+	uint16_t uid;
+
+	while (pmupipe_get_pair(&ring->packet, &uid, &delta)) {
+		print_event(description, ring->sample.cpu, uid);
+		printf("=%" PRIu64, delta);
+	}
+}
+
+static void print_id(const char *label, uint32_t id)
+{
+	if (pmupipe_id_is_task(id))
+		printf(" %s=%u", label, id);
+	else
+		printf(" %s=%s", label, id == PMUPIPE_ID_IDLE ? "idle" :
+		       id == PMUPIPE_ID_FOREIGN ? "foreign" : "unknown");
+}
+
+static void print_task(const struct pmupipe_pkt_task *task)
+{
+	static const char *const reasons[] = { "seen", "fork", "exec", "rename" };
+
+	print_choice(reasons, ARRAY_SIZE(reasons), task->reason);
+	printf(" pid=%u tid=%u", task->pid, task->tid);
+	print_id("parent", task->parent_pid);
+	printf(" birth_ns=%" PRIu64, (uint64_t)task->thread_birth_ns);
+	print_name(" comm=", task->comm);
+}
+
 static void dump_ring_item(const struct description *description, struct item *item)
 {
 	static const char *const causes[] = { "lost", "late", "throttled", "paused" };
@@ -50,8 +81,6 @@ static void dump_ring_item(const struct description *description, struct item *i
 	};
 	struct pmupipe_ring_item *ring = &item->ring;
 	unsigned int cpu = ring->sample.cpu;
-	uint64_t delta;
-	uint16_t uid;
 
 	if (item->after_hole)
 		printf("cpu %u packets are missing from the file\n", cpu);
@@ -59,10 +88,7 @@ static void dump_ring_item(const struct description *description, struct item *i
 	switch (ring->kind) {
 	case PMUPIPE_RING_SAMPLE:
 		printf(" %" PRIu64 " sample", ring->sample.timestamp_ns);
-		while (pmupipe_get_pair(&ring->packet, &uid, &delta)) {
-			print_event(description, cpu, uid);
-			printf("=%" PRIu64, delta);
-		}
+		print_pairs(description, ring);
 		break;
 	case PMUPIPE_RING_GAP:
 		printf(" %" PRIu64 " gap", ring->sample.timestamp_ns);
@@ -75,6 +101,21 @@ static void dump_ring_item(const struct description *description, struct item *i
 		printf(" selection=%u period_ns=%" PRIu64, ring->generation, item->period_ns);
 		while (pmupipe_left(&ring->packet.body))
 			print_event(description, cpu, pmupipe_get_u16(&ring->packet.body));
+		break;
+	case PMUPIPE_RING_SWITCH:
+		printf(" %" PRIu64 " switch", ring->sample.timestamp_ns);
+		print_id("pid", ring->pid);
+		print_id("tid", ring->tid);
+		printf(" migrations=%u", ring->migrations);
+		print_pairs(description, ring);
+		break;
+	case PMUPIPE_RING_SWITCH_GAP:
+		printf(" %" PRIu64 " switch_gap records=%" PRIu64, ring->sample.timestamp_ns,
+		       ring->lost_records);
+		break;
+	case PMUPIPE_RING_TASK:
+		printf(" %" PRIu64 " task", ring->sample.timestamp_ns);
+		print_task(&ring->task);
 		break;
 	default:
 		printf(" packet type=0x%08x bytes=%zu", ring->packet.type, ring->packet.body.size);
