@@ -35,9 +35,10 @@ $(ARCHIVE): $(LIBRARY)
 	@echo "  AR      $@"
 	@rm -f $@ && $(AR) rcs $@ $^
 
+# Never unloaded: its thread, and what runs at a thread's exit, would lose their code.
 $(O)/lib/libpmupipe.so: $(LIBRARY) libshim/libpmupipe.map
 	@echo "  LD      $@"
-	@$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=libshim/libpmupipe.map \
+	@$(LINK) -shared -Wl,-z,nodelete,-soname,$(SONAME),--version-script=libshim/libpmupipe.map \
 		$(LIBRARY) -luring -o $(@D)/$(SONAME)
 	@ln -sf $(SONAME) $@
 

@@ -24,6 +24,8 @@ static void close_fd(int *fd)
 void pmupipe_connection_close_all(struct pmupipe_connection *connection)
 {
 	close_fd(&connection->fd);
+	close_fd(&connection->offered_fd);
+	close_fd(&connection->received_fd);
 	close_fd(&connection->copies[PMUPIPE_OUTGOING]);
 	close_fd(&connection->copies[PMUPIPE_INCOMING]);
 }
@@ -35,6 +37,9 @@ static void begin_session(struct pmupipe_service *service, bool at_start)
 
 	connection->session = (struct pmupipe_session) { .drops_before = service->stats.dropped };
 	service->stats.connections++;
+	if (service->source && service->source->connected)
+		connection->offered_fd = service->source->connected(service->source,
+								    connection->by_variable);
 	pmupipe_reset_slots(&service->registry, !at_start);
 	pmupipe_set_state(service, PMUPIPE_SERVICE_WAITING_FOR_ACK);
 	/* A failure is logged when the ack has it tried again. */
@@ -118,6 +123,7 @@ static int find_server(struct pmupipe_connection *connection, const char *name)
 	/* That is a recorder's doing, and it wants the program's first moments too. */
 	if (!name && inherited && *inherited) {
 		name = inherited;
+		connection->by_variable = true;
 		connection->eager = true;
 	}
 	name = name ?: PMUPIPE_GATORD_SOCKET;
@@ -152,6 +158,7 @@ int pmupipe_connection_start(struct pmupipe_service *service)
 	} else {
 		/* After a failure the thread tries again at once, and logs why. */
 		try_server(service, true, &uid);
+		pmupipe_connection_greet(service);
 	}
 	return 0;
 }
@@ -167,6 +174,10 @@ void pmupipe_connection_end(struct pmupipe_service *service)
 	close_fd(&connection->fd);
 	pmupipe_set_state(service, PMUPIPE_SERVICE_NOT_CONNECTED);
 	pmupipe_timeline_deactivate(service);
+	close_fd(&connection->offered_fd);
+	close_fd(&connection->received_fd);
+	if (service->source && service->source->disconnected)
+		service->source->disconnected(service->source);
 	/* With nothing selected, the backends' last reports go nowhere. */
 	pmupipe_reset_slots(&service->registry, false);
 	service->stats.dropped += pmupipe_outbox_clear(&service->outbox);
@@ -292,18 +303,46 @@ static void finish_unsent(struct pmupipe_service *service)
 		pmupipe_acknowledge_self(service);
 }
 
-bool pmupipe_connection_send(struct pmupipe_service *service, uint64_t now_ns)
+static ssize_t send_unsent(struct pmupipe_service *service)
 {
 	struct pmupipe_connection *connection = &service->run->connection;
 	struct pmupipe_reader *unsent = &connection->session.unsent;
+	const uint8_t *bytes = unsent->data + unsent->at;
+	size_t length = pmupipe_left(unsent);
+	ssize_t sent = connection->file_only ?
+		       write_file(connection->fd, bytes, length) :
+		       pmupipe_link_send(connection->fd, bytes, length, connection->offered_fd);
+
+	if (sent < 0)
+		return sent;
+	if (connection->offered_fd >= 0) {
+		pmupipe_lock(service);
+		close_fd(&connection->offered_fd);
+		pmupipe_unlock(service);
+	}
+	unsent->at += sent;
+	if (!pmupipe_left(unsent))
+		finish_unsent(service);
+	return sent;
+}
+
+void pmupipe_connection_greet(struct pmupipe_service *service)
+{
+	const struct pmupipe_connection *connection = &service->run->connection;
+
+	/* Writing a file could raise a signal here. A failure is the thread's to find. */
+	if (connection->fd >= 0 && !service->options.outgoing_file &&
+	    choose_unsent(service, pmupipe_clock_ns(CLOCK_MONOTONIC)))
+		send_unsent(service);
+}
+
+bool pmupipe_connection_send(struct pmupipe_service *service, uint64_t now_ns)
+{
+	struct pmupipe_connection *connection = &service->run->connection;
 	int writes = 0;
 
 	while (connection->fd >= 0 && writes < WRITES_PER_TURN && choose_unsent(service, now_ns)) {
-		const uint8_t *bytes = unsent->data + unsent->at;
-		size_t length = pmupipe_left(unsent);
-		ssize_t sent = connection->file_only ?
-			       write_file(connection->fd, bytes, length) :
-			       pmupipe_link_send(connection->fd, bytes, length);
+		ssize_t sent = send_unsent(service);
 
 		if (sent == -EAGAIN)
 			break;
@@ -312,9 +351,6 @@ bool pmupipe_connection_send(struct pmupipe_service *service, uint64_t now_ns)
 			lose(service, (int)sent);
 			break;
 		}
-		unsent->at += sent;
-		if (!pmupipe_left(unsent))
-			finish_unsent(service);
 	}
 	return writes;
 }
@@ -325,7 +361,8 @@ void pmupipe_connection_receive(struct pmupipe_service *service)
 	size_t *received = &connection->session.received;
 	struct pmupipe_reader commands = { connection->commands };
 	ssize_t length = pmupipe_link_receive(connection->fd, connection->commands + *received,
-					      sizeof(connection->commands) - *received);
+					      sizeof(connection->commands) - *received,
+					      &connection->received_fd);
 
 	if (length < 0) {
 		if (length != -EAGAIN)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "messages.h"
+#include "profiler/publisher.h"
 #include "service.h"
 
 static pthread_mutex_t list_lock;
@@ -108,6 +109,7 @@ static void start_default(void)
 
 	if (pmupipe_service_create(&service))
 		return;
+	pmupipe_source_attach(service, &pmupipe_span_source);
 	/* If it cannot start, the program goes on with a stopped service. */
 	pmupipe_service_start(service);
 	__atomic_store_n(&default_service, service, __ATOMIC_RELEASE);

@@ -88,6 +88,7 @@ void pmupipe_source_command(struct pmupipe_service *service, struct pmupipe_pack
 {
 	pthread_mutex_lock(&service->source_lock);
 	if (service->source && service->source->command)
-		service->source->command(service->source, service, packet);
+		service->source->command(service->source, packet,
+					 &service->run->connection.received_fd);
 	pthread_mutex_unlock(&service->source_lock);
 }

@@ -35,8 +35,7 @@ static void write_waiting(struct pmupipe_source *source, struct pmupipe_service 
 	nr_polls++;
 }
 
-static void command(struct pmupipe_source *source, struct pmupipe_service *service,
-		    struct pmupipe_packet *packet)
+static void command(struct pmupipe_source *source, struct pmupipe_packet *packet, int *fd)
 {
 	command_value += pmupipe_get_u32(&packet->body);
 }
@@ -47,7 +46,7 @@ static void forked(struct pmupipe_source *source, bool will_resume)
 }
 
 static struct pmupipe_source source = {
-	&gate, activated, deactivated, write_waiting, command, forked,
+	&gate, NULL, NULL, activated, deactivated, write_waiting, command, forked,
 };
 
 static int gate_now(void)

@@ -3,11 +3,13 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "capture/description.h"
 #include "commands.h"
 #include "record/output.h"
 #include "record/progress.h"
 #include "record/sampling.h"
 #include "record/signals.h"
+#include "record/span_setup.h"
 #include "record/workload.h"
 #include "server/server.h"
 #include "util/options.h"
@@ -21,6 +23,7 @@ struct recording {
 	struct record_settings settings;
 	struct pmupipe_device *device;	/* NULL with --no-pmu */
 	int pid_fd;			/* -1 without -p */
+	struct pmupipe_span_setup span_setup;
 	struct server server;
 	struct pmupipe_stream *stream;
 	struct output output;
@@ -31,11 +34,15 @@ struct recording {
 static int open_stream(struct recording *recording)
 {
 	const struct record_settings *settings = &recording->settings;
+	const struct pmupipe_event_list *span_events = &recording->span_setup.events;
 	int err = pmupipe_stream_open(&recording->stream, recording->device, recording->output.fd,
 				      settings->no_io_uring ? PMUPIPE_STREAM_NO_IO_URING : 0);
 
 	for (char **word = settings->command; !err && *word; word++)
 		err = pmupipe_stream_note(recording->stream, "arg", *word);
+	for (unsigned int i = 0; !err && !recording->device && i < span_events->nr; i++)
+		err = pmupipe_stream_note(recording->stream, SPAN_EVENT_NOTE,
+					  span_events->events[i].name);
 	return err ?: pmupipe_stream_drain(recording->stream);
 }
 
@@ -50,7 +57,7 @@ static int begin(struct recording *recording)
 		return EXIT_FAILURE;
 	}
 	if (!server_open(&recording->server, recording->settings.socket,
-			 recording->settings.period_ns))
+			 recording->settings.period_ns, &recording->span_setup))
 		return EXIT_FAILURE;
 	if (recording->device && pmupipe_device_start(recording->device)) {
 		warnx("%s", pmupipe_device_error(recording->device));
@@ -96,6 +103,7 @@ static int capture(struct recording *recording)
 		progress_update(&recording->progress);
 	}
 
+	server_cut_off(&recording->server);
 	if (recording->device)
 		pmupipe_device_stop(recording->device);
 	server_stop(&recording->server);
@@ -128,6 +136,8 @@ int cmd_record(int argc, char **argv)
 	recording.pid_fd = recording.settings.pid ? workload_watch(recording.settings.pid) : -1;
 	if (!recording.settings.no_pmu)
 		recording.device = sampling_prepare(&recording.settings);
+	span_setup_prepare(&recording.span_setup, &recording.settings, recording.device);
+	span_setup_export(&recording.span_setup);
 	output_open(&recording.output, recording.settings.output);
 	signals_catch();
 	status = begin(&recording);

@@ -7,6 +7,7 @@
 void activity_init(struct activity *activity, struct capture *capture)
 {
 	*activity = (struct activity) { capture, .clock = capture->description.first_clock };
+	span_tree_init(&activity->spans, &capture->description);
 }
 
 static struct client *client_of(struct activity *activity, uint32_t number)
@@ -17,6 +18,7 @@ static struct client *client_of(struct activity *activity, uint32_t number)
 		return client;
 	client->peer = description_peer(&activity->capture->description, number);
 	timeline_graph_init(&client->graph, &activity->spans);
+	client->rings.spans = &activity->spans;
 	activity->clients = grown(activity->clients, activity->nr_clients, sizeof(struct client *));
 	activity->clients[activity->nr_clients++] = client;
 	return client;
@@ -67,10 +69,7 @@ static void add_run(struct activity *activity, const struct client *client, stru
 {
 	uint64_t time_ns = run->end_ns - run->start_ns;
 
-	histogram_add(&run->node->total.times, time_ns);
-	run->node->total.time_ns += time_ns;
-	run->node->parent->total.nested_ns += time_ns;
-
+	span_tree_add(&activity->spans, run);
 	run->start_ns += to_raw_ns(activity, client);
 	run->end_ns = run->start_ns + time_ns;
 	if (activity->observer.on_run)
@@ -86,6 +85,16 @@ static bool add_messages(struct activity *activity, struct client *client,
 	while (pmupipe_get_message(body, client->graph.thread_id_bytes, &message))
 		if (timeline_graph_add(&client->graph, &message, &run))
 			add_run(activity, client, &run);
+	return !body->failed;
+}
+
+static bool add_spans(struct activity *activity, struct client *client, struct pmupipe_reader *body)
+{
+	struct span_run run;
+
+	span_rings_begin(&client->rings, body);
+	while (span_rings_next(&client->rings, body, &run))
+		add_run(activity, client, &run);
 	return !body->failed;
 }
 
@@ -110,6 +119,8 @@ static bool add_packet(struct activity *activity, struct client *client,
 		return result > 0;
 	case PMUPIPE_PKT_TIMELINE:
 		return add_messages(activity, client, &packet.body);
+	case PMUPIPE_PKT_SPANS:
+		return add_spans(activity, client, &packet.body);
 	case PMUPIPE_PKT_DROPS:
 		client->drops = pmupipe_get_u64(&packet.body);
 		return !packet.body.failed;
@@ -138,6 +149,7 @@ static void free_client(void *member)
 	struct client *client = member;
 
 	counters_free(&client->counters);
+	span_rings_free(&client->rings);
 	free(client->process);
 	free(client->software);
 	free(client);

@@ -4,6 +4,7 @@
 #define ANALYSIS_CLIENT_H
 
 #include "counters.h"
+#include "span_rings.h"
 #include "timeline_graph.h"
 
 struct client {
@@ -11,9 +12,15 @@ struct client {
 	struct pmupipe_chunk_peer peer;
 	char *process;		/* these two are NULL without its metadata */
 	char *software;
-	uint64_t drops;		/* packets and spans that it says it could not send */
+	uint64_t drops;		/* packets that it says it could not send */
 	struct client_counters counters;
 	struct timeline_graph graph;
+	struct span_rings rings;
 };
+
+static inline uint64_t client_drops(const struct client *client)
+{
+	return client->drops + client->rings.drops + client->rings.orphans;
+}
 
 #endif

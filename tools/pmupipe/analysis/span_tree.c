@@ -6,6 +6,37 @@
 #include "span_tree.h"
 #include "util/memory.h"
 
+static void add_event(struct span_tree *tree, struct capture_event event)
+{
+	*append(tree->events, tree->nr_events) = event;
+}
+
+void span_tree_init(struct span_tree *tree, const struct description *description)
+{
+	struct pmupipe_event_list parsed;
+	struct pmupipe_error error;
+	const char *name;
+	size_t next = 0;
+
+	*tree = (struct span_tree) {};
+	for (size_t i = 0; i < description->nr_events; i++)
+		add_event(tree, description->events[i]);
+	while ((name = description_next_note(description, SPAN_EVENT_NOTE, &next)))
+		if (tree->nr_events < PMUPIPE_MAX_EVENTS && *name &&
+		    !pmupipe_event_list_parse(&parsed, name, &error))
+			add_event(tree, (struct capture_event) {
+				(char *)name, 0, parsed.events[0].code, parsed.events[0].flags,
+			});
+}
+
+int span_tree_event(const struct span_tree *tree, const char *name)
+{
+	for (size_t i = 0; i < tree->nr_events; i++)
+		if (!strcmp(tree->events[i].name, name))
+			return (int)i;
+	return NO_EVENT;
+}
+
 static int compare_names(const struct span_node *left, const struct span_node *right)
 {
 	return (int)left->kind - (int)right->kind ?: strcmp(left->name, right->name);
@@ -35,8 +66,8 @@ struct span_node *span_tree_child(struct span_tree *tree, struct span_node *pare
 	struct span_node key = { parent, kind, (char *)name }, *node;
 	struct span_node **found = tfind(&key, &tree->by_path, compare_paths);
 
-	if (!found && (tree->nr_nodes >= MAX_SPAN_PATHS || parent->depth >= MAX_SPAN_DEPTH ||
-		       parent->kind == SPAN_UNATTRIBUTED)) {
+	if (!found && (tree->nr_nodes >= MAX_SPAN_NODES || parent->kind == SPAN_UNATTRIBUTED ||
+		       parent->depth >= PMUPIPE_MAX_SPAN_DEPTH)) {
 		key = (struct span_node) { &tree->root, SPAN_UNATTRIBUTED, OVERFLOW_SPAN_NAME };
 		found = tfind(&key, &tree->by_path, compare_paths);
 	}
@@ -47,6 +78,7 @@ struct span_node *span_tree_child(struct span_tree *tree, struct span_node *pare
 	*node = key;
 	node->name = checked(strdup(key.name));
 	node->depth = key.parent->depth + 1;
+	node->counts = zeroed(tree->nr_events, sizeof(*node->counts));
 	link_last(node);
 	checked(tsearch(node, &tree->by_path, compare_paths));
 	tree->nr_nodes++;
@@ -62,6 +94,45 @@ struct span_node *span_node_next(const struct span_node *node)
 	return node->next_sibling;
 }
 
+bool span_node_contains(const struct span_node *outer, const struct span_node *inner)
+{
+	while (inner->depth > outer->depth)
+		inner = inner->parent;
+	return inner == outer;
+}
+
+static void add_shares(const struct span_tree *tree, struct span_node *node,
+		       const struct span_run *run)
+{
+	node->total.parts++;
+	for (size_t i = 0; run->shares && i < tree->nr_events; i++) {
+		node->counts[i].parts += run->shares[i].counted;
+		node->counts[i].total += run->shares[i].total;
+		node->counts[i].self += node == run->node ? run->shares[i].self : 0;
+	}
+}
+
+void span_tree_add(struct span_tree *tree, const struct span_run *run)
+{
+	uint64_t time_ns = run->end_ns - run->start_ns;
+	struct span_node *node = run->node;
+
+	if (!run->adopted) {
+		histogram_add(&node->total.times, time_ns);
+		node->total.time_ns += time_ns;
+		/* Layers that run side by side can add up to more than their inference. */
+		node->total.self_ns += time_ns - MIN(run->nested_ns, time_ns);
+		add_shares(tree, node, run);
+		return;
+	}
+
+	/* Totals include nested spans. Those that were open on the worker have it already. */
+	node->total.adoptions++;
+	for (; node->parent && !(run->enclosing && span_node_contains(node, run->enclosing));
+	     node = node->parent)
+		add_shares(tree, node, run);
+}
+
 static bool is_recursive(const struct span_node *node)
 {
 	for (const struct span_node *outer = node->parent; outer->parent; outer = outer->parent)
@@ -70,15 +141,26 @@ static bool is_recursive(const struct span_node *node)
 	return false;
 }
 
-static void merge(struct span_node *into, const struct span_node *from)
+static void merge(struct span_node *into, const struct span_node *from, size_t nr_events)
 {
-	/* An inner run's time is already in the outer one's, as nested time. */
-	uint64_t again_ns = is_recursive(from) ? from->total.time_ns : 0;
+	/* An inner run is already in the outer one's totals. */
+	bool is_outermost = !is_recursive(from);
 
 	histogram_merge(&into->total.times, &from->total.times);
-	into->total.time_ns += from->total.time_ns - again_ns;
-	into->total.nested_ns += from->total.nested_ns - again_ns;
+	into->total.time_ns += is_outermost ? from->total.time_ns : 0;
+	into->total.self_ns += from->total.self_ns;
+	into->total.parts += from->total.parts;
+	into->total.adoptions += from->total.adoptions;
+	into->total.short_runs += from->total.short_runs;
 	into->total.unfinished += from->total.unfinished;
+	for (size_t i = 0; i < nr_events; i++) {
+		into->counts[i].total += is_outermost ? from->counts[i].total : 0;
+		into->counts[i].self += from->counts[i].self;
+		into->counts[i].parts += from->counts[i].parts;
+		into->counts[i].process += is_outermost ? from->counts[i].process : 0;
+		into->counts[i].process_self += from->counts[i].process_self;
+		into->counts[i].process_runs += from->counts[i].process_runs;
+	}
 	if (from->backend && !into->backend)
 		into->backend = checked(strdup(from->backend));
 }
@@ -98,7 +180,8 @@ void span_tree_flatten(const struct span_tree *tree, struct span_tree *flat)
 	size_t nr = 0;
 
 	for_each_span_node(node, tree)
-		merge(span_tree_child(flat, &flat->root, node->kind, node->name), node);
+		merge(span_tree_child(flat, &flat->root, node->kind, node->name), node,
+		      tree->nr_events);
 
 	sorted = zeroed(flat->nr_nodes, sizeof(struct span_node *));
 	for_each_span_node(node, flat)
@@ -115,6 +198,7 @@ static void free_node(void *member)
 	struct span_node *node = member;
 
 	histogram_free(&node->total.times);
+	free(node->counts);
 	free(node->name);
 	free(node->backend);
 	free(node);
@@ -124,15 +208,10 @@ void span_tree_free(struct span_tree *tree)
 {
 	tdestroy(tree->by_path, free_node);
 	tdestroy(tree->network_shapes, free);
+	free(tree->events);
 }
 
 const char *span_kind_name(enum span_kind kind)
 {
 	return (const char *[]) { "span", "inference", "layer", "unattributed" }[kind];
-}
-
-/* Layers that run side by side can add up to more than their inference. */
-uint64_t span_self_ns(const struct span_total *total)
-{
-	return total->time_ns - MIN(total->nested_ns, total->time_ns);
 }

@@ -3,22 +3,34 @@
 #ifndef ANALYSIS_SPAN_TREE_H
 #define ANALYSIS_SPAN_TREE_H
 
-#include <stdbool.h>
-
+#include "capture/description.h"
 #include "histogram.h"
+#include "util/span_ways.h"
 
-/* Past either limit, spans are added up under the name below. */
-#define MAX_SPAN_PATHS		(1U << 20)
-#define MAX_SPAN_DEPTH		1000
+/* Past this, or PMUPIPE_MAX_SPAN_DEPTH, spans are added up under the first name. */
+#define MAX_SPAN_NODES		(1U << 20)
 #define OVERFLOW_SPAN_NAME	"(too many or too deep)"
 #define UNATTRIBUTED_SPAN_NAME	"(unattributed)"
 
 enum span_kind { SPAN_PLAIN, SPAN_INFERENCE, SPAN_LAYER, SPAN_UNATTRIBUTED };
 
+struct span_count {
+	uint64_t total;
+	uint64_t self;
+	uint64_t parts;		/* of the span's, in which it was counted */
+	/* Of the whole process meanwhile, interpolated. */
+	double process;
+	double process_self;
+	uint64_t process_runs;	/* for which that is known */
+};
+
 struct span_total {
 	struct histogram times;	/* its count is the span's */
 	uint64_t time_ns;
-	uint64_t nested_ns;	/* the part of it in other spans */
+	uint64_t self_ns;
+	uint64_t parts;		/* its runs, and the shares of threads that adopted it */
+	uint64_t adoptions;
+	uint64_t short_runs;	/* too short for the sampling period */
 	uint64_t unfinished;
 };
 
@@ -30,30 +42,58 @@ struct span_node {
 	unsigned int depth;		/* the root's is 0 */
 	struct span_node *first_child, *last_child, *next_sibling;
 	struct span_total total;
+	struct span_count *counts;	/* by event */
 };
 
-/* Starts as all zero. */
+/* What one run counted of one event. */
+struct span_share {
+	bool counted;
+	uint64_t total;
+	uint64_t self;
+};
+
+struct span_run {
+	struct span_node *node;
+	uint64_t thread;
+	uint64_t start_ns;
+	uint64_t end_ns;
+	uint64_t nested_ns;
+	const struct span_share *shares;	/* by event, or NULL */
+	/* A worker's share, which brings counts but no time, and what that worker had open. */
+	bool adopted;
+	const struct span_node *enclosing;
+};
+
 struct span_tree {
+	/* The sampled events come first. */
+	struct capture_event *events;
+	size_t nr_events;
 	struct span_node root;
 	void *by_path;
 	size_t nr_nodes;
 	void *network_shapes;		/* numbers the networks of all timelines */
 	unsigned int nr_network_shapes;
+	uint64_t threads[NR_SPAN_WAYS][NR_SPAN_OBSTACLES];
 };
 
-/* Parents come before their children, and siblings in the order of their first run. */
+/* Parents come before their children, and siblings in the order in which they appeared. */
 #define for_each_span_node(node, tree) \
 	for (struct span_node *node = (tree)->root.first_child; node; node = span_node_next(node))
 
-struct span_node *span_node_next(const struct span_node *node);
+void span_tree_init(struct span_tree *tree, const struct description *description);
+void span_tree_free(struct span_tree *tree);
+/* The index of an event, or NO_EVENT. */
+int span_tree_event(const struct span_tree *tree, const char *name);
 /* Adds it if it is new. @name is valid UTF-8. */
 struct span_node *span_tree_child(struct span_tree *tree, struct span_node *parent,
 				  enum span_kind kind, const char *name);
+void span_tree_add(struct span_tree *tree, const struct span_run *run);
 /* Fills the empty @flat with a child of its root for each name, the longest first. */
 void span_tree_flatten(const struct span_tree *tree, struct span_tree *flat);
-void span_tree_free(struct span_tree *tree);
 
+struct span_node *span_node_next(const struct span_node *node);
+/* True of @outer itself, too. */
+bool span_node_contains(const struct span_node *outer, const struct span_node *inner);
 const char *span_kind_name(enum span_kind kind);
-uint64_t span_self_ns(const struct span_total *total);
 
 #endif

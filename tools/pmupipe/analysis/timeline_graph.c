@@ -41,7 +41,8 @@ struct entity {
 	struct reference owner;
 	struct reference execution_of;
 	bool has_many_owners;
-	struct span_run run;	/* it has begun if there is a node */
+	struct span_run run;
+	bool has_begun;
 
 	/* Of a network. Those with the same layers are added up. */
 	void *layer_names;
@@ -63,7 +64,7 @@ static void free_entity(void *member)
 {
 	struct entity *entity = member;
 
-	if (entity->run.node)
+	if (entity->has_begun)
 		entity->run.node->total.unfinished++;
 	tdestroy(entity->layer_names, free);
 	free(entity->workloads);
@@ -156,6 +157,13 @@ static void add_workload(struct timeline_graph *graph, struct entity *layer, uin
 		forget(graph, oldest);
 }
 
+static struct span_node *span_node(struct timeline_graph *graph, struct span_node *parent,
+				   const struct entity *span)
+{
+	return span->run.node ?:
+	       span_tree_child(graph->spans, parent, SPAN_PLAIN, span->name ?: "(unnamed)");
+}
+
 static void add_child(struct timeline_graph *graph, struct entity *owner, struct entity *child)
 {
 	bool is_first = !child->owner.is_set;
@@ -171,6 +179,12 @@ static void add_child(struct timeline_graph *graph, struct entity *owner, struct
 		add_layer(owner, child);
 	else if (owner->type == PMUPIPE_KNOWN_LAYER && child->type == PMUPIPE_KNOWN_WORKLOAD)
 		add_workload(graph, owner, child->guid);
+
+	/* A span's events come when it ends, which is after its children's. */
+	if (owner->type == MEANS_SPAN && child->type == MEANS_SPAN) {
+		owner->run.node = span_node(graph, &graph->spans->root, owner);
+		child->run.node = span_node(graph, owner->run.node, child);
+	}
 }
 
 static void add_retention(struct timeline_graph *graph, struct entity *head,
@@ -232,13 +246,31 @@ static void begin(struct timeline_graph *graph, struct entity *entity, const str
 	else if (entity->type == PMUPIPE_KNOWN_WORKLOAD_EXECUTION)
 		node = layer_node(graph, parent, entity);
 	else if (entity->type == MEANS_SPAN)
-		node = span_tree_child(graph->spans, parent, SPAN_PLAIN, entity->name ?: "(unnamed)");
+		node = span_node(graph, parent, entity);
 	else
 		return;
 
 	if (entity->backend && !node->backend)
 		node->backend = checked(strdup(entity->backend));
-	entity->run = (struct span_run) { node, event->thread, event->timestamp_ns };
+	entity->run.node = node;
+	entity->run.thread = event->thread;
+	entity->run.start_ns = event->timestamp_ns;
+	entity->has_begun = true;
+}
+
+static bool end(struct timeline_graph *graph, struct entity *entity, const struct event *event,
+		struct span_run *run)
+{
+	bool is_whole = entity->has_begun && event->timestamp_ns >= entity->run.start_ns;
+	struct entity *owner = follow(graph, entity->owner);
+
+	*run = entity->run;
+	run->end_ns = event->timestamp_ns;
+	if (is_whole && owner)
+		owner->run.nested_ns += run->end_ns - run->start_ns;
+	entity->has_begun &= !is_whole;
+	forget(graph, entity);
+	return is_whole;
 }
 
 static bool add_event(struct timeline_graph *graph, struct entity *entity,
@@ -250,16 +282,10 @@ static bool add_event(struct timeline_graph *graph, struct entity *entity,
 
 	if (!event)
 		return false;
-	if (entity && class == PMUPIPE_KNOWN_START_OF_LIFE) {
+	if (entity && class == PMUPIPE_KNOWN_START_OF_LIFE)
 		begin(graph, entity, event);
-	} else if (entity && class == PMUPIPE_KNOWN_END_OF_LIFE) {
-		*run = entity->run;
-		run->end_ns = event->timestamp_ns;
-		ended = run->node && run->end_ns >= run->start_ns;
-		if (ended)
-			entity->run.node = NULL;
-		forget(graph, entity);
-	}
+	else if (entity && class == PMUPIPE_KNOWN_END_OF_LIFE)
+		ended = end(graph, entity, event, run);
 	tree_remove(&graph->events, event);
 	free(event);
 	return ended;

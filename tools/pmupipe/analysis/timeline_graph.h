@@ -7,13 +7,6 @@
 #include "codec/timeline.h"
 #include "span_tree.h"
 
-struct span_run {
-	struct span_node *node;
-	uint64_t thread;
-	uint64_t start_ns;
-	uint64_t end_ns;
-};
-
 /* The trees are by GUID. What has ended is forgotten, so that they stay small. */
 struct timeline_graph {
 	struct span_tree *spans;

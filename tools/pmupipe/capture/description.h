@@ -8,6 +8,8 @@
 
 #define NR_UIDS		(UINT16_MAX + 1)
 #define NO_EVENT	(-1)
+/* Names an event that spans count but that is not sampled. */
+#define SPAN_EVENT_NOTE	"span_event"
 
 /* Both are NULL for a note that was lost. */
 struct capture_note {

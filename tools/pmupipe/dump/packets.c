@@ -3,6 +3,7 @@
 #include "codec/directory.h"
 #include "codec/metadata.h"
 #include "codec/selection.h"
+#include "codec/spans.h"
 #include "codec/timeline.h"
 #include "fields.h"
 #include "packets.h"
@@ -134,6 +135,61 @@ static void print_number(struct dumped_client *client, struct pmupipe_packet *pa
 	printf(" %" PRIu64, pmupipe_get_u64(&packet->body));
 }
 
+static void print_setup(struct dumped_client *client, struct pmupipe_packet *packet)
+{
+	print_name(" ", pmupipe_get_text(&packet->body));
+}
+
+static bool print_span_record(struct pmupipe_packet *packet)
+{
+	struct pmupipe_span_thread thread;
+	struct pmupipe_span_path path;
+	struct pmupipe_span_run run;
+
+	switch (packet->type) {
+	case PMUPIPE_PKT_SPAN_THREAD:
+		if (!pmupipe_get_span_thread(&packet->body, &thread))
+			return false;
+		printf("\n  thread %u way=%u obstacle=%u", thread.tid, thread.way, thread.obstacle);
+		for (uint32_t i = 0; i < thread.nr_events; i++)
+			print_name(i ? "," : " events=", thread.events[i]);
+		return true;
+	case PMUPIPE_PKT_SPAN_PATH:
+		if (!pmupipe_get_span_path(&packet->body, &path))
+			return false;
+		printf("\n  path %u parent=%u", path.id, path.parent);
+		print_name(" backend=", path.backend);
+		print_name(" name=", path.name);
+		return true;
+	case PMUPIPE_PKT_SPAN_RUN:
+		if (!pmupipe_get_span_run(&packet->body, &run))
+			return false;
+		printf("\n  %s path=%u start=%" PRIu64 " end=%" PRIu64 " link=%" PRIx64,
+		       run.flags & PMUPIPE_RUN_ADOPTED ? "adoption" : "run", run.path, run.start_ns,
+		       run.end_ns, run.link);
+		for (unsigned int i = 0; i < PMUPIPE_MAX_EVENTS; i++)
+			if (run.counted >> i & 1)
+				printf(" %u=%" PRIu64, i, run.counts[i]);
+		return true;
+	default:
+		printf("\n  packet type=0x%08x bytes=%zu", packet->type, packet->body.size);
+		return true;
+	}
+}
+
+static void print_spans(struct dumped_client *client, struct pmupipe_packet *packet)
+{
+	struct pmupipe_packet record;
+	bool sound = true;
+
+	printf(" ring=%u", pmupipe_get_u32(&packet->body));
+	pmupipe_get_u32(&packet->body);
+	printf(" drops=%" PRIu64, pmupipe_get_u64(&packet->body));
+	while (sound && pmupipe_get_packet(&packet->body, &record))
+		sound = print_span_record(&record);
+	packet->body.failed |= !sound || pmupipe_left(&packet->body);
+}
+
 static const struct printer {
 	uint32_t type;
 	const char *name;
@@ -154,6 +210,8 @@ static const struct printer {
 	{ PMUPIPE_PKT_TIMELINE, "timeline_messages", print_messages },
 	{ PMUPIPE_PKT_RECORDER_HELLO, "recorder_hello" },
 	{ PMUPIPE_PKT_DROPS, "drops", print_number },
+	{ PMUPIPE_PKT_SPAN_SETUP, "span_setup", print_setup },
+	{ PMUPIPE_PKT_SPANS, "spans", print_spans },
 };
 
 static const struct printer *find_printer(uint32_t type)

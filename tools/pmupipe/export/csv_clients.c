@@ -23,10 +23,17 @@ static void put_value(void *out, const struct client *client, uint64_t timestamp
 
 static void put_run(void *out, const struct client *client, const struct span_run *run)
 {
+	const struct span_tree *spans = client->graph.spans;
+
 	fprintf(out, "%" PRIu64 ",%" PRIu64 ",%u,%" PRIu64 ",%s,%u,", run->start_ns,
 		run->end_ns - run->start_ns, client->peer.pid, run->thread,
-		span_kind_name(run->node->kind), run->node->depth - 1);
+		run->adopted ? "adoption" : span_kind_name(run->node->kind), run->node->depth - 1);
 	put_csv_field(out, run->node->name);
+	for (size_t i = 0; i < spans->nr_events; i++) {
+		fputc(',', out);
+		if (run->shares && run->shares[i].counted)
+			fprintf(out, "%" PRIu64, run->shares[i].total);
+	}
 	fputc('\n', out);
 }
 
@@ -50,6 +57,15 @@ void export_csv_counters(struct capture *capture, FILE *out)
 
 void export_csv_spans(struct capture *capture, FILE *out)
 {
-	fputs("start_ns,time_ns,pid,tid,kind,depth,name\n", out);
+	struct span_tree columns;
+
+	span_tree_init(&columns, &capture->description);
+	fputs("start_ns,time_ns,pid,tid,kind,depth,name", out);
+	for (size_t i = 0; i < columns.nr_events; i++) {
+		fputc(',', out);
+		put_csv_field(out, columns.events[i].name);
+	}
+	fputc('\n', out);
+	span_tree_free(&columns);
 	observe(capture, (struct activity_observer) { .on_run = put_run, .context = out });
 }

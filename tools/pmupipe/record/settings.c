@@ -7,9 +7,20 @@
 #include "settings.h"
 #include "util/memory.h"
 #include "util/options.h"
+#include "util/span_ways.h"
 #include "util/text.h"
 
-enum { OPT_PERIOD = 256, OPT_BUFFER_SIZE, OPT_DURATION, OPT_SOCKET, OPT_NO_PMU, OPT_NO_IO_URING };
+#define ANY_WAY	(PMUPIPE_WAY_DIRECT | PMUPIPE_WAY_MODULE)
+
+enum {
+	OPT_PERIOD = 256,
+	OPT_BUFFER_SIZE,
+	OPT_DURATION,
+	OPT_SOCKET,
+	OPT_SPAN_COUNTERS,
+	OPT_NO_PMU,
+	OPT_NO_IO_URING,
+};
 
 static const struct syntax syntax = {
 	"Usage: pmupipe record [OPTIONS] [-- CMD...]\n"
@@ -26,7 +37,9 @@ static const struct syntax syntax = {
 	"  -o, --output FILE    - is standard output (" DEFAULT_CAPTURE ");\n"
 	"                       an earlier FILE is kept as FILE.old\n"
 	"  --buffer-size SIZE   of each CPU's ring, from 8K to 256M (1M)\n"
-	"  --no-pmu             record clients alone; needs no module\n"
+	"  --no-pmu             record clients alone; needs no module;\n"
+	"                       -e then leaves all counters to their spans\n"
+	"  --span-counters WAY  auto, direct, module or none (auto)\n"
 	"  --socket PATH        where libpmupipe clients find us ($PMUPIPE_SOCKET)\n"
 	"  --no-io-uring        write with write()\n",
 	"+:hae:F:C:p:o:",
@@ -40,6 +53,7 @@ static const struct syntax syntax = {
 		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
 		{ "pid", required_argument, NULL, 'p' },
 		{ "socket", required_argument, NULL, OPT_SOCKET },
+		{ "span-counters", required_argument, NULL, OPT_SPAN_COUNTERS },
 		{ "no-pmu", no_argument, NULL, OPT_NO_PMU },
 		{ "no-io-uring", no_argument, NULL, OPT_NO_IO_URING },
 		{ "help", no_argument, NULL, 'h' },
@@ -55,6 +69,16 @@ static void add_events(struct record_settings *settings, const char *more)
 		errx(EXIT_USAGE, "-e needs an event, like cycles: 'pmupipe list' shows the names");
 	settings->events = format("%s%s%s", earlier ?: "", earlier ? "," : "", more);
 	free(earlier);
+}
+
+static unsigned int parse_span_ways(const char *name)
+{
+	for (int way = 0; way < NR_SPAN_WAYS; way++)
+		if (!strcmp(name, span_way_name(way)))
+			return way;
+	if (strcmp(name, "auto") != 0)
+		errx(EXIT_USAGE, "bad --span-counters '%s': choose auto, direct, module or none", name);
+	return ANY_WAY;
 }
 
 static void set_option(struct record_settings *settings, int option)
@@ -89,6 +113,9 @@ static void set_option(struct record_settings *settings, int option)
 	case OPT_SOCKET:
 		settings->socket = optarg;
 		break;
+	case OPT_SPAN_COUNTERS:
+		settings->span_ways = parse_span_ways(optarg);
+		break;
 	case OPT_NO_PMU:
 		settings->no_pmu = true;
 		break;
@@ -106,8 +133,10 @@ static void check(const struct record_settings *settings)
 
 	if (settings->pid && *settings->command)
 		errx(EXIT_USAGE, "-p and a command exclude each other: choose one");
-	if (settings->no_pmu && (settings->events || settings->cpus))
-		errx(EXIT_USAGE, "--no-pmu samples nothing: leave out -e and -C");
+	if (settings->no_pmu && settings->cpus)
+		errx(EXIT_USAGE, "--no-pmu samples no CPU: leave out -C");
+	if (settings->no_pmu && settings->events && !(settings->span_ways & PMUPIPE_WAY_DIRECT))
+		errx(EXIT_USAGE, "with --no-pmu, spans can only count directly: leave out --span-counters");
 	if (settings->period_ns < PMUPIPE_PERIOD_MIN_NS ||
 	    settings->period_ns > PMUPIPE_PERIOD_MAX_NS)
 		errx(EXIT_USAGE,
@@ -128,7 +157,11 @@ void record_settings_parse(struct record_settings *settings, int argc, char **ar
 {
 	int option;
 
-	*settings = (struct record_settings) { .period_ns = NS_PER_MS, .output = DEFAULT_CAPTURE };
+	*settings = (struct record_settings) {
+		.period_ns = NS_PER_MS,
+		.output = DEFAULT_CAPTURE,
+		.span_ways = ANY_WAY,
+	};
 	while ((option = next_option(argc, argv, &syntax)) != -1)
 		set_option(settings, option);
 	settings->command = argv + optind;

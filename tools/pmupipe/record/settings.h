@@ -17,6 +17,7 @@ struct record_settings {
 	char **command;		/* ends with NULL, perhaps at once */
 	pid_t pid;		/* 0 for none */
 	const char *socket;	/* NULL for the default */
+	unsigned int span_ways;	/* those allowed, of &enum pmupipe_span_way */
 	bool no_pmu;
 	bool no_io_uring;
 };

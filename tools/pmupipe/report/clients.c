@@ -29,9 +29,9 @@ void report_print_clients(const struct report *report)
 			report_print_line("Warning", format("its clock is unknown, and was aligned by arrival"));
 		if (client->peer.flags & PMUPIPE_PEER_DROPPED)
 			report_print_line("Warning", format("it sent a malformed packet, and its data ends there"));
-		if (client->drops)
+		if (client_drops(client))
 			report_print_line("Warning", format("it dropped %s packets or spans, so its totals are short",
-							    as_count(client->drops).text));
+							    as_count(client_drops(client)).text));
 	}
 }
 

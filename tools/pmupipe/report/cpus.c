@@ -2,31 +2,11 @@
 /* The table of totals by CPU. */
 #include <math.h>
 
+#include "analysis/ipc.h"
 #include "report.h"
 #include "util/memory.h"
 #include "util/table.h"
 #include "util/text.h"
-
-#define INST_RETIRED	0x08
-#define CPU_CYCLES	0x11
-
-struct ipc_events {
-	int instructions;
-	int cycles;
-};
-
-/* Only counts of the same privilege levels make a ratio. */
-static struct ipc_events find_ipc_events(const struct description *description)
-{
-	const struct capture_event *events = description->events;
-	int nr_events = (int)description->nr_events;
-
-	for (int i = 0; i < nr_events; i++)
-		for (int j = 0; events[i].code == INST_RETIRED && j < nr_events; j++)
-			if (events[j].code == CPU_CYCLES && events[j].flags == events[i].flags)
-				return (struct ipc_events) { i, j };
-	return (struct ipc_events) { NO_EVENT, NO_EVENT };
-}
 
 static void add_ipc(struct table *table, const struct cpu_total *total, struct ipc_events ipc)
 {
@@ -81,7 +61,7 @@ static void print_notes(const struct cpu_total *sum, bool partial)
 void report_print_cpus(const struct report *report)
 {
 	const struct description *description = report->description;
-	struct ipc_events ipc = find_ipc_events(description);
+	struct ipc_events ipc = find_ipc_events(description->events, description->nr_events);
 	struct table table = {};
 	struct cpu_total *sum;
 	bool partial = false;

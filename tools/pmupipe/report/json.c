@@ -50,7 +50,7 @@ void report_print_json(const struct report *report)
 	bool one_period = cpus->max_period_ns && cpus->min_period_ns == cpus->max_period_ns;
 	json_t *root;
 
-	root = checked(json_pack("{s:b,s:o,s:s?,s:o,s:o,s:o,s:[],s:o,s:o,s:o,s:o}",
+	root = checked(json_pack("{s:b,s:o,s:s?,s:o,s:o,s:o,s:[],s:o,s:o,s:o,s:o,s:o}",
 				 "truncated", capture_truncated(report->capture),
 				 "command", describe_command(report->description),
 				 "kernel", description_note(report->description, "kernel"),
@@ -59,8 +59,9 @@ void report_print_json(const struct report *report)
 				 "cpus", describe_cpus(report),
 				 "threads",
 				 "clients", describe_clients(report),
-				 "spans", describe_spans(report, &report->flat_spans),
-				 "span_tree", describe_spans(report, &report->activity.spans),
+				 "spans", describe_spans(&report->flat_spans),
+				 "span_tree", describe_spans(&report->activity.spans),
+				 "span_counters", describe_span_ways(&report->activity.spans),
 				 "counters", describe_counters(report)));
 	json_dumpf(root, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
 	putchar('\n');

@@ -17,7 +17,7 @@ json_t *describe_clients(const struct report *report)
 						"process", client->process,
 						"software", client->software,
 						"clock", report_clock_name(report, client),
-						"drops", json_count(client->drops),
+						"drops", json_count(client_drops(client)),
 						"malformed",
 						!!(client->peer.flags & PMUPIPE_PEER_DROPPED)));
 	}

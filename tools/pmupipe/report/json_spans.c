@@ -1,34 +1,82 @@
 // SPDX-License-Identifier: MIT
 #include "json.h"
+#include "span_figures.h"
 
 static json_t *percentile(const struct histogram *times, unsigned int percent)
 {
 	return times->count ? json_count(histogram_percentile(times, percent)) : json_null();
 }
 
-static json_t *describe_span(const struct report *report, const struct span_node *node)
+static void set_figure(json_t *span, const char *key, const char *event, json_t *value)
 {
-	const struct span_total *total = &node->total;
-
-	return json_pack("{s:s,s:s,s:s?,s:i,s:o,s:o,s:o,s:o,s:o,s:o,s:{}}",
-			 "name", node->name,
-			 "kind", span_kind_name(node->kind),
-			 "backend", node->backend,
-			 "depth", node->depth - 1,
-			 "count", json_count(total->times.count),
-			 "unfinished", json_count(total->unfinished),
-			 "time_ns", json_count(total->time_ns),
-			 "self_ns", json_count(span_self_ns(total)),
-			 "median_ns", percentile(&total->times, 50),
-			 "p99_ns", percentile(&total->times, 99),
-			 "totals");
+	json_object_set_new(json_object_get(span, key), event, value);
 }
 
-json_t *describe_spans(const struct report *report, const struct span_tree *spans)
+static void add_figures(json_t *span, const struct span_tree *spans, const struct span_node *node)
+{
+	bool estimated = false;
+
+	for (size_t i = 0; i < spans->nr_events; i++) {
+		struct span_figure own = own_figure(node, i), process = process_figure(node, i);
+		const char *event = spans->events[i].name;
+
+		set_figure(span, "totals", event, own.coverage ? json_count(own.total) : json_null());
+		set_figure(span, "self_totals", event,
+			   own.coverage ? json_count(own.self) : json_null());
+		set_figure(span, "coverage", event, json_real(own.coverage));
+		set_figure(span, "process_estimates", event,
+			   process.coverage ? json_count(process.total) : json_null());
+		set_figure(span, "process_coverage", event, json_real(process.coverage));
+		estimated |= own.coverage && own.estimated;
+	}
+	json_object_set_new(span, "estimated", json_boolean(estimated));
+}
+
+static json_t *describe_span(const struct span_tree *spans, const struct span_node *node)
+{
+	const struct span_total *total = &node->total;
+	double ipc = span_ipc(spans, node);
+	json_t *span;
+
+	span = checked(json_pack("{s:s,s:s,s:s?,s:i,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:b,s:{},s:{},s:{},s:{},s:{}}",
+				 "name", node->name,
+				 "kind", span_kind_name(node->kind),
+				 "backend", node->backend,
+				 "depth", node->depth - 1,
+				 "count", json_count(total->times.count),
+				 "adoptions", json_count(total->adoptions),
+				 "unfinished", json_count(total->unfinished),
+				 "time_ns", json_count(total->time_ns),
+				 "self_ns", json_count(total->self_ns),
+				 "median_ns", percentile(&total->times, 50),
+				 "p99_ns", percentile(&total->times, 99),
+				 "ipc", isnan(ipc) ? json_null() : json_real(ipc),
+				 "too_short", span_is_too_short(node),
+				 "totals", "self_totals", "coverage", "process_estimates",
+				 "process_coverage"));
+	add_figures(span, spans, node);
+	return span;
+}
+
+json_t *describe_spans(const struct span_tree *spans)
 {
 	json_t *rows = json_array();
 
 	for_each_span_node(node, spans)
-		json_array_append_new(rows, describe_span(report, node));
+		json_array_append_new(rows, describe_span(spans, node));
+	return rows;
+}
+
+json_t *describe_span_ways(const struct span_tree *spans)
+{
+	json_t *rows = json_array();
+
+	for (int way = 0; way < NR_SPAN_WAYS; way++)
+		for (int obstacle = 0; obstacle < NR_SPAN_OBSTACLES; obstacle++)
+			if (spans->threads[way][obstacle])
+				json_array_append_new(rows, json_pack("{s:s,s:o,s:s?}",
+					"way", span_way_name(way),
+					"threads", json_count(spans->threads[way][obstacle]),
+					"why_not_direct", span_obstacle_text(obstacle)));
 	return rows;
 }

@@ -13,6 +13,7 @@ void report_load(struct report *report, struct capture *capture)
 		activity_add(&report->activity, &item);
 	}
 	activity_finish(&report->activity);
+	span_tree_init(&report->flat_spans, report->description);
 	span_tree_flatten(&report->activity.spans, &report->flat_spans);
 }
 

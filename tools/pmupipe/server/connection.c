@@ -7,6 +7,7 @@
 #include "codec/metadata.h"
 #include "codec/timeline.h"
 #include "connection.h"
+#include "producer/link.h"
 #include "util/process.h"
 
 #define READ_BYTES		(64U << 10)
@@ -26,7 +27,7 @@ static void record_peer(struct connection *connection)
 	spool_add(&connection->reception->spool, header, &connection->peer);
 }
 
-static void record_packets(struct connection *connection, size_t bytes)
+static void record_packets(struct connection *connection, const uint8_t *packets, size_t bytes)
 {
 	struct pmupipe_chunk_header header = {
 		.type = PMUPIPE_CHUNK_CLIENT,
@@ -36,11 +37,23 @@ static void record_packets(struct connection *connection, size_t bytes)
 	for (size_t done = 0; done < bytes; done += header.length) {
 		header.position = connection->position + done;
 		header.length = MIN(bytes - done, PMUPIPE_CHUNK_MAX_BYTES);
-		if (!spool_add(&connection->reception->spool, header, connection->unread.data + done))
-			break;
+		spool_add(&connection->reception->spool, header, packets + done);
 		header.type = PMUPIPE_CHUNK_CLIENT_MORE;
 	}
 	connection->position += bytes;
+}
+
+/* A client is always read from, so what the file cannot take is lost. */
+static void record_unread(struct connection *connection, size_t bytes)
+{
+	struct spool *spool = &connection->reception->spool;
+
+	if (spool_has_room(spool)) {
+		record_packets(connection, connection->unread.data, bytes);
+	} else {
+		spool->dropped_bytes += bytes;
+		connection->position += bytes;
+	}
 	buffer_consume(&connection->unread, bytes);
 }
 
@@ -73,6 +86,7 @@ void connection_open(struct connection *connection, struct reception *reception,
 	*connection = (struct connection) {
 		.reception = reception,
 		.line.fd = fd,
+		.passed_fd = -1,
 		.deadline_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + METADATA_TIMEOUT_S * NS_PER_S,
 		.peer.pid = credentials.pid,
 		.peer.uid = credentials.uid,
@@ -87,8 +101,8 @@ void connection_open(struct connection *connection, struct reception *reception,
 static const char *greet(struct connection *connection, struct pmupipe_reader *body)
 {
 	struct reception *reception = connection->reception;
-	uint32_t commands[4] = { PMUPIPE_PKT_ACK }, *next = commands + 1;
 	struct pmupipe_metadata metadata;
+	struct welcome welcome = {};
 	int err = pmupipe_get_metadata(body, &metadata);
 
 	if (err)
@@ -100,14 +114,16 @@ static const char *greet(struct connection *connection, struct pmupipe_reader *b
 	connection->peer.flags |= connection->line.big_endian ? PMUPIPE_PEER_BIG_ENDIAN : 0;
 	record_peer(connection);
 
-	if (connection->survives_closing)
-		*next++ = PMUPIPE_PKT_RECORDER_HELLO;
+	welcome.hello = connection->survives_closing;
+	if (welcome.hello && connection->passed_fd >= 0) {
+		if (span_reader_open(&connection->spans, connection->passed_fd))
+			welcome.setup = reception->span_setup;
+		connection->passed_fd = -1;
+	}
 	/* Arm NN's timeline can exhaust its buffers, and then it throws: spare bystanders. */
-	if (connection->peer.flags & PMUPIPE_PEER_TARGET ||
-	    (connection->survives_closing && !reception->target))
-		*next++ = PMUPIPE_PKT_ACTIVATE_TIMELINE;
-	/* Together, so that the timeline is on before the ack lets Arm NN load a network. */
-	return send_empty_commands(connection->line, commands) ? NULL : NOT_READING;
+	welcome.timeline = connection->peer.flags & PMUPIPE_PEER_TARGET ||
+			   (welcome.hello && !reception->target);
+	return send_welcome(connection->line, welcome) ? NULL : NOT_READING;
 }
 
 static const char *select_counters(struct connection *connection, struct pmupipe_reader *body)
@@ -194,10 +210,8 @@ static void update_clock(struct connection *connection)
 	uint32_t clock = connection->peer.clock;
 
 	/* Ours is known, and may hold packets back for long enough to mislead. */
-	if (connection->survives_closing &&
-	    connection->clock.least_lag_ns[PMUPIPE_PEER_CLOCK_RAW] >= 0 &&
-	    connection->clock.least_lag_ns[PMUPIPE_PEER_CLOCK_RAW] < PLAUSIBLE_LAG_NS)
-		connection->clock.least_lag_ns[PMUPIPE_PEER_CLOCK_RAW] = 0;
+	if (connection->survives_closing || !connection->clock.observed)
+		return;
 	client_clock_judge(&connection->clock, &connection->peer);
 	if (connection->peer.clock != clock)
 		record_peer(connection);
@@ -229,26 +243,60 @@ static const char *take_packets(struct connection *connection)
 	while (!(fault = check_header(stream)) && pmupipe_get_packet(&stream, &packet) &&
 	       !(fault = handle(connection, &packet, &now)))
 		sound = stream.at;
-	record_packets(connection, sound);
+	record_unread(connection, sound);
 	if (connection->state == CONNECTION_RECORDED)
 		update_clock(connection);
 	return fault;
 }
 
+/* While there is no room they stay in their rings, where what does not fit is counted. */
+static void record_spans(struct connection *connection, bool is_last_chance)
+{
+	struct reception *reception = connection->reception;
+	size_t nr_rings = span_reader_nr_rings(&connection->spans);
+
+	for (size_t ring = 0; ring < nr_rings && connection->state == CONNECTION_RECORDED; ring++) {
+		if (!is_last_chance && !spool_has_room(&reception->spool))
+			break;
+		if (span_reader_take(&connection->spans, ring, &reception->scratch))
+			record_packets(connection, reception->scratch.data, reception->scratch.used);
+		else
+			drop(connection, "its memory for spans is corrupt");
+	}
+}
+
+void connection_read_spans(struct connection *connection)
+{
+	record_spans(connection, false);
+}
+
+void connection_end_spans(struct connection *connection)
+{
+	record_spans(connection, true);
+	span_reader_close(&connection->spans);
+}
+
+static void finish_recording(struct connection *connection)
+{
+	connection_end_spans(connection);
+	if (connection->state == CONNECTION_RECORDED)
+		record_peer(connection);
+}
+
 void connection_read(struct connection *connection)
 {
 	struct buffer *unread = &connection->unread;
-	ssize_t length = recv(connection->line.fd, buffer_end(unread, READ_BYTES), READ_BYTES, 0);
+	ssize_t length = pmupipe_link_receive(connection->line.fd, buffer_end(unread, READ_BYTES),
+					      READ_BYTES, &connection->passed_fd);
 	const char *fault = NULL;
 
-	if (length < 0 && errno == EAGAIN)
+	if (length == -EAGAIN)
 		return;
 	if (length <= 0) {
 		connection->survives_closing = true;
+		finish_recording(connection);
 		if (unread->used && connection->state != CONNECTION_IGNORED)
 			fault = "it left in the middle of a packet";
-		else if (connection->state == CONNECTION_RECORDED)
-			record_peer(connection);
 	} else if (connection->state != CONNECTION_IGNORED) {
 		unread->used += length;
 		fault = take_packets(connection);
@@ -271,18 +319,15 @@ void connection_check_deadline(struct connection *connection, uint64_t now_ns)
 
 void connection_quieten(struct connection *connection)
 {
-	static const uint32_t commands[] = {
-		PMUPIPE_PKT_DEACTIVATE_TIMELINE, PMUPIPE_PKT_SELECTION, 0,
-	};
-
 	if (connection->state == CONNECTION_RECORDED)
-		send_empty_commands(connection->line, commands);
+		send_stop(connection->line);
 }
 
 int connection_close(struct connection *connection)
 {
-	if (connection->state == CONNECTION_RECORDED)
-		record_peer(connection);
+	finish_recording(connection);
+	if (connection->passed_fd >= 0)
+		close(connection->passed_fd);
 	free(connection->unread.data);
 	if (!connection->survives_closing)
 		return connection->line.fd;

@@ -7,11 +7,14 @@
 
 #include "client_clock.h"
 #include "send.h"
+#include "span_reader.h"
 #include "spool.h"
 
 /* What all connections share. */
 struct reception {
 	struct spool spool;
+	const struct pmupipe_span_setup *span_setup;
+	struct buffer scratch;
 	uint32_t period_us;
 	pid_t target;		/* whose descendants are the subject; 0 for none */
 	unsigned int nr_recorded;
@@ -36,13 +39,17 @@ struct connection {
 	struct client_clock clock;
 	unsigned int thread_id_bytes;
 	struct buffer unread;
-	uint64_t position;	/* of the first unread byte in its stream */
+	uint64_t position;	/* of the next byte in its recorded stream */
+	int passed_fd;		/* or -1 */
+	struct span_reader spans;
 };
 
 /* @by_own_path: it came through a socket that only the command was told of. */
 void connection_open(struct connection *connection, struct reception *reception, int fd,
 		     bool by_own_path);
 void connection_read(struct connection *connection);
+void connection_read_spans(struct connection *connection);
+void connection_end_spans(struct connection *connection);
 void connection_check_deadline(struct connection *connection, uint64_t now_ns);
 /* Asks the client to send no more. */
 void connection_quieten(struct connection *connection);

@@ -16,6 +16,8 @@
 /* For what a live client still holds when the capture ends. */
 #define LAST_PACKETS_NS		(200 * NS_PER_MS)
 #define ACCEPT_RETRY_NS		(100 * NS_PER_MS)
+/* A thread would need to end five million spans a second to fill its ring meanwhile. */
+#define SPAN_INTERVAL_NS	(10 * NS_PER_MS)
 #define NEVER			UINT64_MAX
 
 enum { POLL_STOP = NR_LISTENERS, POLL_CONNECTIONS };
@@ -49,6 +51,8 @@ static uint64_t prepare_poll(const struct server *server, struct pollfd *fds, ui
 		fds[POLL_CONNECTIONS + i] = (struct pollfd) { connection->line.fd, POLLIN };
 		if (connection->state == CONNECTION_NEW)
 			wake_ns = MIN(wake_ns, connection->deadline_ns);
+		if (connection->spans.header)
+			wake_ns = MIN(wake_ns, server->spans_due_ns);
 	}
 	return accepting ? wake_ns : MIN(wake_ns, server->accept_at_ns);
 }
@@ -61,15 +65,20 @@ static bool serve_once(struct server *server, uint64_t end_ns)
 	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
 	uint64_t wake_ns = prepare_poll(server, fds, now_ns, end_ns);
 	struct timespec timeout = pmupipe_timespec(MAX(wake_ns, now_ns) - now_ns);
-	bool stop;
+	bool stop, spans_due;
 
 	ppoll(fds, nr_fds, &timeout, NULL);
 	now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
+	spans_due = now_ns >= server->spans_due_ns;
+	if (spans_due)
+		server->spans_due_ns = now_ns + SPAN_INTERVAL_NS;
 	for (size_t i = server->nr_connections; i--;) {
 		struct connection *connection = &server->connections[i];
 
 		if (fds[POLL_CONNECTIONS + i].revents)
 			connection_read(connection);
+		if (spans_due)
+			connection_read_spans(connection);
 		connection_check_deadline(connection, now_ns);
 		if (connection->state == CONNECTION_OVER) {
 			connection_close(connection);
@@ -90,29 +99,33 @@ static void quieten_clients(struct server *server)
 		connection_quieten(&server->connections[i]);
 }
 
-static void *serve(void *argument)
+static void *serve(void *server)
 {
-	struct server *server = argument;
-	uint64_t end_ns;
-
 	while (!serve_once(server, NEVER))
 		;
+	return NULL;
+}
+
+static void take_last_packets(struct server *server)
+{
+	uint64_t end_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + LAST_PACKETS_NS;
+
 	for (int i = 0; i < NR_LISTENERS; i++)
 		if (server->listeners.fds[i] >= 0)
 			accept_clients(server, i);
 	quieten_clients(server);
-	end_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + LAST_PACKETS_NS;
 	while (server->nr_connections && pmupipe_clock_ns(CLOCK_MONOTONIC) < end_ns)
 		serve_once(server, end_ns);
 	/* Again, for those that have only just been greeted. */
 	quieten_clients(server);
-	return NULL;
 }
 
-bool server_open(struct server *server, const char *socket_path, uint64_t period_ns)
+bool server_open(struct server *server, const char *socket_path, uint64_t period_ns,
+		 const struct pmupipe_span_setup *span_setup)
 {
 	*server = (struct server) {
 		.reception.period_us = MAX(period_ns, MIN_CLIENT_PERIOD_NS) / NS_PER_US,
+		.reception.span_setup = span_setup,
 		.stop_fd = eventfd(0, EFD_CLOEXEC),
 	};
 	if (server->stop_fd < 0)
@@ -149,15 +162,23 @@ void server_start(struct server *server, pid_t target)
 		warnx("clients are not recorded: cannot start a thread: %s", strerror(err));
 }
 
+void server_cut_off(struct server *server)
+{
+	if (!server->started)
+		return;
+	eventfd_write(server->stop_fd, 1);
+	pthread_join(server->thread, NULL);
+	for (size_t i = 0; i < server->nr_connections; i++)
+		connection_end_spans(&server->connections[i]);
+}
+
 void server_stop(struct server *server)
 {
 	size_t nr_staying = 0;
 	int *staying;
 
-	if (server->started) {
-		eventfd_write(server->stop_fd, 1);
-		pthread_join(server->thread, NULL);
-	}
+	if (server->started)
+		take_last_packets(server);
 	/* Closing a listener would close those that wait in it. None can join them now. */
 	for (int i = 0; i < NR_LISTENERS; i++)
 		if (server->listeners.fds[i] >= 0 && !shutdown(server->listeners.fds[i], SHUT_RD))
@@ -172,5 +193,6 @@ void server_stop(struct server *server)
 	linger(staying, nr_staying);
 	free(staying);
 	free(server->connections);
+	free(server->reception.scratch.data);
 	close(server->stop_fd);
 }

@@ -14,6 +14,7 @@ struct server {
 	/* The thread's alone, until it has been joined. */
 	struct connection *connections;
 	size_t nr_connections;
+	uint64_t spans_due_ns;	/* monotonic */
 	uint64_t accept_at_ns;	/* monotonic: after a shortage of descriptors */
 
 	pthread_t thread;
@@ -22,10 +23,13 @@ struct server {
 };
 
 /* Listens, so that clients can queue up, but serves only once started. Says why it fails. */
-bool server_open(struct server *server, const char *socket_path, uint64_t period_ns);
+bool server_open(struct server *server, const char *socket_path, uint64_t period_ns,
+		 const struct pmupipe_span_setup *span_setup);
 /* @target is the process to centre on, with its descendants, or 0. */
 void server_start(struct server *server, pid_t target);
-/* Takes what the clients have sent, and lets them go unharmed. The spool stays to be written. */
+/* Ends the thread, and takes no later span: once the PMU has stopped, they would lack counts. */
+void server_cut_off(struct server *server);
+/* After that: takes what the clients still send, and lets them go unharmed. The spool stays. */
 void server_stop(struct server *server);
 
 #endif

@@ -26,25 +26,27 @@ void spool_free(struct spool *spool)
 	close(spool->ready_fd);
 }
 
-bool spool_add(struct spool *spool, struct pmupipe_chunk_header header, const void *payload)
+bool spool_has_room(struct spool *spool)
+{
+	bool has_room;
+
+	pthread_mutex_lock(&spool->lock);
+	has_room = spool->filling.used < MAX_BYTES;
+	pthread_mutex_unlock(&spool->lock);
+	return has_room;
+}
+
+void spool_add(struct spool *spool, struct pmupipe_chunk_header header, const void *payload)
 {
 	struct buffer *filling = &spool->filling;
-	bool has_room;
 
 	pmupipe_chunk_seal(&header, payload);
 	pthread_mutex_lock(&spool->lock);
-	has_room = filling->used < MAX_BYTES;
-	if (has_room) {
-		if (filling->used < WAKE_BYTES &&
-		    filling->used + sizeof(header) + header.length >= WAKE_BYTES)
-			eventfd_write(spool->ready_fd, 1);
-		buffer_add(filling, &header, sizeof(header));
-		buffer_add(filling, payload, header.length);
-	} else {
-		spool->dropped_bytes += header.length;
-	}
+	if (filling->used < WAKE_BYTES && filling->used + sizeof(header) + header.length >= WAKE_BYTES)
+		eventfd_write(spool->ready_fd, 1);
+	buffer_add(filling, &header, sizeof(header));
+	buffer_add(filling, payload, header.length);
 	pthread_mutex_unlock(&spool->lock);
-	return has_room;
 }
 
 int spool_write(struct spool *spool, struct pmupipe_stream *stream)

@@ -19,8 +19,9 @@ struct spool {
 
 void spool_init(struct spool *spool);
 void spool_free(struct spool *spool);
-/* False, with nothing added, if the file has fallen too far behind. */
-bool spool_add(struct spool *spool, struct pmupipe_chunk_header header, const void *payload);
+/* False if the file has fallen too far behind. */
+bool spool_has_room(struct spool *spool);
+void spool_add(struct spool *spool, struct pmupipe_chunk_header header, const void *payload);
 int spool_write(struct spool *spool, struct pmupipe_stream *stream);
 
 #endif

@@ -69,6 +69,8 @@ void table_print(struct table *table)
 			if (width > TABLE_WIDTH && end > first)
 				break;
 		}
+		if (end < table->nr_columns && table->columns[end].stays_with_previous)
+			end += end > first + 1 ? -1 : 1;
 		if (first > 1)
 			putchar('\n');
 		print_block(table, first, end);

@@ -13,6 +13,7 @@ enum alignment { ALIGN_LEFT, ALIGN_RIGHT };
 struct table_column {
 	enum alignment alignment;
 	size_t width;
+	bool stays_with_previous;
 };
 
 /* Starts as all zero. Add the columns, then the cells row by row. */

@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Spans: named stretches of one thread's work, which nest. They go to whoever
+ * listens to the default service, and to the thread's profiler if it has one.
+ *
+ * Any thread may call these, but no signal handler.
+ */
+#ifndef PMUPIPE_PROFILER_H
+#define PMUPIPE_PROFILER_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* These last until the end of the enclosing scope. */
+#define PMUPIPE_SPAN(name)	PMUPIPE_SCOPED_(pmupipe_span_begin(name), __COUNTER__)
+#define PMUPIPE_ADOPT(handle)	PMUPIPE_SCOPED_(pmupipe_span_adopt(handle), __COUNTER__)
+
+/* Returns what to pass to pmupipe_span_end(): 0 if nobody wants the span. @name is copied. */
+uint64_t pmupipe_span_begin(const char *name);
+/*
+ * Takes 0. Spans still open within it are given up, and count as dropped.
+ * -EINVAL: it is no open span of the calling thread.
+ */
+int pmupipe_span_end(uint64_t span);
+
+/* For a name that is built at run time: the same text gives the same result, for ever. */
+struct pmupipe_name;
+const struct pmupipe_name *pmupipe_intern(const char *text);
+uint64_t pmupipe_span_begin_interned(const struct pmupipe_name *name);
+/* @backend_id may be NULL. @guid is an entity of the timeline, such as a workload, or 0. */
+uint64_t pmupipe_span_begin_on(const struct pmupipe_name *name,
+			       const struct pmupipe_name *backend_id, uint64_t guid);
+
+/*
+ * For thread pools. The handle of the calling thread's innermost span is NULL if
+ * there is none, and valid for ever. What a thread counts between adopting it
+ * and pmupipe_span_end() is added to that span, and its spans nest in that one.
+ */
+struct pmupipe_span_handle;
+const struct pmupipe_span_handle *pmupipe_span_handle(void);
+uint64_t pmupipe_span_adopt(const struct pmupipe_span_handle *handle);
+
+/* Keeps the spans of the threads that are attached to it, as events with measurements. */
+struct pmupipe_profiler;
+
+/* The strings must outlive the events. */
+struct pmupipe_measurement {
+	const char *name;
+	double value;
+	const char *unit;
+};
+
+/**
+ * struct pmupipe_instrument - measures each event, on the event's thread
+ * @size: sizeof(struct pmupipe_instrument)
+ * @state_bytes: of the zeroed memory that it gets for each event, up to 4096
+ * @nr_measurements: that @stop fills in, up to 64
+ * @start: may be NULL. Neither callback may begin or end a span
+ * @stop: instruments stop in the reverse of the order in which they started
+ * @context: for both
+ */
+struct pmupipe_instrument {
+	size_t size;
+	size_t state_bytes;
+	size_t nr_measurements;
+	void (*start)(void *context, void *state);
+	void (*stop)(void *context, void *state, struct pmupipe_measurement *measurements);
+	void *context;
+};
+
+/**
+ * struct pmupipe_profiler_event - one run of a span
+ * @profiler: whose event it is
+ * @parent: the event that was open on its thread, if of the same profiler
+ * @name: the span's
+ * @backend_id: "Unknown" unless one was given
+ * @guid: or 0
+ * @thread: the kernel's id
+ * @nr_measurements: 0 until it has ended
+ * @measurements: the wall clock's three, each instrument's in turn, and then
+ *	the PMU's counts if a recorder has selected any
+ */
+struct pmupipe_profiler_event {
+	struct pmupipe_profiler *profiler;
+	const struct pmupipe_profiler_event *parent;
+	const char *name;
+	const char *backend_id;
+	uint64_t guid;
+	uint32_t thread;
+	uint32_t nr_measurements;
+	const struct pmupipe_measurement *measurements;
+};
+
+int pmupipe_profiler_create(struct pmupipe_profiler **profiler);
+/* Takes NULL. It is freed once no thread is attached and no event of it is open. */
+void pmupipe_profiler_destroy(struct pmupipe_profiler *profiler);
+/* Copies @instrument. -EBUSY: the profiler has events. -ENOSPC: it has 16 instruments. */
+int pmupipe_profiler_add_instrument(struct pmupipe_profiler *profiler,
+				    const struct pmupipe_instrument *instrument);
+/* Makes it the calling thread's profiler, for the spans that begin from now. NULL detaches. */
+int pmupipe_profiler_attach(struct pmupipe_profiler *profiler);
+/* The event of an open span of the calling thread. NULL if it has no profiler. */
+const struct pmupipe_profiler_event *pmupipe_span_event(uint64_t span);
+
+/*
+ * Lists the events in the order in which they began: NULL past the last. They
+ * last until they are cleared. Read no open event of another thread.
+ */
+const struct pmupipe_profiler_event *pmupipe_profiler_event_at(struct pmupipe_profiler *profiler,
+							       size_t index);
+/* The spans that it did not keep, beyond its 4,194,304 events or for want of memory. */
+uint64_t pmupipe_profiler_dropped(struct pmupipe_profiler *profiler);
+/* A line for each event, indented below its parent. */
+int pmupipe_profiler_print(struct pmupipe_profiler *profiler, FILE *out);
+/* Forgets the events. -EBUSY: one is open. */
+int pmupipe_profiler_clear(struct pmupipe_profiler *profiler);
+
+/* The rest is for the macros alone. Zero while nobody wants spans. */
+extern uint64_t pmupipe_span_gate;
+
+static inline void pmupipe_end_scope_(const uint64_t *span)
+{
+	if (__builtin_expect(*span != 0, 0))
+		pmupipe_span_end(*span);
+}
+
+#define PMUPIPE_SCOPE_NAME_(number)	pmupipe_scope_##number
+#define PMUPIPE_SCOPED_(begin, number)							\
+	const uint64_t PMUPIPE_SCOPE_NAME_(number)					\
+	__attribute__((cleanup(pmupipe_end_scope_), unused)) =				\
+	__builtin_expect(__atomic_load_n(&pmupipe_span_gate, __ATOMIC_RELAXED) != 0, 0) ?	\
+	(begin) : 0
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT */
+/* The client's side of the memory for spans. Each connection gets a new one. */
+#ifndef PMUPIPE_PROFILER_ARENA_H
+#define PMUPIPE_PROFILER_ARENA_H
+
+#include "codec/span_arena.h"
+#include "codec/spans.h"
+
+struct pmupipe_arena {
+	struct pmupipe_arena_header *header;
+	unsigned int nr_rings;
+
+	/* Under the lock in arena.c. */
+	unsigned int users;
+	bool taken[PMUPIPE_ARENA_RINGS];
+	struct pmupipe_span_setup setup;
+	int received_fd;
+};
+
+/* Atomic. It rises with each new arena or setup, and then threads must join again. */
+extern uint64_t pmupipe_arena_epoch;
+
+/*
+ * Makes it the current one, and returns it with its descriptor, or NULL.
+ * @setup_text may be NULL.
+ */
+struct pmupipe_arena *pmupipe_arena_create(const char *setup_text, int *fd);
+/* Takes over @fd, which may be -1. */
+void pmupipe_arena_set_up(struct pmupipe_arena *arena, const char *setup_text, int fd);
+/* Gives up what pmupipe_arena_create() returned. */
+void pmupipe_arena_retire(struct pmupipe_arena *arena);
+/* In the child, which has none of the mappings. */
+void pmupipe_arena_forked(void);
+
+/* A thread's place in an arena. All zero for none. */
+struct pmupipe_seat {
+	struct pmupipe_arena *arena;
+	struct pmupipe_arena_ring *ring;	/* NULL if none was left */
+	uint8_t *data;
+	uint64_t epoch;
+};
+
+/* Moves to the current arena, if any. The descriptor in @setup lasts as long as the seat. */
+void pmupipe_seat_take(struct pmupipe_seat *seat, struct pmupipe_span_setup *setup);
+void pmupipe_seat_leave(struct pmupipe_seat *seat);
+
+static inline void pmupipe_seat_count_drop(const struct pmupipe_seat *seat)
+{
+	if (seat->arena)
+		__atomic_fetch_add(&seat->arena->header->drops, 1, __ATOMIC_RELAXED);
+}
+
+/* Whole or not at all. The seat has a ring, and @bytes is a multiple of 8. */
+static inline bool pmupipe_seat_write(const struct pmupipe_seat *seat, const void *packet,
+				      size_t bytes)
+{
+	uint64_t head = seat->ring->head;
+	size_t at = head % PMUPIPE_ARENA_RING_BYTES;
+	size_t first = MIN(bytes, PMUPIPE_ARENA_RING_BYTES - at);
+
+	if (head + bytes - __atomic_load_n(&seat->ring->tail, __ATOMIC_ACQUIRE) >
+	    PMUPIPE_ARENA_RING_BYTES)
+		return false;
+	memcpy(seat->data + at, packet, first);
+	if (first < bytes)
+		memcpy(seat->data, (const uint8_t *)packet + first, bytes - first);
+	__atomic_store_n(&seat->ring->head, head + bytes, __ATOMIC_RELEASE);
+	return true;
+}
+
+#endif

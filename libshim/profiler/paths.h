@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* The names of spans, and their nestings. Both are made once and never change. */
+#ifndef PMUPIPE_PROFILER_PATHS_H
+#define PMUPIPE_PROFILER_PATHS_H
+
+#include <pmupipe.h>
+
+/* Outside the library, this is a &struct pmupipe_span_handle. */
+struct pmupipe_path {
+	const struct pmupipe_path *parent;
+	const char *name;	/* interned, like @backend */
+	const char *backend;	/* or NULL */
+	uint32_t id;
+	uint32_t depth;
+};
+
+extern const struct pmupipe_path pmupipe_root_path;
+
+/* An interned name is nothing but its text. */
+static inline const char *pmupipe_name_text(const struct pmupipe_name *name)
+{
+	return (const char *)name;
+}
+
+/* Past the limits, or out of memory, this is a path whose name says so. */
+const struct pmupipe_path *pmupipe_find_path(const struct pmupipe_path *parent, const char *name,
+					     const char *backend);
+
+#endif

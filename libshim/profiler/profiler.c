@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/sized.h"
+#include "gate.h"
+#include "producer/messages.h"
+#include "profiler.h"
+#include "thread.h"
+
+#define MAX_EVENTS		(1U << 22)
+#define MAX_INSTRUMENTS		16
+#define MAX_STATE_BYTES		4096
+#define MAX_MEASUREMENTS	64
+#define WALL_CLOCK_MEASUREMENTS	3
+
+struct pmupipe_profiler {
+	/* These change only while there are no events. */
+	struct pmupipe_instrument instruments[MAX_INSTRUMENTS];
+	size_t nr_instruments;
+	size_t state_bytes;
+	size_t nr_measurements;
+
+	pthread_mutex_t lock;
+	size_t users;		/* its owner, attached threads and open events */
+	size_t nr_open;
+	struct pmupipe_kept_event root;
+	struct pmupipe_kept_event **events;
+	size_t nr_events;
+	uint64_t dropped;
+};
+
+int pmupipe_profiler_create(struct pmupipe_profiler **result)
+{
+	struct pmupipe_profiler *profiler = calloc(1, sizeof(*profiler));
+
+	*result = profiler;
+	if (!profiler)
+		return -ENOMEM;
+	pthread_mutex_init(&profiler->lock, NULL);
+	profiler->users = 1;
+	return 0;
+}
+
+static void forget_events(struct pmupipe_profiler *profiler)
+{
+	while (profiler->nr_events) {
+		struct pmupipe_kept_event *event = profiler->events[--profiler->nr_events];
+
+		free((void *)event->public.measurements);
+		free(event);
+	}
+	free(profiler->events);
+	profiler->events = NULL;
+	profiler->root.first_child = NULL;
+	profiler->root.last_child = NULL;
+	profiler->dropped = 0;
+}
+
+static void unlock_and_release(struct pmupipe_profiler *profiler)
+{
+	bool was_last = !--profiler->users;
+
+	pthread_mutex_unlock(&profiler->lock);
+	if (!was_last)
+		return;
+	forget_events(profiler);
+	pthread_mutex_destroy(&profiler->lock);
+	free(profiler);
+}
+
+void pmupipe_profiler_destroy(struct pmupipe_profiler *profiler)
+{
+	if (!profiler)
+		return;
+	pthread_mutex_lock(&profiler->lock);
+	unlock_and_release(profiler);
+}
+
+int pmupipe_profiler_attach(struct pmupipe_profiler *profiler)
+{
+	struct pmupipe_thread *thread = profiler ? pmupipe_thread_get() : pmupipe_self;
+
+	if (!thread)
+		return profiler ? -ENOMEM : 0;
+	if (profiler) {
+		pthread_mutex_lock(&profiler->lock);
+		profiler->users++;
+		pthread_mutex_unlock(&profiler->lock);
+		__atomic_fetch_add(&pmupipe_span_gate, PMUPIPE_GATE_PROFILER, __ATOMIC_RELAXED);
+	}
+	if (thread->profiler) {
+		__atomic_fetch_sub(&pmupipe_span_gate, PMUPIPE_GATE_PROFILER, __ATOMIC_RELAXED);
+		pmupipe_profiler_destroy(thread->profiler);
+	}
+	thread->profiler = profiler;
+	return 0;
+}
+
+int pmupipe_profiler_add_instrument(struct pmupipe_profiler *profiler,
+				    const struct pmupipe_instrument *given)
+{
+	struct pmupipe_instrument instrument;
+	int err = pmupipe_sized_in(&instrument, given, context);
+
+	if (err)
+		return err;
+	if (!instrument.stop || instrument.state_bytes > MAX_STATE_BYTES ||
+	    instrument.nr_measurements > MAX_MEASUREMENTS)
+		return -EINVAL;
+	instrument.state_bytes = roundup(instrument.state_bytes, sizeof(max_align_t));
+
+	pthread_mutex_lock(&profiler->lock);
+	if (profiler->nr_events) {
+		err = -EBUSY;
+	} else if (profiler->nr_instruments == MAX_INSTRUMENTS) {
+		err = -ENOSPC;
+	} else {
+		profiler->instruments[profiler->nr_instruments++] = instrument;
+		profiler->state_bytes += instrument.state_bytes;
+		profiler->nr_measurements += instrument.nr_measurements;
+	}
+	pthread_mutex_unlock(&profiler->lock);
+	return err;
+}
+
+/* With the lock. The list doubles at each power of two. */
+static struct pmupipe_kept_event *add_event(struct pmupipe_profiler *profiler,
+					    struct pmupipe_kept_event *parent)
+{
+	struct pmupipe_kept_event **events = profiler->events, *event;
+	size_t count = profiler->nr_events;
+
+	if (count == MAX_EVENTS)
+		return NULL;
+	if (powerof2(count))
+		events = reallocarray(events, 2 * count ?: 1, sizeof(struct pmupipe_kept_event *));
+	profiler->events = events ?: profiler->events;
+	event = events ? calloc(1, sizeof(*event) + profiler->state_bytes) : NULL;
+	if (!event)
+		return NULL;
+
+	event->parent = parent;
+	*(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = event;
+	parent->last_child = event;
+	events[profiler->nr_events++] = event;
+	profiler->nr_open++;
+	profiler->users++;
+	return event;
+}
+
+struct pmupipe_kept_event *pmupipe_event_begin(struct pmupipe_profiler *profiler,
+					       struct pmupipe_kept_event *enclosing,
+					       const struct pmupipe_path *path, uint64_t guid)
+{
+	bool is_nested = enclosing && enclosing->public.profiler == profiler;
+	struct pmupipe_kept_event *event;
+	size_t state_at = 0;
+
+	pthread_mutex_lock(&profiler->lock);
+	event = add_event(profiler, is_nested ? enclosing : &profiler->root);
+	profiler->dropped += !event;
+	if (event)
+		event->public = (struct pmupipe_profiler_event) {
+			.profiler = profiler,
+			.parent = is_nested ? &enclosing->public : NULL,
+			.name = path->name,
+			.backend_id = path->backend ?: "Unknown",
+			.guid = guid,
+			.thread = pmupipe_thread_id(),
+		};
+	pthread_mutex_unlock(&profiler->lock);
+
+	for (size_t i = 0; event && i < profiler->nr_instruments; i++) {
+		const struct pmupipe_instrument *instrument = &profiler->instruments[i];
+
+		if (instrument->start)
+			instrument->start(instrument->context, (char *)event->states + state_at);
+		state_at += instrument->state_bytes;
+	}
+	return event;
+}
+
+/* @all may be NULL, and then what they measured is thrown away. */
+static void stop_instruments(struct pmupipe_kept_event *event, struct pmupipe_measurement *all)
+{
+	const struct pmupipe_profiler *profiler = event->public.profiler;
+	size_t state_at = profiler->state_bytes, at = profiler->nr_measurements;
+	struct pmupipe_measurement unwanted[MAX_MEASUREMENTS];
+
+	for (size_t i = profiler->nr_instruments; i--;) {
+		const struct pmupipe_instrument *instrument = &profiler->instruments[i];
+
+		state_at -= instrument->state_bytes;
+		at -= instrument->nr_measurements;
+		instrument->stop(instrument->context, (char *)event->states + state_at,
+				 all ? all + at : unwanted);
+	}
+}
+
+static void close_event(struct pmupipe_kept_event *event,
+			const struct pmupipe_measurement *measurements, size_t count)
+{
+	struct pmupipe_profiler *profiler = event->public.profiler;
+
+	pthread_mutex_lock(&profiler->lock);
+	event->public.measurements = measurements;
+	event->public.nr_measurements = count;
+	profiler->nr_open--;
+	unlock_and_release(profiler);
+}
+
+void pmupipe_event_abandon(struct pmupipe_kept_event *event)
+{
+	stop_instruments(event, NULL);
+	close_event(event, NULL, 0);
+}
+
+static struct pmupipe_measurement in_microseconds(const char *name, uint64_t ns)
+{
+	return (struct pmupipe_measurement) { name, (double)ns / 1e3, "us" };
+}
+
+void pmupipe_event_end(struct pmupipe_kept_event *event, const struct pmupipe_span_run *run,
+		       const struct pmupipe_event_list *counted)
+{
+	size_t count = WALL_CLOCK_MEASUREMENTS + event->public.profiler->nr_measurements;
+	struct pmupipe_measurement *all;
+
+	all = calloc(count + __builtin_popcountll(run->counted), sizeof(*all));
+	if (!all) {
+		pmupipe_event_abandon(event);
+		return;
+	}
+	stop_instruments(event, all + WALL_CLOCK_MEASUREMENTS);
+	/* As Arm NN names them. */
+	all[0] = in_microseconds("Wall clock time", run->end_ns - run->start_ns);
+	all[1] = in_microseconds("Wall clock time (Start)", run->start_ns);
+	all[2] = in_microseconds("Wall clock time (Stop)", run->end_ns);
+	for (unsigned int i = 0; i < counted->nr; i++)
+		if (run->counted >> i & 1)
+			all[count++] = (struct pmupipe_measurement) {
+				pmupipe_name_text(pmupipe_intern(counted->events[i].name)),
+				(double)run->counts[i], "",
+			};
+	close_event(event, all, count);
+}
+
+const struct pmupipe_profiler_event *pmupipe_profiler_event_at(struct pmupipe_profiler *profiler,
+							       size_t index)
+{
+	const struct pmupipe_profiler_event *event;
+
+	pthread_mutex_lock(&profiler->lock);
+	event = index < profiler->nr_events ? &profiler->events[index]->public : NULL;
+	pthread_mutex_unlock(&profiler->lock);
+	return event;
+}
+
+uint64_t pmupipe_profiler_dropped(struct pmupipe_profiler *profiler)
+{
+	uint64_t dropped;
+
+	pthread_mutex_lock(&profiler->lock);
+	dropped = profiler->dropped;
+	pthread_mutex_unlock(&profiler->lock);
+	return dropped;
+}
+
+int pmupipe_profiler_clear(struct pmupipe_profiler *profiler)
+{
+	int err;
+
+	pthread_mutex_lock(&profiler->lock);
+	err = profiler->nr_open ? -EBUSY : 0;
+	if (!err)
+		forget_events(profiler);
+	pthread_mutex_unlock(&profiler->lock);
+	return err;
+}
+
+static void print_text(FILE *out, const char *before, const char *text)
+{
+	fputs(before, out);
+	for (; text && *text; text++)
+		fprintf(out, (uint8_t)*text < ' ' || *text == 0x7f ? "\\x%02x" : "%c",
+			(uint8_t)*text);
+}
+
+static void print_event(FILE *out, const struct pmupipe_profiler_event *event)
+{
+	for (const struct pmupipe_profiler_event *outer = event; (outer = outer->parent);)
+		fputs("  ", out);
+	print_text(out, "", event->name);
+	print_text(out, " [", event->backend_id);
+	fputs(event->nr_measurements ? "]" : "] not ended", out);
+	for (uint32_t i = 0; i < event->nr_measurements; i++) {
+		const struct pmupipe_measurement *measurement = &event->measurements[i];
+
+		/* The start and the stop are for programs. */
+		if (i && i < WALL_CLOCK_MEASUREMENTS)
+			continue;
+		print_text(out, i ? ", " : " ", measurement->name);
+		fprintf(out, " %.15g", measurement->value);
+		if (measurement->unit && *measurement->unit)
+			print_text(out, " ", measurement->unit);
+	}
+	fputc('\n', out);
+}
+
+int pmupipe_profiler_print(struct pmupipe_profiler *profiler, FILE *out)
+{
+	const struct pmupipe_kept_event *event;
+
+	pthread_mutex_lock(&profiler->lock);
+	for (event = profiler->root.first_child; event;) {
+		print_event(out, &event->public);
+		if (event->first_child) {
+			event = event->first_child;
+			continue;
+		}
+		while (event->parent && !event->next_sibling)
+			event = event->parent;
+		event = event->next_sibling;
+	}
+	pthread_mutex_unlock(&profiler->lock);
+	return ferror(out) ? -EIO : 0;
+}

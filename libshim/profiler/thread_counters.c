@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <glob.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "registers.h"
+#include "thread_counters.h"
+
+/* Of Arm's PMU driver, in config1. */
+#define WANT_USER_ACCESS	(1U << 1)
+#define DIRECT_EPOCH		0
+
+bool pmupipe_is_counts_fd(int fd)
+{
+	char path[32], target[sizeof("anon_inode:" PMUPIPE_COUNTS_NAME) + 1] = "";
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	return fd >= 0 && readlink(path, target, sizeof(target) - 1) > 0 &&
+	       !strcmp(target, "anon_inode:" PMUPIPE_COUNTS_NAME);
+}
+
+static enum pmupipe_span_obstacle check_machine(void)
+{
+	size_t nr_pmus = 0;
+	glob_t found;
+
+	if (!glob(PMUPIPE_CORE_PMUS "/cpus", 0, NULL, &found)) {
+		nr_pmus = found.gl_pathc;
+		globfree(&found);
+	}
+	if (!nr_pmus)
+		return PMUPIPE_OBSTACLE_NO_PMU;
+	/* A thread that moved to another type between the page and the register would die. */
+	return nr_pmus > 1 ? PMUPIPE_OBSTACLE_CORE_TYPES : PMUPIPE_OBSTACLE_NONE;
+}
+
+static enum pmupipe_span_obstacle open_event(const struct pmupipe_event *event,
+					     struct perf_event_mmap_page **result)
+{
+	struct perf_event_attr attributes = {
+		.type = PERF_TYPE_RAW,
+		.size = sizeof(attributes),
+		.config = event->code,
+		.config1 = WANT_USER_ACCESS,
+		.pinned = true,
+		.exclude_user = !!(event->flags & PMUPIPE_EVENT_EXCLUDE_USER),
+		.exclude_kernel = !!(event->flags & PMUPIPE_EVENT_EXCLUDE_KERNEL),
+		.exclude_hv = !!event->flags,
+	};
+	int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	struct perf_event_mmap_page *page;
+
+	if (fd < 0)
+		return errno == ENOENT ? PMUPIPE_OBSTACLE_NO_PMU : PMUPIPE_OBSTACLE_PERMISSION;
+	/* The mapping keeps the event, and no child inherits it. */
+	page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
+	close(fd);
+	if (page == MAP_FAILED)
+		return PMUPIPE_OBSTACLE_PERMISSION;
+	*result = page;
+	return page->cap_user_rdpmc ? PMUPIPE_OBSTACLE_NONE : PMUPIPE_OBSTACLE_USER_ACCESS;
+}
+
+static inline bool read_pages(const struct pmupipe_thread_counters *counters, uint64_t *values)
+{
+	for (unsigned int i = 0; i < counters->nr_pages; i++)
+		if (counters->pages[i] && !pmupipe_read_page(counters->pages[i], &values[i]))
+			return false;
+	return true;
+}
+
+static enum pmupipe_span_obstacle open_direct(struct pmupipe_thread_counters *counters)
+{
+	const struct pmupipe_span_setup *setup = &counters->setup;
+	enum pmupipe_span_obstacle obstacle;
+	uint64_t values[PMUPIPE_MAX_EVENTS];
+
+	if (counters->must_reopen)
+		return PMUPIPE_OBSTACLE_COUNTERS;
+	if (!(setup->ways & PMUPIPE_WAY_DIRECT))
+		return PMUPIPE_OBSTACLE_CHOICE;
+
+	obstacle = check_machine();
+	while (!obstacle && counters->nr_pages < setup->events.nr) {
+		unsigned int i = counters->nr_pages++;
+
+		counters->pages[i] = NULL;
+		if (setup->countable >> i & 1)
+			obstacle = open_event(&setup->events.events[i], &counters->pages[i]);
+	}
+	return obstacle ?: read_pages(counters, values) ? PMUPIPE_OBSTACLE_NONE :
+							  PMUPIPE_OBSTACLE_COUNTERS;
+}
+
+void pmupipe_thread_counters_open(struct pmupipe_thread_counters *counters)
+{
+	const struct pmupipe_span_setup *setup = &counters->setup;
+
+	counters->obstacle = setup->events.nr ? open_direct(counters) : PMUPIPE_OBSTACLE_NONE;
+	counters->must_reopen = false;
+	if (!setup->events.nr)
+		return;
+	if (counters->obstacle)
+		pmupipe_thread_counters_close(counters);
+	if (!counters->obstacle)
+		counters->way = PMUPIPE_WAY_DIRECT;
+	else if (setup->ways & PMUPIPE_WAY_MODULE && setup->fd >= 0)
+		counters->way = PMUPIPE_WAY_MODULE;
+}
+
+void pmupipe_thread_counters_close(struct pmupipe_thread_counters *counters)
+{
+	while (counters->nr_pages)
+		if (counters->pages[--counters->nr_pages])
+			munmap(counters->pages[counters->nr_pages], getpagesize());
+	counters->way = PMUPIPE_WAY_NONE;
+}
+
+__attribute__((noinline))
+static uint64_t ask_module(const struct pmupipe_span_setup *setup, void *values, uint64_t *epoch)
+{
+	struct pmupipe_ioc_counts request = {
+		.size = sizeof(request),
+		.nr_values = setup->events.nr,
+		.values = (uintptr_t)values,
+	};
+	int saved_errno = errno;
+
+	/* After a failure, nothing is counted. */
+	ioctl(setup->fd, PMUPIPE_IOC_READ_COUNTS, &request);
+	errno = saved_errno;
+	*epoch = request.out_epoch;
+	return request.out_counted;
+}
+
+static inline uint64_t read_values(struct pmupipe_thread_counters *counters, uint64_t *values,
+				   uint64_t *epoch)
+{
+	if (counters->way == PMUPIPE_WAY_MODULE)
+		return ask_module(&counters->setup, values, epoch);
+	*epoch = DIRECT_EPOCH;
+	if (read_pages(counters, values))
+		return counters->setup.countable;
+	/* A pinned event that once found no counter stays off. */
+	counters->must_reopen = true;
+	return 0;
+}
+
+void pmupipe_thread_counters_read(struct pmupipe_thread_counters *counters,
+				  struct pmupipe_reading *reading)
+{
+	reading->counted = read_values(counters, reading->values, &reading->epoch);
+}
+
+uint64_t pmupipe_thread_counters_since(struct pmupipe_thread_counters *counters,
+				       const struct pmupipe_reading *start, uint64_t *counts)
+{
+	uint64_t epoch, counted = read_values(counters, counts, &epoch);
+
+	for (unsigned int i = 0; i < counters->setup.events.nr; i++)
+		counts[i] -= start->values[i];
+	return epoch == start->epoch ? counted : 0;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* The two events whose ratio is instructions per cycle. */
+#ifndef ANALYSIS_IPC_H
+#define ANALYSIS_IPC_H
+
+#include "capture/description.h"
+
+#define INST_RETIRED	0x08
+#define CPU_CYCLES	0x11
+
+struct ipc_events {
+	int instructions;
+	int cycles;
+};
+
+/* Only counts of the same privilege levels make a ratio. */
+static inline struct ipc_events find_ipc_events(const struct capture_event *events, size_t nr)
+{
+	for (int i = 0; i < (int)nr; i++)
+		for (int j = 0; events[i].code == INST_RETIRED && j < (int)nr; j++)
+			if (events[j].code == CPU_CYCLES && events[j].flags == events[i].flags)
+				return (struct ipc_events) { i, j };
+	return (struct ipc_events) { NO_EVENT, NO_EVENT };
+}
+
+#endif

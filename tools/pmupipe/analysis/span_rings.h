@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* Follows the rings in which one client's threads left their spans. */
+#ifndef ANALYSIS_SPAN_RINGS_H
+#define ANALYSIS_SPAN_RINGS_H
+
+#include "span_tree.h"
+
+struct span_rings {
+	struct span_tree *spans;
+	void *by_number;
+	uint64_t drops;		/* in the client */
+	uint64_t orphans;	/* runs whose names are missing from the file */
+	struct span_ring *current;
+	struct span_share *shares;
+};
+
+/* Takes a packet of spans up to what the ring held. */
+void span_rings_begin(struct span_rings *rings, struct pmupipe_reader *body);
+/* The next run, valid until the next call. False at the end; @body has failed if it is malformed. */
+bool span_rings_next(struct span_rings *rings, struct pmupipe_reader *body, struct span_run *run);
+void span_rings_free(struct span_rings *rings);
+
+#endif

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: MIT
+#include <err.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdlib.h>
+
+#include "device/device.h"
+#include "profiler/thread_counters.h"
+#include "span_setup.h"
+#include "util/span_ways.h"
+
+#define COMMON_EVENTS		0x40
+
+/* Without the module, sysfs says which of the common events the cores have. */
+static void read_common_events(struct pmupipe_core_pmu *pmu)
+{
+	glob_t found;
+
+	if (glob(PMUPIPE_CORE_PMUS "/events/*", 0, NULL, &found))
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		FILE *file = fopen(found.gl_pathv[i], "re");
+		char line[32];
+		uint64_t code;
+
+		if (!file)
+			continue;
+		code = fgets(line, sizeof(line), file) && strchr(line, '=') ?
+		       strtoul(strchr(line, '=') + 1, NULL, 0) : UINT64_MAX;
+		fclose(file);
+		if (code < COMMON_EVENTS)
+			pmu->raw.out_common_events |= UINT64_C(1) << code;
+		else if (code - PMUPIPE_EXTENDED_EVENT_BASE < COMMON_EVENTS)
+			pmu->raw.out_extended_events |= UINT64_C(1) << (code - PMUPIPE_EXTENDED_EVENT_BASE);
+	}
+	globfree(&found);
+}
+
+static void choose_countable(struct pmupipe_span_setup *setup, const struct pmupipe_core_pmu *pmu)
+{
+	for (unsigned int i = 0; i < setup->events.nr; i++) {
+		struct pmupipe_event *event = &setup->events.events[i];
+
+		if (!pmupipe_pmu_has(pmu, event->code))
+			event->code = event->fallback_code;
+		setup->countable |= (uint64_t)pmupipe_pmu_has(pmu, event->code) << i;
+	}
+}
+
+/* A client may still fail where we did not, and then the report says why. */
+static void require_direct(const struct pmupipe_span_setup *setup)
+{
+	struct pmupipe_thread_counters trial = { *setup };
+
+	pmupipe_thread_counters_open(&trial);
+	pmupipe_thread_counters_close(&trial);
+	if (trial.obstacle)
+		errx(EXIT_FAILURE, "spans cannot read counters directly: %s",
+		     span_obstacle_text(trial.obstacle));
+}
+
+void span_setup_prepare(struct pmupipe_span_setup *setup, const struct record_settings *settings,
+			struct pmupipe_device *device)
+{
+	struct pmupipe_core_pmu pmu = {};
+	struct pmupipe_error error;
+
+	*setup = (struct pmupipe_span_setup) { settings->span_ways, .fd = -1 };
+	if (!device)
+		setup->ways &= ~PMUPIPE_WAY_MODULE;
+	if (!setup->ways)
+		return;
+
+	if (device) {
+		struct pmupipe_selection selection = { sizeof(selection) };
+
+		pmupipe_device_selection(device, &selection);
+		pmupipe_event_list_parse(&setup->events, selection.events, &error);
+		pmu = device->pmus[0];
+	} else {
+		pmupipe_event_list_parse(&setup->events, settings->events, &error);
+		read_common_events(&pmu);
+	}
+	choose_countable(setup, &pmu);
+
+	if (setup->ways == PMUPIPE_WAY_DIRECT)
+		require_direct(setup);
+	if (device && setup->ways & PMUPIPE_WAY_MODULE)
+		setup->fd = pmupipe_device_open_counts(device);
+	if (device && setup->ways == PMUPIPE_WAY_MODULE && setup->fd < 0)
+		errx(EXIT_FAILURE, "%s", pmupipe_device_error(device));
+}
+
+void span_setup_export(const struct pmupipe_span_setup *setup)
+{
+	char text[PMUPIPE_SETUP_TEXT_BYTES];
+
+	pmupipe_format_span_setup(text, setup);
+	setenv(PMUPIPE_SETUP_VARIABLE, text, true);
+	if (setup->fd >= 0)
+		fcntl(setup->fd, F_SETFD, 0);
+}

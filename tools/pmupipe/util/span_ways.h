@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/* How spans read their counters, in words. */
+#ifndef UTIL_SPAN_WAYS_H
+#define UTIL_SPAN_WAYS_H
+
+#include "codec/spans.h"
+
+#define NR_SPAN_WAYS		(PMUPIPE_WAY_MODULE + 1)
+#define NR_SPAN_OBSTACLES	(PMUPIPE_OBSTACLE_NO_PMU + 1)
+
+static inline const char *span_way_name(enum pmupipe_span_way way)
+{
+	return (const char *[]) { "none", "direct", "module" }[way];
+}
+
+/* The cause, and its fix. */
+static inline const char *span_obstacle_text(enum pmupipe_span_obstacle obstacle)
+{
+	return (const char *[]) {
+		NULL,
+		"they were ruled out: leave out --span-counters",
+		"user-space reads are off: run 'sysctl kernel.perf_user_access=1'",
+		"the cores are of more than one type, where only the module's way is safe",
+		"perf_event_open() was refused: lower kernel.perf_event_paranoid, and use :u",
+		"too few counters are free: select fewer events, or add --no-pmu",
+		"the kernel has no Arm core PMU: leave out -e",
+	}[obstacle];
+}
+
+#endif
