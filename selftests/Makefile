@@ -5,13 +5,13 @@
 #   guest/     needs the module and four CPUs
 #   icount/    needs the module, one CPU and exact instruction counts
 #   checkout/  tests the build and the guest tools, from the source tree
-#   lib/       shared code, and programs that the tests run (C++ for the guest only)
+#   lib/       shared code, and programs that the tests run
 
 SUITES := host $(if $(filter guest,$(FOR)),guest icount)
 OUTPUT := $(BUILD)/selftests
 
-TEST_GEN_PROGS := $(basename $(wildcard $(SUITES:=/*.c) $(SUITES:=/*.cpp)))
-TEST_GEN_FILES := $(basename $(wildcard lib/*.c $(if $(filter guest,$(FOR)),lib/*.cpp))) \
+TEST_GEN_PROGS := $(basename $(wildcard $(SUITES:=/*.c)))
+TEST_GEN_FILES := $(basename $(wildcard lib/*.c)) lib/armnn_network \
 	$(wildcard $(SUITES:=/*.sh) lib/*.sh) run-suite
 LOCAL_HDRS := $(wildcard lib/*.h ../uapi/*.h ../libshim/*/*.h) $(BUILD)/lib/libpmupipe.a
 
@@ -20,7 +20,6 @@ CFLAGS += -O2 -g -Wall $(if $(WERROR),-Werror) -pthread -I$(KSELFTEST) -Ilib \
 LDLIBS += $(BUILD)/lib/libpmupipe.a -luring -lm
 ifdef SYSROOT
 CFLAGS += -idirafter $(SYSROOT)/usr/include -L$(SYSROOT)/usr/lib/aarch64-linux-gnu
-ARMNN := -Wl,--as-needed,--allow-shlib-undefined -larmnn
 endif
 
 $(shell mkdir -p $(addprefix $(OUTPUT)/,$(SUITES) lib))
@@ -30,9 +29,9 @@ include $(KSELFTEST)/lib.mk
 # run-suite runs whatever it finds, so a removed test must not linger.
 $(shell rm -f $(filter-out $(TEST_GEN_PROGS) $(TEST_GEN_FILES),$(wildcard $(OUTPUT)/*/*)))
 
-$(OUTPUT)/%: %.cpp $(LOCAL_HDRS)
+$(OUTPUT)/lib/armnn_network: ../tools/examples/armnn_network.cpp
 	$(call msg,CXX,,$@)
-	$(Q)$(CROSS_COMPILE)g++ $(CFLAGS) $< $(LDLIBS) $(ARMNN) -o $@
+	$(Q)$(CROSS_COMPILE)g++ $(CFLAGS) $< -Wl,--allow-shlib-undefined -larmnn -o $@
 
 $(OUTPUT)/%.sh: %.sh
 	@cp $< $@

@@ -10,6 +10,12 @@ fail() {
 	exit 1
 }
 
+# skip REASON
+skip() {
+	echo "$*" >"$scratch/.skipped"
+	exit 0
+}
+
 # expect STATUS CMD...: leaves the command's output in the files out and err.
 expect() {
 	wanted=$1
@@ -64,7 +70,7 @@ run_cases() {
 		(set -e; cd "$scratch"; "$name") >"$scratch.log" 2>&1
 		# shellcheck disable=SC2181 # inside an 'if', set -e would do nothing
 		if [ $? -eq 0 ]; then
-			echo "ok $number $name"
+			echo "ok $number $name$(sed 's/^/ # SKIP /' "$scratch/.skipped" 2>/dev/null)"
 		else
 			sed 's/^/# /' "$scratch.log"
 			echo "not ok $number $name"

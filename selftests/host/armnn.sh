@@ -1,0 +1,91 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# Debian's own Arm NN against the recorder.
+# shellcheck source=selftests/lib/clients.sh
+. "$(dirname "$0")/../lib/clients.sh"
+
+network=$helpers/armnn_network
+
+# has_every_layer CAPTURE INFERENCES
+has_every_layer() {
+	reports "$1" "(.truncated | not) and (.span_tree | map(.name)) ==
+		[\"inference\", \"input\", \"conv\", \"relu\", \"pool\", \"dense\", \"softmax\", \"output\"]
+		and all(.spans[]; .count == $2 and .time_ns > 0) and .span_tree[2].backend == \"CpuRef\""
+}
+
+every_inference_and_layer_is_in_the_report() {
+	expect 0 pmupipe record --no-pmu -o a.pmu -- "$network" 12
+	holds out '^12 inferences'
+	has_every_layer a.pmu 12
+	reports a.pmu '(.counters[] | select(.name == "Inferences run") | .total) == 12 and
+		.clients[0].clock == "monotonic_raw"'
+	expect 0 pmupipe report a.pmu
+	holds out '^  conv +12 '
+	holds out '^Inferences run +ArmNN_Runtime +12 '
+}
+
+its_own_file_opens_and_our_encoder_gives_the_same_bytes() {
+	expect 0 "$network" 3 own.bin
+	has_every_layer own.bin 3
+	expect 0 "$helpers/reencode" own.bin
+	for packet in metadata 'counter directory' 'timeline directory' 'well-known labels' messages; do
+		holds out "^$packet$"
+	done
+}
+
+a_bystander_gets_no_timeline() {
+	listen a
+	expect 0 "$network" 3
+	interrupt a
+	reports a.pmu '.spans == [] and (.counters[] | select(.name == "Inferences run") | .total) == 3'
+}
+
+# The shell waits for the recorder, and then becomes Arm NN.
+a_named_process_gets_its_timeline() {
+	start app sh -c "until [ -S a.socket ]; do sleep 0.1; done; exec $network 4"
+	listen a -p "$started"
+	finish app
+	finish a
+	has_every_layer a.pmu 4
+}
+
+drainers() {
+	grep -lx pmupipe-drain /proc/[0-9]*/comm 2>/dev/null | while read -r comm; do
+		[ "$(readlink "${comm%comm}ns/net")" != "$(readlink /proc/self/ns/net)" ] || echo "$comm"
+	done
+}
+
+no_drainer_is_left() {
+	[ -z "$(drainers)" ]
+}
+
+# The capture has ended: Arm NN must run on, and exit normally.
+outlives_the_capture() {
+	[ -n "$(drainers)" ] || fail "nothing drains the client"
+	reports a.pmu '(.truncated | not) and (.clients | length) == 1'
+	sleep 1
+	finish "$1"
+	holds "$1.log" '^[0-9]+ inferences'
+	eventually no_drainer_is_left
+}
+
+ctrl_c_does_not_harm_it() {
+	listen a
+	start app "$network" 0
+	says app running
+	interrupt a
+	outlives_the_capture app
+}
+
+the_end_of_a_duration_does_not_harm_it() {
+	start a pmupipe record --no-pmu --duration 8s -o a.pmu -- "$network" 0
+	says a '1 client'
+	holds a.log running
+	has_span a.pmu conv '.count > 0'
+	outlives_the_capture a
+}
+
+run_cases every_inference_and_layer_is_in_the_report \
+	its_own_file_opens_and_our_encoder_gives_the_same_bytes a_bystander_gets_no_timeline \
+	a_named_process_gets_its_timeline ctrl_c_does_not_harm_it \
+	the_end_of_a_duration_does_not_harm_it

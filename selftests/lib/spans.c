@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* spans SCENARIO [FILE]: a program with spans. With FILE, its service is file-only. */
+#include <err.h>
+#include <pmupipe.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define NR_WORKERS	4
+
+static void *nested(void *unused)
+{
+	for (int i = 0; i < 10; i++) {
+		PMUPIPE_SPAN("outer");
+
+		for (int j = 0; j < 3; j++) {
+			PMUPIPE_SPAN("inner");
+
+			usleep(100);
+		}
+	}
+	return NULL;
+}
+
+static void in_workers(void *(*work)(void *), const void *argument)
+{
+	pthread_t workers[NR_WORKERS];
+
+	for (int i = 0; i < NR_WORKERS; i++)
+		if (pthread_create(&workers[i], NULL, work, (void *)argument))
+			errx(1, "no thread");
+	for (int i = 0; i < NR_WORKERS; i++)
+		pthread_join(workers[i], NULL);
+}
+
+/* The second four take over the rings of the first. */
+static void *threads(void *unused)
+{
+	in_workers(nested, NULL);
+	in_workers(nested, NULL);
+	return NULL;
+}
+
+static void *work_for(void *handle)
+{
+	PMUPIPE_ADOPT(handle);
+	PMUPIPE_SPAN("tile");
+
+	return NULL;
+}
+
+static void *pool(void *unused)
+{
+	PMUPIPE_SPAN("conv");
+
+	in_workers(work_for, pmupipe_span_handle());
+	return work_for((void *)pmupipe_span_handle());
+}
+
+static void *crash(void *unused)
+{
+	pmupipe_span_end(pmupipe_span_begin("before"));
+	pmupipe_span_begin("during");
+	raise(SIGKILL);
+	return NULL;
+}
+
+static void *forks(void *unused)
+{
+	PMUPIPE_SPAN("parent");
+	pid_t child = fork();
+
+	nested(NULL);
+	if (child)
+		waitpid(child, NULL, 0);
+	return NULL;
+}
+
+static void *names(void *unused)
+{
+	static const char *const texts[] = { "=1+1", "a\033[2J\nb", "caf\xc3\xa9", "\xff", "", NULL };
+	char text[2000];
+
+	for (size_t i = 0; i < sizeof(texts) / sizeof(*texts); i++)
+		pmupipe_span_end(pmupipe_span_begin(texts[i]));
+	/* One address for many texts. */
+	for (int i = 0; i < 6000; i++) {
+		snprintf(text, sizeof(text), "layer%d", i % 3000);
+		pmupipe_span_end(i % 2 ? pmupipe_span_begin(text) :
+					 pmupipe_span_begin_interned(pmupipe_intern(text)));
+	}
+	pmupipe_span_end(pmupipe_span_begin_on(pmupipe_intern("matmul"), pmupipe_intern("Neon"), 7));
+	return NULL;
+}
+
+static void *deep(void *unused)
+{
+	uint64_t open[1010];
+
+	for (int i = 0; i < 1010; i++)
+		open[i] = pmupipe_span_begin("again");
+	for (int i = 1010; i--;)
+		pmupipe_span_end(open[i]);
+	return NULL;
+}
+
+/* More than a ring holds, while the recorder, its parent, is stopped. */
+static void *flood(void *unused)
+{
+	kill(getppid(), SIGSTOP);
+	for (int i = 0; i < 100000; i++)
+		pmupipe_span_end(pmupipe_span_begin("flood"));
+	kill(getppid(), SIGCONT);
+	return NULL;
+}
+
+/* Several times round a ring, slowly enough for any reader. */
+static void *long_run(void *unused)
+{
+	for (int i = 1; i <= 120000; i++) {
+		pmupipe_span_end(pmupipe_span_begin("step"));
+		if (i % 10000 == 0 && pmupipe_service_flush(pmupipe_service_default()) == 0)
+			usleep(200000);
+	}
+	return NULL;
+}
+
+/* Until standard input ends. Says when a recorder has got a span. */
+static void *serve(void *unused)
+{
+	unsigned int wanted = 0;
+
+	puts("running");
+	while (!fflush(stdout) && !poll(&(struct pollfd) { STDIN_FILENO, POLLIN }, 1, 2)) {
+		uint64_t span = pmupipe_span_begin("request");
+
+		pmupipe_span_end(span);
+		wanted = span ? wanted + 1 : 0;
+		if (wanted == 2)
+			puts("recorded");
+	}
+	return NULL;
+}
+
+static void write_to(const char *file)
+{
+	const struct pmupipe_service_options options = {
+		.size = sizeof(options),
+		.flags = PMUPIPE_SERVICE_FILE_ONLY | PMUPIPE_SERVICE_TIMELINE,
+		.outgoing_file = file,
+		.flush_timeout_ms = 60000,
+	};
+
+	if (pmupipe_service_configure(pmupipe_service_default(), &options) ||
+	    pmupipe_service_start(pmupipe_service_default()))
+		errx(1, "%s", pmupipe_service_error());
+}
+
+int main(int argc, char **argv)
+{
+	static const struct scenario {
+		const char *name;
+		void *(*run)(void *unused);
+	} scenarios[] = {
+		{ "nested", nested }, { "threads", threads }, { "pool", pool }, { "crash", crash },
+		{ "fork", forks }, { "names", names }, { "deep", deep }, { "flood", flood },
+		{ "long", long_run }, { "serve", serve }, {},
+	};
+
+	if (argc > 2)
+		write_to(argv[2]);
+	for (const struct scenario *scenario = scenarios; argc > 1 && scenario->name; scenario++)
+		if (!strcmp(scenario->name, argv[1]))
+			return !!scenario->run(NULL);
+	errx(2, "usage: spans SCENARIO [FILE]");
+}
