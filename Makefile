@@ -5,6 +5,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 # The guest's kernel, and all that test-matrix covers.
 KERNEL ?= 6.12
 KERNELS := 6.1 6.12
+FUZZ_SECONDS ?= 600
 CROSS := aarch64-linux-gnu-
 # tools/lint builds elsewhere, with stricter flags.
 OUT := build
@@ -76,6 +77,9 @@ test-other-kernels:
 bench:
 	@KERNEL=$(KERNEL) tools/bench/run
 
+fuzz:
+	@selftests/fuzz/run $(FUZZ_SECONDS)
+
 lint:
 	@tools/lint
 
@@ -86,4 +90,4 @@ print-kernels:
 	@echo $(KERNELS)
 
 .PHONY: all guest guest-module module load demo test test-matrix test-other-kernels \
-	bench lint clean print-kernels
+	bench fuzz lint clean print-kernels

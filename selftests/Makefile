@@ -5,6 +5,7 @@
 #   guest/     needs the module and four CPUs
 #   icount/    needs the module, one CPU and exact instruction counts
 #   checkout/  tests the build and the guest tools, from the source tree
+#   fuzz/      libFuzzer targets, for "make fuzz"
 #   lib/       shared code, and programs that the tests run
 
 SUITES := host $(if $(filter guest,$(FOR)),guest icount)
@@ -31,7 +32,7 @@ $(shell rm -f $(filter-out $(TEST_GEN_PROGS) $(TEST_GEN_FILES),$(wildcard $(OUTP
 
 $(OUTPUT)/lib/armnn_network: ../tools/examples/armnn_network.cpp
 	$(call msg,CXX,,$@)
-	$(Q)$(CROSS_COMPILE)g++ $(CFLAGS) $< -Wl,--allow-shlib-undefined -larmnn -o $@
+	$(Q)$(CROSS_COMPILE)g++ $(filter-out -D_GNU_SOURCE%,$(CFLAGS)) $< -Wl,--allow-shlib-undefined -larmnn -o $@
 
 $(OUTPUT)/%.sh: %.sh
 	@cp $< $@

@@ -57,6 +57,9 @@ $(O)/bin/example-%: $(O)/obj/tools/examples/%.o $(ARCHIVE)
 $(O)/bin/bench-%: $(O)/obj/tools/bench/%.o $(ARCHIVE)
 	$(call link_program)
 
+$(O)/bin/fuzz-%: $(O)/obj/selftests/fuzz/%.o $(filter-out %/main.o,$(COMMAND)) $(ARCHIVE)
+	$(call link_program,-ljansson -fsanitize=fuzzer)
+
 print-flags:
 	@echo $(PROJECT_FLAGS)
 

@@ -6,10 +6,12 @@
  *   armnn_network [INFERENCES [FILE]]
  *
  * With FILE, Arm NN writes its own capture there instead. With 0 INFERENCES, it
- * runs until its standard input ends.
+ * runs until its standard input ends. NO_TIMELINE in the environment leaves it to
+ * the server to turn the timeline on.
  */
 #include <armnn/ArmNN.hpp>
 #include <cstdio>
+#include <cstdlib>
 #include <poll.h>
 #include <string>
 #include <vector>
@@ -77,8 +79,8 @@ static IRuntimePtr create_runtime(const char *file)
 
 	options.m_DynamicBackendsPath = BACKENDS;
 	options.m_ProfilingOptions.m_EnableProfiling = true;
+	options.m_ProfilingOptions.m_TimelineEnabled = !getenv("NO_TIMELINE");
 	if (file) {
-		options.m_ProfilingOptions.m_TimelineEnabled = true;
 		options.m_ProfilingOptions.m_FileOnly = true;
 		options.m_ProfilingOptions.m_OutgoingCaptureFile = file;
 	}

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <math.h>
+
 #include "activity.h"
 #include "codec/metadata.h"
 #include "util/text.h"
@@ -8,6 +10,10 @@ void activity_init(struct activity *activity, struct capture *capture)
 {
 	*activity = (struct activity) { capture, .clock = capture->description.first_clock };
 	span_tree_init(&activity->spans, &capture->description);
+	process_series_load(&activity->processes, capture);
+	activity->estimates = zeroed(activity->spans.nr_events, sizeof(*activity->estimates));
+	for (size_t i = 0; i < activity->spans.nr_events; i++)
+		activity->estimates[i] = NAN;
 }
 
 static struct client *client_of(struct activity *activity, uint32_t number)
@@ -69,9 +75,15 @@ static void add_run(struct activity *activity, const struct client *client, stru
 {
 	uint64_t time_ns = run->end_ns - run->start_ns;
 
-	span_tree_add(&activity->spans, run);
 	run->start_ns += to_raw_ns(activity, client);
 	run->end_ns = run->start_ns + time_ns;
+	if (!run->adopted &&
+	    process_series_between(&activity->processes, client->peer.pid, run->start_ns,
+				   run->end_ns, activity->estimates)) {
+		run->estimates = activity->estimates;
+		run->is_short = time_ns / 2 < activity->processes.period_ns;
+	}
+	span_tree_add(&activity->spans, run);
 	if (activity->observer.on_run)
 		activity->observer.on_run(activity->observer.context, client, run);
 }
@@ -161,4 +173,6 @@ void activity_free(struct activity *activity)
 	tdestroy(activity->by_number, free_client);
 	free(activity->clients);
 	span_tree_free(&activity->spans);
+	process_series_free(&activity->processes);
+	free(activity->estimates);
 }

@@ -5,6 +5,7 @@
 
 #include "capture/capture.h"
 #include "client.h"
+#include "process_series.h"
 
 /* For a reader who wants each one and not only the sums. Times are of the raw clock. */
 struct activity_observer {
@@ -21,9 +22,12 @@ struct activity {
 	size_t nr_clients;
 	void *by_number;
 	struct span_tree spans;
+	struct process_series processes;
+	double *estimates;		/* of the current run, by event */
 	struct pmupipe_chunk_clock clock;	/* the latest */
 };
 
+/* Reads through the capture first, and rewinds it. */
 void activity_init(struct activity *activity, struct capture *capture);
 void activity_add(struct activity *activity, const struct item *item);
 /* After the last item. */

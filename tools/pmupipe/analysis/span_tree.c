@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <math.h>
 #include <search.h>
 #include <string.h>
 #include <sys/param.h>
@@ -112,6 +113,21 @@ static void add_shares(const struct span_tree *tree, struct span_node *node,
 	}
 }
 
+static void add_estimates(const struct span_tree *tree, struct span_node *node,
+			  const struct span_run *run)
+{
+	node->total.short_runs += run->is_short;
+	for (size_t i = 0; run->estimates && i < tree->nr_events; i++) {
+		if (isnan(run->estimates[i]))
+			continue;
+		node->counts[i].process_runs++;
+		node->counts[i].process += run->estimates[i];
+		node->counts[i].process_self += run->estimates[i];
+		if (node->depth > 1)
+			node->parent->counts[i].process_self -= run->estimates[i];
+	}
+}
+
 void span_tree_add(struct span_tree *tree, const struct span_run *run)
 {
 	uint64_t time_ns = run->end_ns - run->start_ns;
@@ -123,6 +139,7 @@ void span_tree_add(struct span_tree *tree, const struct span_run *run)
 		/* Layers that run side by side can add up to more than their inference. */
 		node->total.self_ns += time_ns - MIN(run->nested_ns, time_ns);
 		add_shares(tree, node, run);
+		add_estimates(tree, node, run);
 		return;
 	}
 

@@ -59,6 +59,8 @@ struct span_run {
 	uint64_t end_ns;
 	uint64_t nested_ns;
 	const struct span_share *shares;	/* by event, or NULL */
+	const double *estimates;		/* of its whole process: NaN or NULL if unknown */
+	bool is_short;				/* for the sampling period */
 	/* A worker's share, which brings counts but no time, and what that worker had open. */
 	bool adopted;
 	const struct span_node *enclosing;

@@ -4,11 +4,6 @@
 #include "util/text.h"
 #include "util/tree.h"
 
-struct numbered_peer {
-	uint64_t client;
-	struct pmupipe_chunk_peer peer;
-};
-
 static bool add_note(struct description *description, uint32_t number,
 		     struct pmupipe_reader *payload)
 {

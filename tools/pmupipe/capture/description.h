@@ -33,6 +33,11 @@ struct capture_event {
 	uint32_t flags;
 };
 
+struct numbered_peer {
+	uint64_t client;
+	struct pmupipe_chunk_peer peer;
+};
+
 /* All of its text is valid UTF-8. */
 struct description {
 	struct capture_note *notes;
@@ -44,7 +49,7 @@ struct description {
 	uint32_t nr_cpus;		/* the uids that each event takes */
 	uint32_t *event_by_uid;		/* index + 1, or 0 */
 	struct pmupipe_chunk_clock first_clock;	/* all zero if there is none */
-	void *peers;
+	void *peers;			/* a tree of &struct numbered_peer */
 };
 
 void description_init(struct description *description);

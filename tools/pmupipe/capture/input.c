@@ -5,27 +5,22 @@
 #include <unistd.h>
 
 #include "input.h"
-#include "util/memory.h"
+#include "util/scratch_file.h"
 
 /* A capture is read more than once, which a pipe does not allow. */
 static int spool(int from, const char *path)
 {
-	char *name = format("%s/pmupipe.XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	int fd = mkstemp(name);
+	int fd = open_scratch_file();
 	char buffer[1 << 16];
 	ssize_t length = 0;
 
-	if (fd >= 0)
-		unlink(name);
 	while (fd >= 0 && (length = read(from, buffer, sizeof(buffer))) > 0)
 		if (write(fd, buffer, length) != length)
 			break;
 	if (length < 0)
 		err(EXIT_FAILURE, "cannot read %s", path);
 	if (fd < 0 || length)
-		errx(EXIT_FAILURE, "cannot copy %s to %s: set TMPDIR to a directory with room",
-		     path, name);
-	free(name);
+		errx(EXIT_FAILURE, "cannot copy %s to a temporary file: " SCRATCH_ADVICE, path);
 	close(from);
 	return fd;
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* A row for each value of a client's counter, or for each run of a span. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "analysis/activity.h"
 #include "formats.h"
+#include "util/memory.h"
 #include "util/text.h"
 
 static void put_value(void *out, const struct client *client, uint64_t timestamp_ns,
@@ -33,6 +35,9 @@ static void put_run(void *out, const struct client *client, const struct span_ru
 		fputc(',', out);
 		if (run->shares && run->shares[i].counted)
 			fprintf(out, "%" PRIu64, run->shares[i].total);
+		fputc(',', out);
+		if (run->estimates && !isnan(run->estimates[i]))
+			fprintf(out, "%.0f", fmax(run->estimates[i], 0));
 	}
 	fputc('\n', out);
 }
@@ -62,8 +67,13 @@ void export_csv_spans(struct capture *capture, FILE *out)
 	span_tree_init(&columns, &capture->description);
 	fputs("start_ns,time_ns,pid,tid,kind,depth,name", out);
 	for (size_t i = 0; i < columns.nr_events; i++) {
+		char *estimate = format("process_estimate:%s", columns.events[i].name);
+
 		fputc(',', out);
 		put_csv_field(out, columns.events[i].name);
+		fputc(',', out);
+		put_csv_field(out, estimate);
+		free(estimate);
 	}
 	fputc('\n', out);
 	span_tree_free(&columns);
