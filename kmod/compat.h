@@ -46,6 +46,18 @@ static inline unsigned int arm_pmu_nr_counters(const struct arm_pmu *pmu)
 #endif
 }
 
+#define ARM_PMU_CYCLE_COUNTER	31
+
+/* The same change made the index Arm's number. Before, the cycle counter came first. */
+static inline unsigned int arm_pmu_counter_number(const struct perf_event *event)
+{
+#ifdef HAVE_PMU_CNTR_MASK
+	return event->hw.idx;
+#else
+	return (event->hw.idx - 1) & ARM_PMU_CYCLE_COUNTER;
+#endif
+}
+
 /* 5.18 added the state. */
 #ifdef HAVE_SWITCH_PREV_STATE
 #define SCHED_SWITCH_PARAMETERS(prev, next) \

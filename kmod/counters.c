@@ -60,6 +60,7 @@ int pmupipe_counters_create_events(struct pmupipe_counters *counters)
 		if (IS_ERR(event))
 			return PTR_ERR(event);
 		counter->event = event;
+		counter->plain = pmupipe_has_plain_register(event);
 	}
 	return 0;
 }
@@ -101,6 +102,18 @@ void pmupipe_counters_disable(struct pmupipe_counters *counters)
 			perf_event_disable(counter->event);
 }
 
+/* The event's count, the slow way. One that is evicted or stopped keeps what it had by then. */
+u64 pmupipe_counters_ask_perf(struct pmupipe_counters *counters, struct pmupipe_counter *counter)
+{
+	struct perf_event *event = counter->event;
+
+	if (event->state != PERF_EVENT_STATE_ACTIVE)
+		counters->counted &= ~BIT_ULL(counter - counters->counter);
+	if (pmupipe_event_runs(event))
+		event->pmu->read(event);
+	return local64_read(&event->count);
+}
+
 /* Counts from now on with the events that really run. Unsent deltas stay. */
 void pmupipe_counters_begin(struct pmupipe_counters *counters)
 {
@@ -112,7 +125,7 @@ void pmupipe_counters_begin(struct pmupipe_counters *counters)
 
 		if (!event || event->state != PERF_EVENT_STATE_ACTIVE)
 			continue;
-		counter->seen = pmupipe_event_count(event);
+		counter->seen = pmupipe_counters_ask_perf(counters, counter);
 		counters->counted |= BIT_ULL(counter - counters->counter);
 	}
 }

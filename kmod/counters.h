@@ -6,12 +6,14 @@
 #include <linux/perf_event.h>
 
 #include "pmupipe_ioctl.h"
+#include "registers.h"
 
 struct pmupipe_counter {
 	struct perf_event *event;	/* NULL if the CPU lacks it or is offline */
 	u64 seen;			/* the event's count at the last read */
 	u64 unsent;			/* counted, but in no packet yet */
-	u32 flags;
+	bool plain;			/* its register can be read directly */
+	u8 flags;
 	u16 code;
 	u16 uid;
 };
@@ -36,34 +38,29 @@ void pmupipe_counters_release_events(struct pmupipe_counters *counters);
 int pmupipe_counters_enable(struct pmupipe_counters *counters);
 void pmupipe_counters_disable(struct pmupipe_counters *counters);
 
-/* These run on the counters' CPU with interrupts off. */
-void pmupipe_counters_begin(struct pmupipe_counters *counters);
-
-static inline u64 pmupipe_event_count(struct perf_event *event)
+/* An event that is stopped for deep idle stays active, but its register means nothing. */
+static inline bool pmupipe_event_runs(const struct perf_event *event)
 {
-	/*
-	 * An evicted event keeps what it had counted by then. So does one that
-	 * is stopped for deep idle, whose register means nothing.
-	 */
-	if (likely(event->state == PERF_EVENT_STATE_ACTIVE &&
-		   !(event->hw.state & PERF_HES_STOPPED)))
-		event->pmu->read(event);
-	return local64_read(&event->count);
+	return event->state == PERF_EVENT_STATE_ACTIVE && !(event->hw.state & PERF_HES_STOPPED);
 }
 
-static inline void pmupipe_counters_read(struct pmupipe_counters *counters)
+/* These run on the counters' CPU with interrupts off. */
+void pmupipe_counters_begin(struct pmupipe_counters *counters);
+u64 pmupipe_counters_ask_perf(struct pmupipe_counters *counters, struct pmupipe_counter *counter);
+
+static __always_inline void pmupipe_counters_read(struct pmupipe_counters *counters)
 {
 	u64 todo, bits = counters->unsent_bits;
 
 	counters->unsent |= counters->counted;
 	for (todo = counters->counted; todo; todo &= todo - 1) {
 		struct pmupipe_counter *counter = &counters->counter[__ffs64(todo)];
+		struct perf_event *event = counter->event;
 		u64 count;
 
-		if (unlikely(counter->event->state != PERF_EVENT_STATE_ACTIVE))
-			counters->counted &= ~BIT_ULL(__ffs64(todo));
-
-		count = pmupipe_event_count(counter->event);
+		if (unlikely(!counter->plain || !pmupipe_event_runs(event) ||
+			     !pmupipe_peek_count(event, &count)))
+			count = pmupipe_counters_ask_perf(counters, counter);
 		counter->unsent += count - counter->seen;
 		counter->seen = count;
 		bits |= counter->unsent;

@@ -17,7 +17,7 @@ static struct pmupipe_roster_entry *entry_of(struct pmupipe_roster *roster,
 }
 
 /* Changes when an id is reused, and after a rename that this ring did not see. */
-static u64 key_of(const struct task_struct *task)
+static __always_inline u64 key_of(const struct task_struct *task)
 {
 	u64 comm[2];
 
