@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "spin.h"
+
 #define LOOP_INSTRUCTIONS	500000000UL
 /* Untimed, so that the window opens on a recorder in its steady state. */
 #define WARM_UP_ROUNDS		2
@@ -18,14 +20,6 @@ struct mark {
 	long long time_ns;
 	long long size;
 };
-
-/* A turn is 100 instructions, because an emulator is slow at branches. */
-static void spin(unsigned long rounds)
-{
-	unsigned long turns = rounds * LOOP_INSTRUCTIONS / 100;
-
-	asm volatile("1: .rept 98; nop; .endr; subs %0, %0, #1; b.ne 1b" : "+r" (turns) : : "cc");
-}
 
 static struct mark take_mark(const char *path)
 {
@@ -46,9 +40,9 @@ int main(int argc, char **argv)
 	if (!rounds)
 		errx(EXIT_FAILURE, "usage: bench-loop ROUNDS FILE");
 
-	spin(WARM_UP_ROUNDS);
+	spin(WARM_UP_ROUNDS * LOOP_INSTRUCTIONS);
 	start = take_mark(argv[2]);
-	spin(rounds);
+	spin(rounds * LOOP_INSTRUCTIONS);
 	end = take_mark(argv[2]);
 	printf("%lld %lld %lld %lld\n", start.time_ns, end.time_ns, start.size, end.size);
 	return 0;

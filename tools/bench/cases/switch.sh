@@ -1,0 +1,77 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# What a recorder adds to a task switch with four counters, and whether two
+# threads that share the CPU each get their own instructions.
+# shellcheck source=tools/bench/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+events=r11,r08,r23,r24
+# Long enough to span many drains of a ring of the default size.
+rounds=100000
+
+record_pmupipe() {
+	pmupipe record -e $events -o capture -- "$@"
+}
+
+switches_pmupipe() {
+	pmupipe report capture --json |
+		jq 'if .lost_switches > 0 then 0 else [.threads[].switches] | add end'
+}
+
+record_perf() {
+	perf record --no-buildid -a -e "{cs,$events}:S" -c 1 -o capture -- "$@"
+}
+
+switches_perf() {
+	perf report -i capture --stats | awk '/SAMPLE events/ { print $3; exit }'
+}
+
+# time_rounds [RECORDER]
+time_rounds() {
+	"$@" bench-switch $rounds capture >window 2>log || die "$* failed: $(cat log)"
+	read -r time_ns switches growth <window
+}
+
+# measure TOOL LABEL: sets cost, per switch.
+measure() {
+	rm capture
+	time_rounds "record_$1"
+	recorded=$("switches_$1")
+	[ "$recorded" -ge "$switches" ] || die "$2 lost switches: the cost is wrong"
+	is "$switches < 1.01 * $bare_switches" || die "$2 changed the scheduling: the cost is wrong"
+
+	cost=$(calculate "($time_ns - $bare_ns) / $bare_switches")
+	bytes=$(calculate "$(wc -c <capture) / $recorded")
+	written=$(calculate "100 * $growth / ($switches * $bytes)")
+	row "$2" "$(rounded "$cost" 0)" "$(rounded "$bytes" 1)" "$switches" "$(rounded "$written" 0)%"
+	is "$written >= 90 && $written <= 110" ||
+		die "$2 wrote $written% of the window's switches within it: the cost is wrong"
+}
+
+# error_of NAME INSTRUCTIONS: in percent.
+error_of() {
+	pmupipe report capture --json | jq -e --arg name "$1" --argjson truth "$2" \
+		'.threads[] | select(.comm == $name) | .totals["instructions:u"] / $truth - 1 |
+		100 * fabs'
+}
+
+: >capture
+time_rounds
+bare_ns=$time_ns bare_switches=$switches
+
+row "Added to a task switch, four counters" instructions bytes switches written
+measure perf "perf record, switch-led group"
+measure pmupipe "pmupipe record"
+
+rm capture
+pmupipe record -e cycles,instructions:u,r23,r24 -o capture -- \
+	bench-rivals 100000000 200000000 2>log || die "$(cat log)"
+shorter=$(error_of rival0 100000000)
+longer=$(error_of rival1 200000000)
+
+echo
+row Target measured "at most" ''
+at_most "pmupipe's instructions per switch" "$cost" 700
+at_most "error of a rival of 100 million, %" "$shorter" 0.1
+at_most "error of a rival of 200 million, %" "$longer" 0.1
+conclude
