@@ -5,6 +5,7 @@
 /* Each gets the arguments from its own name on, and returns the exit status. */
 int cmd_list(int argc, char **argv);
 int cmd_record(int argc, char **argv);
+int cmd_stat(int argc, char **argv);
 int cmd_report(int argc, char **argv);
 int cmd_dump(int argc, char **argv);
 int cmd_export(int argc, char **argv);

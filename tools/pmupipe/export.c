@@ -13,7 +13,8 @@ static const struct syntax syntax = {
 	"Converts a capture (" DEFAULT_CAPTURE "; - is standard input), or one of Arm NN's.\n"
 	"\n"
 	"  -f, --format csv    a row for each PMU sample\n"
-	"    --table TABLE     samples, counters (of clients; the default without a PMU) or spans\n"
+	"    --table TABLE     samples, threads, spans, or counters (of clients; the\n"
+	"                      default without a PMU)\n"
 	"  -f, --format pipe   the PMU samples as a client stream of Arm NN's protocol\n"
 	"    --client N        what a client sent instead (0 without a PMU)\n"
 	"  -o, --output OUT    instead of standard output\n",
@@ -41,12 +42,15 @@ static void choose_table(struct request *request, const char *name)
 {
 	if (!strcmp(name, "samples"))
 		request->export_table = export_csv_samples;
+	else if (!strcmp(name, "threads"))
+		request->export_table = export_csv_threads;
 	else if (!strcmp(name, "counters"))
 		request->export_table = export_csv_counters;
 	else if (!strcmp(name, "spans"))
 		request->export_table = export_csv_spans;
 	else
-		errx(EXIT_USAGE, "unknown table '%s': choose samples, counters or spans", name);
+		errx(EXIT_USAGE, "unknown table '%s': choose samples, threads, counters or spans",
+		     name);
 }
 
 static struct request parse_request(int argc, char **argv)

@@ -12,6 +12,7 @@ static const struct {
 } commands[] = {
 	{ "list", cmd_list, "show this machine's PMUs and their events" },
 	{ "record", cmd_record, "sample the counters into a capture file" },
+	{ "stat", cmd_stat, "print the totals of a command, with no file" },
 	{ "report", cmd_report, "summarise a capture, as tables or JSON" },
 	{ "dump", cmd_dump, "print a capture's packets" },
 	{ "export", cmd_export, "convert a capture to CSV or to a pipe protocol stream" },

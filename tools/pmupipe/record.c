@@ -12,6 +12,7 @@
 #include "record/span_setup.h"
 #include "record/workload.h"
 #include "server/server.h"
+#include "util/memory.h"
 #include "util/options.h"
 
 /* Bounds what "kill -9" can cost. */
@@ -46,6 +47,17 @@ static int open_stream(struct recording *recording)
 	return err ?: pmupipe_stream_drain(recording->stream);
 }
 
+/* Without the note, a report would show all processes alike: no reason to give up. */
+static void note_target(struct recording *recording)
+{
+	pid_t pid = recording->workload.pid ?: recording->settings.pid;
+	char *text = format("%d", pid);
+
+	if (pid)
+		pmupipe_stream_note(recording->stream, "target", text);
+	free(text);
+}
+
 /* Returns 0, or the exit status for a capture that could not begin. */
 static int begin(struct recording *recording)
 {
@@ -69,6 +81,7 @@ static int begin(struct recording *recording)
 		server_stop(&recording->server);
 		return recording->workload.status;
 	}
+	note_target(recording);
 	/* Whatever descends from us is the command's. */
 	server_start(&recording->server, *command ? getpid() : recording->settings.pid);
 	return 0;

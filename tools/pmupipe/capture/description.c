@@ -44,6 +44,16 @@ static bool add_cores(struct description *description, uint32_t number,
 	return true;
 }
 
+void description_add_event(struct description *description, struct capture_event event,
+			   uint32_t nr_cpus)
+{
+	event.name = valid_utf8(event.name);
+	*append(description->events, description->nr_events) = event;
+	description->nr_cpus = nr_cpus;
+	for (uint32_t cpu = 0; cpu < nr_cpus; cpu++)
+		description->event_by_uid[event.uid + cpu] = description->nr_events;
+}
+
 static bool add_event(struct description *description, uint32_t number,
 		      struct pmupipe_reader *payload)
 {
@@ -60,14 +70,9 @@ static bool add_event(struct description *description, uint32_t number,
 	    event.uid > NR_UIDS - nr_cpus || event.uid != (uint64_t)number * nr_cpus ||
 	    (description->nr_cpus && nr_cpus != description->nr_cpus))
 		return false;
-	if (description->event_by_uid[event.uid])
-		return true;
-
-	event.name = valid_utf8(name);
-	*append(description->events, description->nr_events) = event;
-	description->nr_cpus = nr_cpus;
-	for (uint32_t cpu = 0; cpu < nr_cpus; cpu++)
-		description->event_by_uid[event.uid + cpu] = description->nr_events;
+	event.name = (char *)name;
+	if (!description->event_by_uid[event.uid])
+		description_add_event(description, event, nr_cpus);
 	return true;
 }
 

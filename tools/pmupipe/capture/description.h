@@ -55,6 +55,9 @@ struct description {
 void description_init(struct description *description);
 /* Takes what it needs from the rest of @chunks, and reads no other payload. */
 void description_load(struct description *description, struct chunk_reader *chunks);
+/* Copies the name. The event's @nr_cpus uids must be unused. */
+void description_add_event(struct description *description, struct capture_event event,
+			   uint32_t nr_cpus);
 void description_free(struct description *description);
 
 /* NULL if the capture does not say. */

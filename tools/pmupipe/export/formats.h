@@ -5,6 +5,7 @@
 #include "capture/capture.h"
 
 void export_csv_samples(struct capture *capture, FILE *out);
+void export_csv_threads(struct capture *capture, FILE *out);
 void export_csv_counters(struct capture *capture, FILE *out);
 void export_csv_spans(struct capture *capture, FILE *out);
 void export_pipe_samples(struct capture *capture, FILE *out);

@@ -69,6 +69,8 @@ struct pmupipe_device *sampling_prepare(const struct record_settings *settings)
 	check_device(device, settings->events ? pmupipe_device_select(device, &selection) :
 						select_defaults(device, selection));
 	check_device(device, pmupipe_device_map(device, &rings));
+	if (!settings->no_threads && pmupipe_device_record_switches(device, true))
+		warnx("%s; this capture will show CPUs only", pmupipe_device_error(device));
 	warn_of_absent_events(device);
 	return device;
 }

@@ -33,6 +33,7 @@ static const struct syntax syntax = {
 	"  -F, --freq HZ        the period, as samples per second\n"
 	"  -C, --cpu CPUS       like 0,2-3 (all)\n"
 	"  -p, --pid PID        follow a running process instead of CMD\n"
+	"  --no-threads         do not record task switches, nor who counted what\n"
 	"  --duration TIME      stop after this long\n"
 	"  -o, --output FILE    - is standard output (" DEFAULT_CAPTURE ");\n"
 	"                       an earlier FILE is kept as FILE.old\n"
@@ -48,6 +49,7 @@ static const struct syntax syntax = {
 		{ "period", required_argument, NULL, OPT_PERIOD },
 		{ "freq", required_argument, NULL, 'F' },
 		{ "cpu", required_argument, NULL, 'C' },
+		{ "no-threads", no_argument, NULL, 'T' },
 		{ "duration", required_argument, NULL, OPT_DURATION },
 		{ "output", required_argument, NULL, 'o' },
 		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
@@ -61,7 +63,7 @@ static const struct syntax syntax = {
 	},
 };
 
-static void add_events(struct record_settings *settings, const char *more)
+void record_settings_add_events(struct record_settings *settings, const char *more)
 {
 	char *earlier = settings->events;
 
@@ -87,7 +89,7 @@ static void set_option(struct record_settings *settings, int option)
 	case 'a':	/* perf's habit, and our default */
 		break;
 	case 'e':
-		add_events(settings, optarg);
+		record_settings_add_events(settings, optarg);
 		break;
 	case OPT_PERIOD:
 		settings->period_ns = parse_duration_ns("--period", optarg);
@@ -97,6 +99,9 @@ static void set_option(struct record_settings *settings, int option)
 		break;
 	case 'C':
 		settings->cpus = optarg;
+		break;
+	case 'T':
+		settings->no_threads = true;
 		break;
 	case OPT_DURATION:
 		settings->duration_ns = parse_duration_ns("--duration", optarg);
@@ -125,7 +130,7 @@ static void set_option(struct record_settings *settings, int option)
 	}
 }
 
-static void check(const struct record_settings *settings)
+void record_settings_check(const struct record_settings *settings)
 {
 	struct pmupipe_event_list events;
 	struct pmupipe_error error;
@@ -165,5 +170,5 @@ void record_settings_parse(struct record_settings *settings, int argc, char **ar
 	while ((option = next_option(argc, argv, &syntax)) != -1)
 		set_option(settings, option);
 	settings->command = argv + optind;
-	check(settings);
+	record_settings_check(settings);
 }

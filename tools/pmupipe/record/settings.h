@@ -20,9 +20,13 @@ struct record_settings {
 	unsigned int span_ways;	/* those allowed, of &enum pmupipe_span_way */
 	bool no_pmu;
 	bool no_io_uring;
+	bool no_threads;
 };
 
 /* Refuses whatever is wrong on any machine. */
 void record_settings_parse(struct record_settings *settings, int argc, char **argv);
+/* Its steps, for another command that takes some of these options. */
+void record_settings_add_events(struct record_settings *settings, const char *more);
+void record_settings_check(const struct record_settings *settings);
 
 #endif

@@ -50,19 +50,19 @@ void report_print_json(const struct report *report)
 	bool one_period = cpus->max_period_ns && cpus->min_period_ns == cpus->max_period_ns;
 	json_t *root;
 
-	root = checked(json_pack("{s:b,s:o,s:s?,s:o,s:o,s:o,s:[],s:o,s:o,s:o,s:o,s:o}",
+	root = checked(json_pack("{s:b,s:o,s:s?,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o}",
 				 "truncated", capture_truncated(report->capture),
 				 "command", describe_command(report->description),
 				 "kernel", description_note(report->description, "kernel"),
 				 "duration_ns", json_count(cpus->end_ns - cpus->start_ns),
 				 "period_ns", one_period ? json_count(cpus->max_period_ns) : json_null(),
 				 "cpus", describe_cpus(report),
-				 "threads",
 				 "clients", describe_clients(report),
 				 "spans", describe_spans(&report->flat_spans),
 				 "span_tree", describe_spans(&report->activity.spans),
 				 "span_counters", describe_span_ways(&report->activity.spans),
 				 "counters", describe_counters(report)));
+	describe_threads(root, report);
 	json_dumpf(root, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
 	putchar('\n');
 	json_decref(root);

@@ -13,6 +13,8 @@ static inline json_t *json_count(uint64_t value)
 	return value <= INT64_MAX ? json_integer((json_int_t)value) : json_real((double)value);
 }
 
+/* Adds "threads" and the keys that go with it. */
+void describe_threads(json_t *root, const struct report *report);
 json_t *describe_clients(const struct report *report);
 json_t *describe_counters(const struct report *report);
 json_t *describe_spans(const struct span_tree *spans);

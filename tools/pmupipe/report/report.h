@@ -4,12 +4,14 @@
 
 #include "analysis/activity.h"
 #include "analysis/cpu_totals.h"
+#include "analysis/thread_totals.h"
 
 /* All that one pass over a capture yields. */
 struct report {
 	struct capture *capture;
 	const struct description *description;
 	struct cpu_totals cpus;
+	struct thread_totals threads;
 	struct activity activity;
 	struct span_tree flat_spans;
 	bool flat;	/* the text shows those */
@@ -27,6 +29,7 @@ void report_print_clients(const struct report *report);
 void report_print_spans(const struct report *report);
 void report_print_counters(const struct report *report);
 void report_print_cpus(const struct report *report);
+void report_print_threads(const struct report *report);
 void report_print_slices(const struct report *report);
 
 /* A line of the summary. Takes over @text, and cuts it to fit. */

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: MIT
+/* A row for each owner on each core type. The cell of an event that was not counted is empty. */
+#include <inttypes.h>
+
+#include "analysis/thread_totals.h"
+#include "formats.h"
+#include "util/text.h"
+
+static void put_name(FILE *out, const struct thread *thread)
+{
+	char *text = valid_utf8(thread ? thread->comm : "");
+
+	fputc(',', out);
+	put_csv_field(out, text);
+	free(text);
+}
+
+static void put_owner(FILE *out, const char *kind, const struct thread *thread)
+{
+	fputs(kind, out);
+	if (!thread) {
+		fputs(",,,,,,", out);
+		return;
+	}
+	fprintf(out, ",%u,%u", thread->process->key.id, thread->key.id);
+	put_name(out, thread->process->named_by);
+	put_name(out, thread);
+	fprintf(out, ",%d,%" PRIu64, thread->process->in_target, thread->work.migrations);
+}
+
+static void put_rows(FILE *out, const struct description *description, const char *kind,
+		     const struct thread *thread, const struct work *work)
+{
+	/* A damaged file may have lost its core types. */
+	for (size_t type = 0; type < (description->nr_cores ?: 1); type++) {
+		const struct usage *usage = work_on_cores(work, type);
+
+		if (!usage || !usage->time_ns)
+			continue;
+		put_owner(out, kind, thread);
+		fputc(',', out);
+		put_csv_field(out, description->nr_cores ? description->cores[type].pmu : "");
+		fprintf(out, ",%" PRIu64 ",%" PRIu64, usage->time_ns, usage->switches);
+		for (size_t i = 0; i < description->nr_events; i++) {
+			fputc(',', out);
+			if (usage_counted(usage, i))
+				fprintf(out, "%" PRIu64, usage->events[i].count);
+		}
+		fputc('\n', out);
+	}
+}
+
+void export_csv_threads(struct capture *capture, FILE *out)
+{
+	const struct description *description = &capture->description;
+	const struct process *process;
+	struct thread_totals totals;
+	struct item item;
+	size_t i;
+
+	thread_totals_init(&totals, description);
+	while (capture_next(capture, &item))
+		thread_totals_add(&totals, &item);
+	thread_totals_finish(&totals, recorded_target(description));
+
+	fputs("kind,pid,tid,process,thread,target,migrations,pmu,time_ns,switches", out);
+	for (i = 0; i < description->nr_events; i++) {
+		fputc(',', out);
+		put_csv_field(out, description->events[i].name);
+	}
+	fputc('\n', out);
+
+	for (i = 0; (process = busy_process(&totals, i)); i++)
+		for (size_t j = 0; j < process->nr_threads; j++)
+			put_rows(out, description, "thread", process->threads[j],
+				 &process->threads[j]->work);
+	put_rows(out, description, "other_namespaces", NULL, &totals.foreign);
+	put_rows(out, description, "idle", NULL, &totals.idle);
+	put_rows(out, description, "unattributed", NULL, &totals.unattributed);
+	thread_totals_free(&totals);
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+#include "json.h"
+#include "util/text.h"
+
+static void add_usage(json_t *object, const struct description *description,
+		      const struct usage *usage)
+{
+	json_t *totals = json_object(), *coverage = json_object();
+
+	for (size_t i = 0; i < description->nr_events; i++) {
+		const char *name = description->events[i].name;
+
+		json_object_set_new(totals, name, usage_counted(usage, i) ?
+				    json_count(usage->events[i].count) : json_null());
+		json_object_set_new(coverage, name, json_real(usage_coverage(usage, i)));
+	}
+	json_object_set_new(object, "time_ns", json_count(usage->time_ns));
+	json_object_set_new(object, "totals", totals);
+	json_object_set_new(object, "coverage", coverage);
+}
+
+/* Returns @object. */
+static json_t *add_work(json_t *object, const struct description *description,
+			const struct work *work)
+{
+	json_t *types = json_array();
+
+	add_usage(checked(object), description, work->total);
+	for (size_t i = 0; i < description->nr_cores; i++) {
+		const struct usage *usage = work_on_cores(work, i);
+		json_t *type;
+
+		if (!usage || !usage->time_ns)
+			continue;
+		type = checked(json_pack("{s:s}", "pmu", description->cores[i].pmu));
+		add_usage(type, description, usage);
+		json_array_append_new(types, type);
+	}
+	json_object_set_new(object, "core_types", types);
+	return object;
+}
+
+static json_t *add_scheduled_work(json_t *object, const struct description *description,
+				  const struct work *work)
+{
+	json_object_set_new(object, "switches", json_count(work->total->switches));
+	json_object_set_new(object, "migrations", json_count(work->migrations));
+	return add_work(object, description, work);
+}
+
+static json_t *describe_name(const struct thread *thread)
+{
+	char *text = valid_utf8(thread ? thread->comm : "");
+	json_t *name = json_string(text);
+
+	free(text);
+	return name;
+}
+
+static json_t *describe_thread(const struct description *description, const struct thread *thread)
+{
+	return add_scheduled_work(json_pack("{s:o,s:o,s:o,s:b}",
+					    "pid", json_count(thread->process->key.id),
+					    "tid", json_count(thread->key.id),
+					    "comm", describe_name(thread),
+					    "target", thread->process->in_target),
+				  description, &thread->work);
+}
+
+static json_t *describe_process(const struct description *description,
+				const struct process *process)
+{
+	uint32_t parent = process->parent.id;
+
+	return add_scheduled_work(json_pack("{s:o,s:o,s:o,s:b,s:o}",
+					    "pid", json_count(process->key.id),
+					    "parent", parent ? json_count(parent) : json_null(),
+					    "comm", describe_name(process->named_by),
+					    "target", process->in_target,
+					    "threads", json_count(process->nr_threads)),
+				  description, &process->work);
+}
+
+static json_t *describe_target(const struct thread_totals *totals)
+{
+	if (!totals->runs.has_switches || !totals->target_pid)
+		return json_null();
+	return add_scheduled_work(json_pack("{s:o}", "pid", json_count(totals->target_pid)),
+				  totals->description, &totals->target);
+}
+
+static json_t *describe_rest(const struct thread_totals *totals, const struct work *work)
+{
+	return totals->runs.has_switches ? add_work(json_object(), totals->description, work) :
+					   json_null();
+}
+
+void describe_threads(json_t *root, const struct report *report)
+{
+	const struct thread_totals *totals = &report->threads;
+	json_t *threads = json_array(), *processes = json_array();
+	const struct process *process;
+
+	for (size_t i = 0; (process = busy_process(totals, i)); i++) {
+		json_array_append_new(processes, describe_process(totals->description, process));
+		for (size_t j = 0; j < process->nr_threads; j++)
+			json_array_append_new(threads, describe_thread(totals->description,
+								       process->threads[j]));
+	}
+	json_object_set_new(root, "threads", threads);
+	json_object_set_new(root, "processes", processes);
+	json_object_set_new(root, "target", describe_target(totals));
+	json_object_set_new(root, "idle", describe_rest(totals, &totals->idle));
+	json_object_set_new(root, "other_namespaces", describe_rest(totals, &totals->foreign));
+	json_object_set_new(root, "unattributed", describe_rest(totals, &totals->unattributed));
+	json_object_set_new(root, "lost_switches", json_count(totals->runs.lost_records));
+}

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: MIT
+#include "base/clock.h"
+#include "capture/live.h"
+#include "commands.h"
+#include "record/sampling.h"
+#include "record/signals.h"
+#include "record/workload.h"
+#include "stat/summary.h"
+#include "util/machine.h"
+#include "util/options.h"
+
+/* Switches do the counting. A tick only bounds what a full ring leaves unattributed. */
+#define PERIOD_NS	(100 * NS_PER_MS)
+
+static const struct syntax syntax = {
+	"Usage: pmupipe stat [OPTIONS] -- CMD...\n"
+	"Prints what CMD and its children count. It writes no file.\n"
+	"\n"
+	"  -e, --event EVENTS   like cycles,instructions:u,l1d_cache_refill,r11\n"
+	"                       (a few that this machine can count)\n"
+	"  -r, --repeat N       run CMD N times, and show the mean and the spread\n"
+	"  --buffer-size SIZE   of each CPU's ring, from 8K to 256M (1M)\n",
+	"+:he:r:",
+	(const struct option[]) {
+		{ "event", required_argument, NULL, 'e' },
+		{ "repeat", required_argument, NULL, 'r' },
+		{ "buffer-size", required_argument, NULL, 'b' },
+		{ "help", no_argument, NULL, 'h' },
+		{},
+	},
+};
+
+/* Returns the number of runs. */
+static unsigned int parse(struct record_settings *settings, int argc, char **argv)
+{
+	unsigned int nr_runs = 1;
+	int option;
+
+	/* Switches are turned on later: to do without them is no option here. */
+	*settings = (struct record_settings) { .period_ns = PERIOD_NS, .no_threads = true };
+	while ((option = next_option(argc, argv, &syntax)) != -1) {
+		if (option == 'e')
+			record_settings_add_events(settings, optarg);
+		else if (option == 'r')
+			nr_runs = parse_whole("-r", optarg, 1);
+		else
+			settings->buffer_bytes = parse_bytes("--buffer-size", optarg);
+	}
+	settings->command = argv + optind;
+	if (!*settings->command)
+		errx(EXIT_USAGE, "no command: name one, as in 'pmupipe stat -- ls'");
+	record_settings_check(settings);
+	return nr_runs;
+}
+
+static void add_item(void *totals, const struct item *item)
+{
+	thread_totals_add(totals, item);
+}
+
+/* Returns the command's exit status. A signal to us cuts a run short; only a first one counts. */
+static int run_once(struct pmupipe_device *device, char **command, struct summary *summary)
+{
+	struct pollfd rings = { pmupipe_device_fd(device), POLLIN };
+	struct workload workload = {};
+	struct thread_totals totals;
+	uint64_t start_ns, end_ns;
+	pid_t pid;
+
+	check_device(device, pmupipe_device_start(device));
+	start_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
+	if (!workload_start(&workload, command, false))
+		exit(workload.status);
+	pid = workload.pid;
+
+	thread_totals_init(&totals, summary->description);
+	while (workload_running(&workload) && !signals_stop_request()) {
+		live_drain(device, add_item, &totals);
+		signals_poll(&rings, 1, NO_DEADLINE);
+	}
+	end_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
+	check_device(device, pmupipe_device_stop(device));
+	live_drain(device, add_item, &totals);
+
+	thread_totals_finish(&totals, pid);
+	if (!signals_stop_request() || !summary->nr_runs)
+		summary_add(summary, &totals, end_ns - start_ns);
+	thread_totals_free(&totals);
+	return workload.pid ? EXIT_BY_SIGNAL + signals_stop_request() : workload.status;
+}
+
+int cmd_stat(int argc, char **argv)
+{
+	struct record_settings settings;
+	unsigned int nr_runs = parse(&settings, argc, argv);
+	struct pmupipe_device *device = sampling_prepare(&settings);
+	struct description description;
+	struct summary summary;
+	int status = 0;
+
+	check_device(device, pmupipe_device_record_switches(device, true));
+	live_describe(&description, device);
+	summary_init(&summary, &description);
+	signals_catch();
+	do
+		status = run_once(device, settings.command, &summary) ?: status;
+	while (--nr_runs && !signals_stop_request());
+	summary_print(&summary);
+
+	summary_free(&summary);
+	description_free(&description);
+	pmupipe_device_close(device);
+	free(settings.events);
+	return status;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* The totals of a command over its runs, and their spread. */
+#ifndef STAT_SUMMARY_H
+#define STAT_SUMMARY_H
+
+#include "analysis/thread_totals.h"
+
+struct spread {
+	double mean;
+	double squares;		/* of the distances from the mean */
+	uint64_t least;
+	uint64_t most;
+};
+
+struct summary {
+	const struct description *description;
+	unsigned int nr_runs;
+	struct spread elapsed_ns;
+	struct spread cpu_ns;
+	struct spread switches;
+	struct spread migrations;
+	struct spread *events;	/* as in the description */
+	struct usage *sum;	/* of all runs */
+	uint64_t lost_records;
+	uint64_t unattributed_ns;
+};
+
+void summary_init(struct summary *summary, const struct description *description);
+void summary_free(struct summary *summary);
+void summary_add(struct summary *summary, const struct thread_totals *run, uint64_t elapsed_ns);
+void summary_print(const struct summary *summary);
+
+#endif
