@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -22,6 +23,20 @@ bool pmupipe_is_counts_fd(int fd)
 	       !strcmp(target, "anon_inode:" PMUPIPE_COUNTS_NAME);
 }
 
+/* While it is off, a page looks like that of an event without a counter. */
+static bool is_user_access_on(void)
+{
+	int fd = open("/proc/sys/kernel/perf_user_access", O_RDONLY | O_CLOEXEC);
+	char setting = '0';
+
+	if (fd < 0)
+		return false;
+	if (read(fd, &setting, 1) != 1)
+		setting = '0';
+	close(fd);
+	return setting != '0';
+}
+
 static enum pmupipe_span_obstacle check_machine(void)
 {
 	size_t nr_pmus = 0;
@@ -34,7 +49,9 @@ static enum pmupipe_span_obstacle check_machine(void)
 	if (!nr_pmus)
 		return PMUPIPE_OBSTACLE_NO_PMU;
 	/* A thread that moved to another type between the page and the register would die. */
-	return nr_pmus > 1 ? PMUPIPE_OBSTACLE_CORE_TYPES : PMUPIPE_OBSTACLE_NONE;
+	if (nr_pmus > 1)
+		return PMUPIPE_OBSTACLE_CORE_TYPES;
+	return is_user_access_on() ? PMUPIPE_OBSTACLE_NONE : PMUPIPE_OBSTACLE_USER_ACCESS;
 }
 
 static enum pmupipe_span_obstacle open_event(const struct pmupipe_event *event,

@@ -1,14 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* spans SCENARIO [FILE]: a program with spans. With FILE, its service is file-only. */
 #include <err.h>
+#include <linux/seccomp.h>
 #include <pmupipe.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "base/clock.h"
+#include "known_loop.h"
 
 #define NR_WORKERS	4
 
@@ -146,6 +153,108 @@ static void *serve(void *unused)
 	return NULL;
 }
 
+static void known_span(void)
+{
+	PMUPIPE_SPAN("known");
+
+	known_loop(1000000);
+}
+
+static void *known(void *unused)
+{
+	PMUPIPE_SPAN("whole");
+
+	for (int i = 0; i < 100; i++) {
+		known_span();
+		known_loop(500000);
+	}
+	return NULL;
+}
+
+static void *known_share(void *handle)
+{
+	PMUPIPE_ADOPT(handle);
+
+	known_loop(25000000);
+	return NULL;
+}
+
+/* With @strangers, the workers adopt nothing. */
+static void *wait_for_workers(bool strangers)
+{
+	PMUPIPE_SPAN("whole");
+	PMUPIPE_SPAN("known");
+
+	in_workers(known_share, strangers ? NULL : pmupipe_span_handle());
+	return NULL;
+}
+
+static void *known_pool(void *unused)
+{
+	return wait_for_workers(false);
+}
+
+static void *known_strangers(void *unused)
+{
+	return wait_for_workers(true);
+}
+
+/* After its first span, any system call but read, write and exit kills this thread. */
+static void *forbid_system_calls(void *unused)
+{
+	known_span();
+	if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT))
+		err(1, "seccomp");
+	for (int i = 1; i < 1000; i++)
+		known_span();
+	syscall(SYS_exit, 0);
+	return NULL;
+}
+
+static void *sandboxed(void *unused)
+{
+	pthread_t thread;
+
+	/* The recorder's answer comes first, in case it asks the thread for anything. */
+	pmupipe_service_flush(pmupipe_service_default());
+	if (pthread_create(&thread, NULL, forbid_system_calls, NULL) || pthread_join(thread, NULL))
+		errx(1, "no thread");
+	return NULL;
+}
+
+static void *profiled(void *unused)
+{
+	struct pmupipe_profiler *profiler;
+
+	if (pmupipe_profiler_create(&profiler) || pmupipe_profiler_attach(profiler))
+		errx(1, "no profiler");
+	known(NULL);
+	pmupipe_profiler_print(profiler, stdout);
+	return NULL;
+}
+
+/* Works and sleeps on each of four CPUs, and prints its CPU time. */
+static void *roam(void *unused)
+{
+	PMUPIPE_SPAN("roam");
+	uint64_t start_ns = pmupipe_clock_ns(CLOCK_THREAD_CPUTIME_ID), used_ns = 0;
+
+	for (int turn = 1; turn <= 8; turn++) {
+		cpu_set_t only = {};
+
+		CPU_SET(turn % 4, &only);
+		if (sched_setaffinity(0, sizeof(only), &only))
+			err(1, "CPU %d", turn % 4);
+		usleep(200000);
+		while (used_ns < 100 * NS_PER_MS * turn) {
+			known_loop(100000);
+			used_ns = pmupipe_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+		}
+	}
+	printf("%llu\n", (unsigned long long)used_ns);
+	return NULL;
+}
+
 static void write_to(const char *file)
 {
 	const struct pmupipe_service_options options = {
@@ -168,7 +277,9 @@ int main(int argc, char **argv)
 	} scenarios[] = {
 		{ "nested", nested }, { "threads", threads }, { "pool", pool }, { "crash", crash },
 		{ "fork", forks }, { "names", names }, { "deep", deep }, { "flood", flood },
-		{ "long", long_run }, { "serve", serve }, {},
+		{ "long", long_run }, { "serve", serve }, { "known", known },
+		{ "known_pool", known_pool }, { "known_strangers", known_strangers },
+		{ "sandboxed", sandboxed }, { "profiled", profiled }, { "roam", roam }, {},
 	};
 
 	if (argc > 2)

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: MIT
+/* What a tracepoint of LTTng-UST costs, with one number in it. */
+#define LTTNG_UST_TRACEPOINT_CREATE_PROBES
+#define LTTNG_UST_TRACEPOINT_DEFINE
+#include "../edges.h"
+#include "lttng_provider.h"
+
+static void two_tracepoints(void)
+{
+	lttng_ust_tracepoint(bench, edge, 1);
+	lttng_ust_tracepoint(bench, edge, 0);
+}
+
+int main(void)
+{
+	time_edges(two_tracepoints, 2);
+	return 0;
+}
