@@ -52,16 +52,21 @@ load: module
 	test ! -d /sys/module/pmupipe || $(AS_ROOT) rmmod pmupipe
 	$(AS_ROOT) insmod build/kmod/pmupipe.ko
 
+DEMO_NETWORK := -O2 tools/examples/armnn_network.cpp -larmnn -o build/demo/armnn_network
+
 demo:
+	@mkdir -p build/demo && cp tools/examples/demo.sh build/demo
 ifeq ($(NATIVE),1)
 	@test "$$(uname -m)" = aarch64 || { echo "NATIVE=1 needs an arm64 machine;" \
 		"'make demo' emulates one." >&2; exit 1; }
-	@tools/install-deps build
+	@tools/install-deps build armnn
 	@$(MAKE) all load
-	@$(AS_ROOT) env PATH="$(CURDIR)/build/host/bin:$$PATH" tools/examples/demo.sh
+	@$(CXX) $(DEMO_NETWORK)
+	@$(AS_ROOT) env PATH="$(CURDIR)/build/host/bin:$$PATH" build/demo/demo.sh
 else
+	@tools/vm/cc $(DEMO_NETWORK)
 	@echo "In an emulated arm64 guest, where cycles follow the clock even during sleep."
-	@tools/vm/run --kernel $(KERNEL) --icount --share tools/examples -- ./demo.sh
+	@tools/vm/run --kernel $(KERNEL) --icount --share build/demo -- ./demo.sh
 endif
 
 test:

@@ -10,18 +10,20 @@ top=$(readlink -f "$helpers/../..")
 read_bars() {
 	awk 'function bar(text) { return gsub(/#/, "", text) }
 	$1 == "from" { user = index($0, "instructions:u"); kernel = index($0, "instructions:k"); next }
-	user && NF {
+	user && !NF { exit }
+	user {
 		u = bar(substr($0, user, kernel - user)); k = bar(substr($0, kernel))
 		printf "%s", (u + k == 0 ? "." : u > 4 * k ? "u" : k > 4 * u ? "k" : "?")
 	}
 	END { print "" }'
 }
 
-demo_shows_its_three_phases() {
+demo_shows_three_phases_and_counts_per_layer() {
 	expect 0 make -sC "$top" demo
 	cat out
 	read_bars <out >phases
 	holds phases '^.?u{3,}.?\.{3,}.?k{3,}.?$'
+	holds out '^  conv +~1.00 +~[0-9.]+M '
 }
 
-run_cases demo_shows_its_three_phases
+run_cases demo_shows_three_phases_and_counts_per_layer

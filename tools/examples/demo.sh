@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# Records ordinary programs going through three phases, and prints the report.
+# Records ordinary programs going through three phases, then the network
+# that "make demo" has built beside this script, and prints the reports.
 set -eu
 
 seconds=0.4
@@ -33,3 +34,9 @@ EOF
 pmupipe record -e cycles,instructions:u,instructions:k -o "$scratch/demo.pmu" -- "$0" workload 2>&1
 echo
 pmupipe report "$scratch/demo.pmu"
+
+printf '\n\nRecording an image classifier on stock Arm NN, layer by layer:\n\n'
+pmupipe record -e cycles,instructions --period 20us -o "$scratch/armnn.pmu" -- \
+	"$(dirname "$0")/armnn_network" 10 2>&1
+echo
+pmupipe report "$scratch/armnn.pmu" | sed -n '/^Counter /,$p'

@@ -64,8 +64,15 @@ worst_error() {
 	fi
 }
 
+install_lttng() {
+	mkdir -p /var/run /dev/shm
+	for file in "$peers"/root/usr/bin/* "$peers"/root/usr/lib/*/*; do
+		[ -e "${file#"$peers/root"}" ] || cp -a "$file" "${file#"$peers/root"}"
+	done
+}
+
 sysctl -qw kernel.perf_user_access=1
-cp -an "$peers/root/usr" /
+install_lttng
 lttng-sessiond --daemonize --no-kernel
 
 row "The edge of a span, in instructions" "in the thread" "with recorder"
