@@ -66,6 +66,7 @@ worst_error() {
 
 install_lttng() {
 	mkdir -p /var/run /dev/shm
+	export LTTNG_SESSION_CONFIG_XSD_PATH="$peers/root"
 	for file in "$peers"/root/usr/bin/* "$peers"/root/usr/lib/*/*; do
 		[ -e "${file#"$peers/root"}" ] || cp -a "$file" "${file#"$peers/root"}"
 	done
