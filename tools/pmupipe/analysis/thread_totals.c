@@ -89,16 +89,29 @@ static int compare_processes(const void *a, const void *b)
 	       compare_keys(&left->key.birth_ns, &right->key.birth_ns);
 }
 
-void thread_totals_finish(struct thread_totals *totals, uint32_t target_pid)
+/* Where nothing ran, zero is the exact count of whatever was being counted elsewhere. */
+static void settle_empty_sums(struct thread_totals *totals)
+{
+	struct work *sums[] = SUMS(totals);
+
+	for (size_t event = 0; event < totals->description->nr_events; event++) {
+		bool counted = false;
+		size_t i;
+
+		for (i = 0; i < ARRAY_SIZE(sums); i++)
+			counted |= sums[i]->total->events[event].counted;
+		for (i = 0; i < ARRAY_SIZE(sums); i++)
+			if (!sums[i]->total->time_ns)
+				sums[i]->total->events[event].counted = counted;
+	}
+}
+
+static void sum_up_processes(struct thread_totals *totals)
 {
 	const struct description *description = totals->description;
 	struct tasks *tasks = &totals->tasks;
 
-	totals->target_pid = target_pid;
-	if (!tasks->nr_threads)
-		return;
-
-	tasks_mark_target(tasks, target_pid);
+	tasks_mark_target(tasks, totals->target_pid);
 	qsort(tasks->threads, tasks->nr_threads, sizeof(struct thread *), compare_threads);
 	for (size_t i = 0; i < tasks->nr_threads && tasks->threads[i]->work.total; i++) {
 		struct thread *thread = tasks->threads[i];
@@ -110,6 +123,14 @@ void thread_totals_finish(struct thread_totals *totals, uint32_t target_pid)
 			 &thread->work);
 	}
 	qsort(tasks->processes, tasks->nr_processes, sizeof(struct process *), compare_processes);
+}
+
+void thread_totals_finish(struct thread_totals *totals, uint32_t target_pid)
+{
+	totals->target_pid = target_pid;
+	if (totals->tasks.nr_threads)
+		sum_up_processes(totals);
+	settle_empty_sums(totals);
 }
 
 uint32_t recorded_target(const struct description *description)

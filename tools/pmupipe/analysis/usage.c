@@ -41,7 +41,7 @@ void usage_add(struct usage *usage, const struct usage *more)
 double usage_coverage(const struct usage *usage, size_t event)
 {
 	if (!usage->time_ns)
-		return 1;
+		return usage->events[event].counted;
 	return (double)usage->events[event].counted_ns / (double)usage->time_ns;
 }
 

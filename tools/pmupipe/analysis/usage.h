@@ -23,12 +23,6 @@ double usage_coverage(const struct usage *usage, size_t event);
 /* NAN unless both events were counted all the time. */
 double usage_ipc(const struct usage *usage, struct ipc_events ipc);
 
-/* Where nothing ran, zero is the exact count. */
-static inline bool usage_counted(const struct usage *usage, size_t event)
-{
-	return usage->events[event].counted || !usage->time_ns;
-}
-
 /* The usage of a thread, or of several, on each core type. Starts as all zero. */
 struct work {
 	struct usage *total;		/* NULL until something is added */

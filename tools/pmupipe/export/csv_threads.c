@@ -43,7 +43,7 @@ static void put_rows(FILE *out, const struct description *description, const cha
 		fprintf(out, ",%" PRIu64 ",%" PRIu64, usage->time_ns, usage->switches);
 		for (size_t i = 0; i < description->nr_events; i++) {
 			fputc(',', out);
-			if (usage_counted(usage, i))
+			if (usage->events[i].counted)
 				fprintf(out, "%" PRIu64, usage->events[i].count);
 		}
 		fputc('\n', out);

@@ -10,7 +10,7 @@ static void add_usage(json_t *object, const struct description *description,
 	for (size_t i = 0; i < description->nr_events; i++) {
 		const char *name = description->events[i].name;
 
-		json_object_set_new(totals, name, usage_counted(usage, i) ?
+		json_object_set_new(totals, name, usage->events[i].counted ?
 				    json_count(usage->events[i].count) : json_null());
 		json_object_set_new(coverage, name, json_real(usage_coverage(usage, i)));
 	}

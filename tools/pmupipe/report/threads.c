@@ -26,7 +26,7 @@ static void add_counts(struct thread_table *rows, const struct usage *usage)
 	for (size_t i = 0; i < usage->nr_events; i++) {
 		double coverage = usage_coverage(usage, i);
 
-		if (!usage_counted(usage, i)) {
+		if (!usage->events[i].counted) {
 			table_cell(&rows->table, "not counted");
 		} else if (coverage < 1) {
 			table_cell(&rows->table, "(%.0f%%) %s", floor(100 * coverage),
