@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who may open the device, and unloading the module. */
-#include "raw_device.h"
+#include "raw_counts.h"
 
+#include <signal.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -85,6 +86,42 @@ TEST_F(module, cannot_be_unloaded_while_only_a_mapping_is_left)
 	EXPECT_EQ(EWOULDBLOCK, unload());
 	capture_unmap(&self->capture);
 	EXPECT_EQ(0, unload());
+}
+
+TEST_F(module, a_counts_descriptor_outlives_a_killed_recorder_and_holds_only_the_module)
+{
+	int fd = open_counts(self->capture.fd), device = open_device();
+	struct reading reading = read_counts(fd);
+	pid_t recorder = fork();
+
+	while (!recorder)
+		pause();
+	capture_close(&self->capture);
+	EXPECT_EQ(reading.epoch, read_counts(fd).epoch);
+
+	kill(recorder, SIGKILL);
+	waitpid(recorder, NULL, 0);
+	EXPECT_EQ(ESHUTDOWN, try_counts(fd, &reading));
+	EXPECT_EQ(0, nr_timers());
+	EXPECT_EQ(0, nr_ring_mappings());
+	EXPECT_EQ(0, select_cycles(device, ALL_CPUS, MS, nr_counters(device)));
+	close(device);
+
+	EXPECT_EQ(EWOULDBLOCK, unload());
+	close(fd);
+	EXPECT_EQ(0, unload());
+}
+
+TEST_F(module, can_be_unloaded_straight_after_recording_switches)
+{
+	capture_stop(&self->capture);
+	ASSERT_EQ(0, record_switches(self->capture.fd, PMUPIPE_SWITCHES_ON));
+	capture_start(&self->capture);
+	await_samples(&self->capture, 0, 2);
+	capture_close(&self->capture);
+	ASSERT_EQ(0, unload());
+	/* A probe that was left behind would now be called, on a switch, a fork or an exec. */
+	EXPECT_EQ(0, load());
 }
 
 TEST_F(module, closing_leaves_no_timer_and_no_ring)

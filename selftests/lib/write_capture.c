@@ -7,6 +7,8 @@
  *	cores NUMBER NAME CPUS		event ID NR_CPUS CODE NAME
  *	state TIME PERIOD REASON UID...	gap TIME TICKS CAUSE
  *	sample TIME UID DELTA...	wide TIME UID DELTA...
+ *	switch TIME PID TID MIGRATIONS UID COUNT...		switch_gap TIME RECORDS
+ *	task TIME PID TID PARENT PROCESS_BIRTH THREAD_BIRTH PARENT_BIRTH NAME
  *	packet TYPE WORD...		chunk TYPE WORD...
  *	ring CPU			the packets since the last, as a chunk
  *	skip CPU			the same, but the chunk goes missing
@@ -96,6 +98,21 @@ static void emit_ramp(uint64_t chunks)
 	}
 }
 
+static void put_task(void)
+{
+	char name[16] = "";
+	int i;
+
+	put(number(), 8);
+	for (i = 0; i < 4; i++)
+		put(i < 3 ? number() : 0, 4);
+	for (i = 0; i < 3; i++)
+		put(number(), 8);
+	snprintf(name, sizeof(name), "%s", word() ?: "");
+	for (i = 0; i < 16; i++)
+		put(name[i], 1);
+}
+
 static int add_packet(const char *verb)
 {
 	size_t start = nr_pending;
@@ -114,6 +131,18 @@ static int add_packet(const char *verb)
 			put(1, 4);
 		put(number(), 4);
 		put_rest(2, 2);
+	} else if (!strcmp(verb, "switch")) {
+		header[0] = 0xc0030000;
+		put(number(), 8);
+		for (int i = 0; i < 3; i++)
+			put(number(), 4);
+		put_rest(2, 4);
+	} else if (!strcmp(verb, "switch_gap")) {
+		header[0] = 0xc0050000;
+		put_rest(8, 8);
+	} else if (!strcmp(verb, "task")) {
+		header[0] = 0xc0060000;
+		put_task();
 	} else if (!strcmp(verb, "packet")) {
 		header[0] = number();
 		put_rest(4, 4);
