@@ -185,3 +185,24 @@ void pmupipe_seat_leave(struct pmupipe_seat *seat)
 	leave(seat);
 	pthread_mutex_unlock(&lock);
 }
+
+bool pmupipe_seat_write(struct pmupipe_seat *seat, const void *packet, size_t bytes)
+{
+	const size_t size = PMUPIPE_ARENA_RING_BYTES;
+	uint64_t head, end;
+	size_t first;
+
+	if (!seat->ring)
+		return false;
+	head = seat->ring->head;
+	end = __atomic_load_n(&seat->ring->tail, __ATOMIC_ACQUIRE) + size;
+	if (head + bytes > end)
+		return false;
+
+	first = MIN(bytes, size - head % size);
+	memcpy(seat->data + head % size, packet, first);
+	memcpy(seat->data, (const uint8_t *)packet + first, bytes - first);
+	pmupipe_seat_commit(seat, bytes);
+	seat->limit = MIN(end, roundup(head + bytes + 1, size));
+	return true;
+}

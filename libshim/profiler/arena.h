@@ -38,6 +38,7 @@ struct pmupipe_seat {
 	struct pmupipe_arena_ring *ring;	/* NULL if none was left */
 	uint8_t *data;
 	uint64_t epoch;
+	uint64_t limit;		/* up to this position there is room, and no wrap */
 };
 
 /* Moves to the current arena, if any. The descriptor in @setup lasts as long as the seat. */
@@ -50,22 +51,20 @@ static inline void pmupipe_seat_count_drop(const struct pmupipe_seat *seat)
 		__atomic_fetch_add(&seat->arena->header->drops, 1, __ATOMIC_RELAXED);
 }
 
-/* Whole or not at all. The seat has a ring, and @bytes is a multiple of 8. */
-static inline bool pmupipe_seat_write(const struct pmupipe_seat *seat, const void *packet,
-				      size_t bytes)
+/* Whole or not at all. @bytes is a multiple of 8. */
+bool pmupipe_seat_write(struct pmupipe_seat *seat, const void *packet, size_t bytes);
+
+/* The quick way, for a seat that has written before. NULL unless @bytes are known to be free. */
+static inline void *pmupipe_seat_reserve(const struct pmupipe_seat *seat, size_t bytes)
 {
 	uint64_t head = seat->ring->head;
-	size_t at = head % PMUPIPE_ARENA_RING_BYTES;
-	size_t first = MIN(bytes, PMUPIPE_ARENA_RING_BYTES - at);
 
-	if (head + bytes - __atomic_load_n(&seat->ring->tail, __ATOMIC_ACQUIRE) >
-	    PMUPIPE_ARENA_RING_BYTES)
-		return false;
-	memcpy(seat->data + at, packet, first);
-	if (first < bytes)
-		memcpy(seat->data, (const uint8_t *)packet + first, bytes - first);
-	__atomic_store_n(&seat->ring->head, head + bytes, __ATOMIC_RELEASE);
-	return true;
+	return head + bytes <= seat->limit ? seat->data + head % PMUPIPE_ARENA_RING_BYTES : NULL;
+}
+
+static inline void pmupipe_seat_commit(const struct pmupipe_seat *seat, size_t bytes)
+{
+	__atomic_store_n(&seat->ring->head, seat->ring->head + bytes, __ATOMIC_RELEASE);
 }
 
 #endif

@@ -9,7 +9,7 @@
 static const char overflow_name[] = "(too many or too deep)";
 
 const struct pmupipe_path pmupipe_root_path = { .name = "" };
-static const struct pmupipe_path overflow_path = { &pmupipe_root_path, overflow_name, NULL, 1, 1 };
+const struct pmupipe_path pmupipe_overflow_path = { &pmupipe_root_path, overflow_name, NULL, 1, 1 };
 
 /* Innermost of all locks. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -101,5 +101,5 @@ const struct pmupipe_path *pmupipe_find_path(const struct pmupipe_path *parent, 
 		path = add_copy(&paths, &key, sizeof(key), compare_paths);
 	nr_paths += path && !found;
 	unlock_tables();
-	return path ?: &overflow_path;
+	return path ?: &pmupipe_overflow_path;
 }

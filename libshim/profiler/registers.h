@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* Reads a thread's own perf event without a system call. */
+/* What the edge of a span does in assembly. Only arm64 has counters for it. */
 #ifndef PMUPIPE_PROFILER_REGISTERS_H
 #define PMUPIPE_PROFILER_REGISTERS_H
 
 #include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/syscall.h>
 
 #ifdef __aarch64__
 #define PMUPIPE_READ_CASE(n) \
@@ -17,6 +18,7 @@
 	PMUPIPE_READ_CASE(tens##9)
 
 /* @index is the page's: 0 while the event has no counter. */
+__attribute__((always_inline))
 static inline bool pmupipe_read_register(uint32_t index, uint64_t *value)
 {
 	switch (index) {
@@ -31,14 +33,33 @@ static inline bool pmupipe_read_register(uint32_t index, uint64_t *value)
 		return false;
 	}
 }
+
+/* Leaves errno alone. */
+static inline void pmupipe_quiet_ioctl(int fd, unsigned long number, void *argument)
+{
+	register long x0 __asm__("x0") = fd;
+	register unsigned long x1 __asm__("x1") = number;
+	register void *x2 __asm__("x2") = argument;
+	register long x8 __asm__("x8") = SYS_ioctl;
+
+	__asm__ volatile("svc #0" : "+r"(x0) : "r"(x1), "r"(x2), "r"(x8) : "memory");
+}
 #else
 static inline bool pmupipe_read_register(uint32_t index, uint64_t *value)
 {
 	return false;
 }
+
+static inline void pmupipe_quiet_ioctl(int fd, unsigned long number, void *argument)
+{
+}
 #endif
 
-/* The kernel changes the page only on this thread's CPU, so a compiler barrier is enough. */
+/*
+ * For a page that offers a counter of 32 bits. The kernel changes it only on
+ * this thread's CPU, so keeping the compiler in order is enough.
+ */
+__attribute__((always_inline))
 static inline bool pmupipe_read_page(const volatile struct perf_event_mmap_page *page,
 				     uint64_t *count)
 {
@@ -46,14 +67,12 @@ static inline bool pmupipe_read_page(const volatile struct perf_event_mmap_page 
 	uint64_t value;
 
 	do {
-		unsigned int spare_bits;
-
 		sequence = page->lock;
-		if (!page->cap_user_rdpmc || !pmupipe_read_register(page->index, &value))
+		if (!pmupipe_read_register(page->index, &value))
 			return false;
-		spare_bits = -page->pmc_width & 63;
-		*count = page->offset + ((int64_t)(value << spare_bits) >> spare_bits);
+		value = page->offset + (int32_t)value;
 	} while (page->lock != sequence);
+	*count = value;
 	return true;
 }
 

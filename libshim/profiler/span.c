@@ -10,13 +10,18 @@
 #define unlikely(condition)	__builtin_expect(!!(condition), 0)
 #define always_inline		inline __attribute__((always_inline))
 
-#define TIME_ONLY_BYTES		offsetof(struct pmupipe_span_run, counted)
+struct run_packet {
+	struct pmupipe_pkt_header header;
+	struct pmupipe_span_run run;
+};
+
+#define TIME_ONLY_BYTES		offsetof(struct run_packet, run.counted)
+#define COUNTED_BYTES(nr_events)	offsetof(struct run_packet, run.counts[nr_events])
 
 /* After a fork, too, the epoch differs. */
 static always_inline bool must_join(const struct pmupipe_thread *thread)
 {
-	return thread->seat.epoch != __atomic_load_n(&pmupipe_arena_epoch, __ATOMIC_RELAXED) ||
-	       thread->counters.must_reopen;
+	return thread->joined_epoch != __atomic_load_n(&pmupipe_arena_epoch, __ATOMIC_RELAXED);
 }
 
 __attribute__((cold, noinline)) static struct pmupipe_thread *prepare(void)
@@ -59,26 +64,39 @@ static always_inline const struct pmupipe_path **cache_slot(struct pmupipe_threa
 	return &thread->cache[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PMUPIPE_PATH_CACHE_BITS)];
 }
 
-static always_inline uint64_t push(struct pmupipe_thread *thread, const struct pmupipe_path *path,
-				   uint32_t flags, uint64_t link)
+static always_inline void read_counters(struct pmupipe_thread *thread,
+					struct pmupipe_reading *reading)
+{
+	if (unlikely(!pmupipe_thread_counters_read(&thread->counters, reading)))
+		thread->joined_epoch = 0;
+}
+
+/* Not inlined, so that the reading of registers exists once, and its callers end with a jump. */
+__attribute__((noinline))
+static uint64_t push(struct pmupipe_thread *thread, const struct pmupipe_path *path, uint64_t flags,
+		     uint64_t link)
 {
 	struct pmupipe_frame *frame = ++thread->top;
 
 	frame->token = ++thread->last_token;
 	frame->path = path;
-	frame->epoch = pmupipe_gate() & PMUPIPE_GATE_LISTENING ? thread->seat.epoch : 0;
-	frame->run.path = path->id;
-	frame->run.flags = flags;
-	frame->run.link = link;
+	frame->epoch = thread->seat.epoch;
 	frame->event = NULL;
-	if (unlikely(thread->profiler) && !flags)
-		frame->event = pmupipe_event_begin(thread->profiler, frame[-1].event, path, link);
+	frame->flags = flags;
+	frame->link = link;
+	if (unlikely(thread->profiler)) {
+		if (!(pmupipe_gate() & PMUPIPE_GATE_LISTENING))
+			frame->epoch = 0;
+		if (!flags)
+			frame->event = pmupipe_event_begin(thread->profiler, frame[-1].event, path,
+							   link);
+	}
 
 	/* The counters last, and first at the end, so that they see the least of us. */
-	frame->run.start_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
+	frame->start_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
 	frame->start.counted = 0;
 	if (thread->counters.way)
-		pmupipe_thread_counters_read(&thread->counters, &frame->start);
+		read_counters(thread, &frame->start);
 	return frame->token;
 }
 
@@ -118,6 +136,31 @@ __attribute__((noinline)) static uint64_t begin_interned(const char *name, const
 		*slot = path;
 	}
 	return push(thread, path, 0, guid);
+}
+
+__attribute__((noinline))
+static uint64_t begin_elsewhere(const struct pmupipe_span_handle **site,
+				const struct pmupipe_path *path, const char *name)
+{
+	uint64_t span = path ? begin_interned(path->name, NULL, 0) : begin_text(name);
+
+	/* Once only, or threads with different parents would fight over it. */
+	if (span && !path && pmupipe_self->top->path != &pmupipe_overflow_path)
+		__atomic_store_n(site, (const void *)pmupipe_self->top->path, __ATOMIC_RELEASE);
+	return span;
+}
+
+/* The site remembers the first path that began there, which mostly is the only one. */
+uint64_t pmupipe_span_begin_at(const struct pmupipe_span_handle **site, const char *name)
+{
+	const struct pmupipe_path *path = (const void *)__atomic_load_n(site, __ATOMIC_ACQUIRE);
+	struct pmupipe_thread *thread = pmupipe_self;
+
+	if (unlikely(!path || !thread || path->parent != thread->top->path ||
+		     thread->top == thread->last || must_join(thread) ||
+		     !(pmupipe_gate() & PMUPIPE_GATE_LISTENING)))
+		return begin_elsewhere(site, path, name);
+	return push(thread, path, 0, 0);
 }
 
 uint64_t pmupipe_span_begin(const char *name)
@@ -170,58 +213,111 @@ const struct pmupipe_profiler_event *pmupipe_span_event(uint64_t span)
 	return frame && frame->event ? &frame->event->public : NULL;
 }
 
-/* As after longjmp(). When those within it ended is not known. */
-__attribute__((cold, noinline)) static bool unwind_to(struct pmupipe_thread *thread, uint64_t span)
+/* @stop is NULL if nothing was counted. */
+static always_inline void fill(struct run_packet *packet, size_t bytes,
+			       const struct pmupipe_frame *frame, const struct pmupipe_reading *stop,
+			       uint64_t end_ns)
 {
-	const struct pmupipe_frame *frame = find_frame(thread, span);
-
-	while (frame && thread->top != frame)
-		pmupipe_thread_abandon(thread);
-	return frame;
+	packet->header.type = PMUPIPE_PKT_SPAN_RUN;
+	packet->header.length = bytes - sizeof(packet->header);
+	packet->run.path = frame->path->id;
+	packet->run.flags = frame->flags;
+	packet->run.start_ns = frame->start_ns;
+	packet->run.end_ns = end_ns;
+	packet->run.link = frame->link;
+	if (!stop)
+		return;
+	packet->run.counted = stop->epoch == frame->start.epoch ? stop->counted : 0;
+	for (size_t i = (bytes - COUNTED_BYTES(0)) / sizeof(uint64_t); i--;)
+		packet->run.counts[i] = stop->values[i] - frame->start.values[i];
 }
 
-static always_inline void publish(struct pmupipe_thread *thread, struct pmupipe_frame *frame,
-				  uint32_t length)
+static always_inline bool is_wanted(const struct pmupipe_thread *thread,
+				    const struct pmupipe_frame *frame)
 {
-	bool known = pmupipe_is_announced(thread, frame->path) && !frame->run.flags;
+	return frame->epoch == thread->seat.epoch && pmupipe_gate() & PMUPIPE_GATE_LISTENING;
+}
 
-	frame->header = (struct pmupipe_pkt_header) { PMUPIPE_PKT_SPAN_RUN, length };
-	if (unlikely(!known))
-		known = pmupipe_thread_announce(thread, frame->path) &&
-			pmupipe_thread_announce(thread, frame[-1].path);
-	if (unlikely(!known ||
-		     !pmupipe_seat_write(&thread->seat, &frame->header,
-					 sizeof(frame->header) + length)))
+/* For a profiler, an adoption, a path's first run, and the end of the ring. */
+__attribute__((noinline))
+static void finish_slowly(struct pmupipe_thread *thread, const struct pmupipe_frame *frame,
+			  size_t bytes, const struct pmupipe_reading *stop, uint64_t end_ns)
+{
+	struct run_packet packet;
+
+	packet.run.counted = 0;
+	fill(&packet, bytes, frame, stop, end_ns);
+	if (frame->event)
+		pmupipe_event_end(frame->event, &packet.run, &thread->counters.setup.events);
+	if (frame->epoch && is_wanted(thread, frame) &&
+	    !(pmupipe_thread_announce(thread, frame->path) &&
+	      pmupipe_thread_announce(thread, frame[-1].path) &&
+	      pmupipe_seat_write(&thread->seat, &packet, bytes)))
 		pmupipe_seat_count_drop(&thread->seat);
 }
 
-__attribute__((noinline)) static int end(uint64_t span)
+static always_inline void finish(struct pmupipe_thread *thread, const struct pmupipe_frame *frame,
+				 size_t bytes, const struct pmupipe_reading *stop)
 {
-	struct pmupipe_thread *thread = pmupipe_self;
-	uint32_t length = TIME_ONLY_BYTES;
-	struct pmupipe_frame *frame;
+	uint64_t end_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
+	struct run_packet *packet = NULL;
 
-	if (unlikely(!thread || thread->top->token != span) && !unwind_to(thread, span))
-		return -EINVAL;
-
-	frame = thread->top--;
-	frame->run.counted = 0;
-	if (frame->start.counted) {
-		frame->run.counted = pmupipe_thread_counters_since(&thread->counters, &frame->start,
-								   frame->run.counts);
-		length += (1 + thread->counters.setup.events.nr) * sizeof(uint64_t);
+	/* A path can only have been announced if the thread has a ring. */
+	if (!((uintptr_t)frame->event | frame->flags) && is_wanted(thread, frame) &&
+	    pmupipe_is_announced(thread, frame->path))
+		packet = pmupipe_seat_reserve(&thread->seat, bytes);
+	if (unlikely(!packet)) {
+		finish_slowly(thread, frame, bytes, stop, end_ns);
+		return;
 	}
-	frame->run.end_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
+	fill(packet, bytes, frame, stop, end_ns);
+	pmupipe_seat_commit(&thread->seat, bytes);
+}
 
-	if (unlikely(frame->event))
-		pmupipe_event_end(frame->event, &frame->run, &thread->counters.setup.events);
-	if (frame->epoch && frame->epoch == thread->seat.epoch &&
-	    pmupipe_gate() & PMUPIPE_GATE_LISTENING)
-		publish(thread, frame, length);
+__attribute__((noinline))
+static int end_counted(struct pmupipe_thread *thread, const struct pmupipe_frame *frame)
+{
+	struct pmupipe_reading stop;
+
+	read_counters(thread, &stop);
+	finish(thread, frame, COUNTED_BYTES(thread->counters.setup.events.nr), &stop);
 	return 0;
+}
+
+__attribute__((noinline))
+static int end_uncounted(struct pmupipe_thread *thread, const struct pmupipe_frame *frame)
+{
+	finish(thread, frame, TIME_ONLY_BYTES, NULL);
+	return 0;
+}
+
+static always_inline int end_innermost(struct pmupipe_thread *thread)
+{
+	const struct pmupipe_frame *frame = thread->top--;
+
+	return frame->start.counted ? end_counted(thread, frame) : end_uncounted(thread, frame);
+}
+
+/* As after longjmp(). When those within it ended is not known. */
+__attribute__((cold, noinline)) static int end_outer(struct pmupipe_thread *thread, uint64_t span)
+{
+	const struct pmupipe_frame *frame = find_frame(thread, span);
+
+	if (!frame)
+		return -EINVAL;
+	while (thread->top != frame)
+		pmupipe_thread_abandon(thread);
+	return end_innermost(thread);
 }
 
 int pmupipe_span_end(uint64_t span)
 {
-	return span ? end(span) : 0;
+	struct pmupipe_thread *thread;
+
+	if (!span)
+		return 0;
+	thread = pmupipe_self;
+	if (unlikely(!thread || thread->top->token != span))
+		return end_outer(thread, span);
+	return end_innermost(thread);
 }

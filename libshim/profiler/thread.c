@@ -96,6 +96,7 @@ void pmupipe_thread_join(struct pmupipe_thread *thread)
 	pmupipe_thread_counters_close(&thread->counters);
 	pmupipe_seat_take(&thread->seat, &thread->counters.setup);
 	pmupipe_thread_counters_open(&thread->counters);
+	thread->joined_epoch = thread->seat.epoch;
 	if (thread->is_announced)
 		memset(thread->announced, 0, sizeof(thread->announced));
 	thread->is_announced = false;
@@ -110,7 +111,7 @@ void pmupipe_thread_join(struct pmupipe_thread *thread)
 
 static bool write_packet(struct pmupipe_thread *thread, const struct pmupipe_writer *packet)
 {
-	return thread->seat.ring && pmupipe_seat_write(&thread->seat, packet->data, packet->used);
+	return pmupipe_seat_write(&thread->seat, packet->data, packet->used);
 }
 
 static bool announce_thread(struct pmupipe_thread *thread, struct pmupipe_writer packet)
@@ -161,10 +162,12 @@ void pmupipe_thread_forked(void)
 	if (!thread)
 		return;
 	thread->seat = (struct pmupipe_seat) {};
+	thread->joined_epoch = 0;
 	thread->counters.way = PMUPIPE_WAY_NONE;
 	thread->counters.nr_pages = 0;
 	for (struct pmupipe_frame *frame = thread->top; frame != thread->frames; frame--) {
 		frame->epoch = 0;
 		frame->start.counted = 0;
 	}
+	memset(thread->announced, 0, sizeof(thread->announced));
 }

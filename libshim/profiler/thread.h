@@ -13,18 +13,19 @@
 struct pmupipe_frame {
 	uint64_t token;
 	const struct pmupipe_path *path;
-	struct pmupipe_kept_event *event;	/* NULL without a profiler */
 	uint64_t epoch;				/* of its seat; 0 if nobody listened */
+	struct pmupipe_kept_event *event;	/* NULL without a profiler */
+	uint64_t flags;				/* these three as in its run */
+	uint64_t link;
+	uint64_t start_ns;
 	struct pmupipe_reading start;
-	/* Its packet, ready to be copied. */
-	struct pmupipe_pkt_header header;
-	struct pmupipe_span_run run;
 };
 
 struct pmupipe_thread {
 	/* The first frame stands for the root, so that there always is a top. */
 	struct pmupipe_frame *frames, *top, *last;
 	uint64_t last_token;
+	uint64_t joined_epoch;	/* its seat's, or 0 if it must join again */
 	struct pmupipe_profiler *profiler;
 	struct pmupipe_seat seat;
 	struct pmupipe_thread_counters counters;

@@ -2,17 +2,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "registers.h"
 #include "thread_counters.h"
 
 /* Of Arm's PMU driver, in config1. */
 #define WANT_USER_ACCESS	(1U << 1)
-#define DIRECT_EPOCH		0
 
 bool pmupipe_is_counts_fd(int fd)
 {
@@ -78,15 +75,8 @@ static enum pmupipe_span_obstacle open_event(const struct pmupipe_event *event,
 	if (page == MAP_FAILED)
 		return PMUPIPE_OBSTACLE_PERMISSION;
 	*result = page;
-	return page->cap_user_rdpmc ? PMUPIPE_OBSTACLE_NONE : PMUPIPE_OBSTACLE_USER_ACCESS;
-}
-
-static inline bool read_pages(const struct pmupipe_thread_counters *counters, uint64_t *values)
-{
-	for (unsigned int i = 0; i < counters->nr_pages; i++)
-		if (counters->pages[i] && !pmupipe_read_page(counters->pages[i], &values[i]))
-			return false;
-	return true;
+	return page->cap_user_rdpmc && page->pmc_width == 32 ? PMUPIPE_OBSTACLE_NONE :
+								PMUPIPE_OBSTACLE_USER_ACCESS;
 }
 
 static enum pmupipe_span_obstacle open_direct(struct pmupipe_thread_counters *counters)
@@ -95,21 +85,22 @@ static enum pmupipe_span_obstacle open_direct(struct pmupipe_thread_counters *co
 	enum pmupipe_span_obstacle obstacle;
 	uint64_t values[PMUPIPE_MAX_EVENTS];
 
-	if (counters->must_reopen)
+	if (counters->was_outranked)
 		return PMUPIPE_OBSTACLE_COUNTERS;
 	if (!(setup->ways & PMUPIPE_WAY_DIRECT))
 		return PMUPIPE_OBSTACLE_CHOICE;
 
 	obstacle = check_machine();
 	while (!obstacle && counters->nr_pages < setup->events.nr) {
-		unsigned int i = counters->nr_pages++;
+		size_t i = counters->nr_pages++;
 
 		counters->pages[i] = NULL;
 		if (setup->countable >> i & 1)
 			obstacle = open_event(&setup->events.events[i], &counters->pages[i]);
 	}
-	return obstacle ?: read_pages(counters, values) ? PMUPIPE_OBSTACLE_NONE :
-							  PMUPIPE_OBSTACLE_COUNTERS;
+	if (!obstacle && !pmupipe_read_pages(counters, values))
+		return PMUPIPE_OBSTACLE_COUNTERS;
+	return obstacle;
 }
 
 void pmupipe_thread_counters_open(struct pmupipe_thread_counters *counters)
@@ -117,7 +108,7 @@ void pmupipe_thread_counters_open(struct pmupipe_thread_counters *counters)
 	const struct pmupipe_span_setup *setup = &counters->setup;
 
 	counters->obstacle = setup->events.nr ? open_direct(counters) : PMUPIPE_OBSTACLE_NONE;
-	counters->must_reopen = false;
+	counters->was_outranked = false;
 	if (!setup->events.nr)
 		return;
 	if (counters->obstacle)
@@ -134,50 +125,4 @@ void pmupipe_thread_counters_close(struct pmupipe_thread_counters *counters)
 		if (counters->pages[--counters->nr_pages])
 			munmap(counters->pages[counters->nr_pages], getpagesize());
 	counters->way = PMUPIPE_WAY_NONE;
-}
-
-__attribute__((noinline))
-static uint64_t ask_module(const struct pmupipe_span_setup *setup, void *values, uint64_t *epoch)
-{
-	struct pmupipe_ioc_counts request = {
-		.size = sizeof(request),
-		.nr_values = setup->events.nr,
-		.values = (uintptr_t)values,
-	};
-	int saved_errno = errno;
-
-	/* After a failure, nothing is counted. */
-	ioctl(setup->fd, PMUPIPE_IOC_READ_COUNTS, &request);
-	errno = saved_errno;
-	*epoch = request.out_epoch;
-	return request.out_counted;
-}
-
-static inline uint64_t read_values(struct pmupipe_thread_counters *counters, uint64_t *values,
-				   uint64_t *epoch)
-{
-	if (counters->way == PMUPIPE_WAY_MODULE)
-		return ask_module(&counters->setup, values, epoch);
-	*epoch = DIRECT_EPOCH;
-	if (read_pages(counters, values))
-		return counters->setup.countable;
-	/* A pinned event that once found no counter stays off. */
-	counters->must_reopen = true;
-	return 0;
-}
-
-void pmupipe_thread_counters_read(struct pmupipe_thread_counters *counters,
-				  struct pmupipe_reading *reading)
-{
-	reading->counted = read_values(counters, reading->values, &reading->epoch);
-}
-
-uint64_t pmupipe_thread_counters_since(struct pmupipe_thread_counters *counters,
-				       const struct pmupipe_reading *start, uint64_t *counts)
-{
-	uint64_t epoch, counted = read_values(counters, counts, &epoch);
-
-	for (unsigned int i = 0; i < counters->setup.events.nr; i++)
-		counts[i] -= start->values[i];
-	return epoch == start->epoch ? counted : 0;
 }

@@ -4,6 +4,7 @@
 #define PMUPIPE_PROFILER_THREAD_COUNTERS_H
 
 #include "codec/spans.h"
+#include "registers.h"
 
 #define PMUPIPE_CORE_PMUS	"/sys/bus/event_source/devices/armv*"
 
@@ -14,25 +15,56 @@ struct pmupipe_reading {
 };
 
 struct pmupipe_thread_counters {
-	struct pmupipe_span_setup setup;
 	enum pmupipe_span_way way;
 	enum pmupipe_span_obstacle obstacle;
+	bool was_outranked;	/* its own counters were taken from it */
+	size_t nr_pages;
 	/* Of the direct way, by event. NULL for one that the cores lack. */
 	struct perf_event_mmap_page *pages[PMUPIPE_MAX_EVENTS];
-	unsigned int nr_pages;
-	bool must_reopen;	/* its own counters were taken from it */
+	struct pmupipe_span_setup setup;
 };
 
 /* Chooses the way, for the calling thread and the setup in @counters. */
 void pmupipe_thread_counters_open(struct pmupipe_thread_counters *counters);
 void pmupipe_thread_counters_close(struct pmupipe_thread_counters *counters);
-/* These need a way. The second returns which of @counts are valid. */
-void pmupipe_thread_counters_read(struct pmupipe_thread_counters *counters,
-				  struct pmupipe_reading *reading);
-uint64_t pmupipe_thread_counters_since(struct pmupipe_thread_counters *counters,
-				       const struct pmupipe_reading *start, uint64_t *counts);
-
 /* An inherited number may have been closed, and may since stand for anything. */
 bool pmupipe_is_counts_fd(int fd);
+
+__attribute__((always_inline))
+static inline bool pmupipe_read_pages(const struct pmupipe_thread_counters *counters,
+				      uint64_t *values)
+{
+	for (size_t i = counters->nr_pages; i--;)
+		if (counters->pages[i] && !pmupipe_read_page(counters->pages[i], &values[i]))
+			return false;
+	return true;
+}
+
+/* Needs a way. False if the counters must be opened again. */
+__attribute__((always_inline))
+static inline bool pmupipe_thread_counters_read(struct pmupipe_thread_counters *counters,
+						struct pmupipe_reading *reading)
+{
+	if (counters->way == PMUPIPE_WAY_MODULE) {
+		struct pmupipe_ioc_counts request = {
+			sizeof(request), counters->setup.events.nr, (uintptr_t)reading->values,
+		};
+
+		/* After a failure, nothing is counted. */
+		pmupipe_quiet_ioctl(counters->setup.fd, PMUPIPE_IOC_READ_COUNTS, &request);
+		reading->counted = request.out_counted;
+		reading->epoch = request.out_epoch;
+		return true;
+	}
+
+	reading->epoch = 0;
+	reading->counted = counters->setup.countable;
+	if (pmupipe_read_pages(counters, reading->values))
+		return true;
+	/* A pinned event that once found no counter stays off. */
+	reading->counted = 0;
+	counters->was_outranked = true;
+	return false;
+}
 
 #endif

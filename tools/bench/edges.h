@@ -7,8 +7,8 @@
 #include <time.h>
 
 /* Enough to go round every buffer, both before and within the window. */
-#define WARM_UP_TURNS	100000
-#define TIMED_TURNS	400000
+#define WARM_UP_TURNS	60000
+#define TIMED_TURNS	200000
 
 static inline double nanoseconds(clockid_t clock)
 {

@@ -17,7 +17,7 @@ extern "C" {
 #endif
 
 /* These last until the end of the enclosing scope. */
-#define PMUPIPE_SPAN(name)	PMUPIPE_SCOPED_(pmupipe_span_begin(name), __COUNTER__)
+#define PMUPIPE_SPAN(name)	PMUPIPE_SCOPED_(PMUPIPE_BEGIN_(name, #name), __COUNTER__)
 #define PMUPIPE_ADOPT(handle)	PMUPIPE_SCOPED_(pmupipe_span_adopt(handle), __COUNTER__)
 
 /* Returns what to pass to pmupipe_span_end(): 0 if nobody wants the span. @name is copied. */
@@ -122,6 +122,8 @@ int pmupipe_profiler_clear(struct pmupipe_profiler *profiler);
 
 /* The rest is for the macros alone. Zero while nobody wants spans. */
 extern uint64_t pmupipe_span_gate;
+/* @site starts as NULL, and always comes with the same @name. */
+uint64_t pmupipe_span_begin_at(const struct pmupipe_span_handle **site, const char *name);
 
 static inline void pmupipe_end_scope_(const uint64_t *span)
 {
@@ -129,6 +131,13 @@ static inline void pmupipe_end_scope_(const uint64_t *span)
 		pmupipe_span_end(*span);
 }
 
+/* Only a literal is sure to be the same each time: inlining makes other things constant. */
+#define PMUPIPE_BEGIN_(name, spelling) __extension__({					\
+	static const struct pmupipe_span_handle *pmupipe_site_;				\
+											\
+	(spelling)[0] == '"' && __builtin_constant_p(name) ?				\
+	pmupipe_span_begin_at(&pmupipe_site_, name) : pmupipe_span_begin(name);		\
+})
 #define PMUPIPE_SCOPE_NAME_(number)	pmupipe_scope_##number
 #define PMUPIPE_SCOPED_(begin, number)							\
 	const uint64_t PMUPIPE_SCOPE_NAME_(number)					\

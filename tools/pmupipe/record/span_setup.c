@@ -50,7 +50,7 @@ static void choose_countable(struct pmupipe_span_setup *setup, const struct pmup
 /* A client may still fail where we did not, and then the report says why. */
 static void require_direct(const struct pmupipe_span_setup *setup)
 {
-	struct pmupipe_thread_counters trial = { *setup };
+	struct pmupipe_thread_counters trial = { .setup = *setup };
 
 	pmupipe_thread_counters_open(&trial);
 	pmupipe_thread_counters_close(&trial);
