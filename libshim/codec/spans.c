@@ -103,7 +103,15 @@ bool pmupipe_get_span_run(struct pmupipe_reader *body, struct pmupipe_span_run *
 	run->flags = pmupipe_get_u32(body);
 	run->start_ns = pmupipe_get_u64(body);
 	run->end_ns = pmupipe_get_u64(body);
-	run->link = pmupipe_get_u64(body);
+	run->link = 0;
+	if (run->flags & PMUPIPE_RUN_LINKED) {
+		struct pmupipe_reader last = *body;
+
+		body->failed |= pmupipe_left(body) < sizeof(run->link);
+		body->size -= body->failed ? 0 : sizeof(run->link);
+		pmupipe_seek(&last, body->size);
+		run->link = pmupipe_get_u64(&last);
+	}
 	run->counted = pmupipe_left(body) ? pmupipe_get_u64(body) : 0;
 	for (unsigned int i = 0; i < PMUPIPE_MAX_EVENTS && run->counted >> i; i++)
 		run->counts[i] = pmupipe_get_u64(body);

@@ -82,16 +82,20 @@ struct pmupipe_span_path {
 
 /* The thread worked for another's span. @link is the path that was open on it before. */
 #define PMUPIPE_RUN_ADOPTED	(1U << 0)
+#define PMUPIPE_RUN_LINKED	(1U << 1)
 
-/* Written when a span ends, so children come first. All from @counted may be left out. */
+/*
+ * Written when a span ends, so children come first. Its packet has @counted and
+ * the thread's @counts only if it was counted, and ends with @link only if linked.
+ */
 struct pmupipe_span_run {
 	uint32_t path;
 	uint32_t flags;
 	uint64_t start_ns;
 	uint64_t end_ns;
-	uint64_t link;		/* a GUID, or 0 */
 	uint64_t counted;	/* a bit for each event */
 	uint64_t counts[PMUPIPE_MAX_EVENTS];
+	uint64_t link;		/* a GUID, or 0 */
 };
 
 void pmupipe_put_span_thread(struct pmupipe_writer *writer,

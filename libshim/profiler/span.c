@@ -87,7 +87,7 @@ static uint64_t push(struct pmupipe_thread *thread, const struct pmupipe_path *p
 	if (unlikely(thread->profiler)) {
 		if (!(pmupipe_gate() & PMUPIPE_GATE_LISTENING))
 			frame->epoch = 0;
-		if (!flags)
+		if (!(flags & PMUPIPE_RUN_ADOPTED))
 			frame->event = pmupipe_event_begin(thread->profiler, frame[-1].event, path,
 							   link);
 	}
@@ -135,7 +135,7 @@ __attribute__((noinline)) static uint64_t begin_interned(const char *name, const
 					 name ?: pmupipe_name_text(pmupipe_intern(NULL)), backend);
 		*slot = path;
 	}
-	return push(thread, path, 0, guid);
+	return push(thread, path, guid ? PMUPIPE_RUN_LINKED : 0, guid);
 }
 
 __attribute__((noinline))
@@ -194,7 +194,8 @@ uint64_t pmupipe_span_adopt(const struct pmupipe_span_handle *handle)
 
 	if (!thread)
 		return 0;
-	return push(thread, (const void *)handle, PMUPIPE_RUN_ADOPTED, thread->top->path->id);
+	return push(thread, (const void *)handle, PMUPIPE_RUN_ADOPTED | PMUPIPE_RUN_LINKED,
+		    thread->top->path->id);
 }
 
 static struct pmupipe_frame *find_frame(const struct pmupipe_thread *thread, uint64_t span)
@@ -224,7 +225,6 @@ static always_inline void fill(struct run_packet *packet, size_t bytes,
 	packet->run.flags = frame->flags;
 	packet->run.start_ns = frame->start_ns;
 	packet->run.end_ns = end_ns;
-	packet->run.link = frame->link;
 	if (!stop)
 		return;
 	packet->run.counted = stop->epoch == frame->start.epoch ? stop->counted : 0;
@@ -238,7 +238,7 @@ static always_inline bool is_wanted(const struct pmupipe_thread *thread,
 	return frame->epoch == thread->seat.epoch && pmupipe_gate() & PMUPIPE_GATE_LISTENING;
 }
 
-/* For a profiler, an adoption, a path's first run, and the end of the ring. */
+/* For a profiler, a link, a path's first run, and the end of the ring. */
 __attribute__((noinline))
 static void finish_slowly(struct pmupipe_thread *thread, const struct pmupipe_frame *frame,
 			  size_t bytes, const struct pmupipe_reading *stop, uint64_t end_ns)
@@ -249,6 +249,11 @@ static void finish_slowly(struct pmupipe_thread *thread, const struct pmupipe_fr
 	fill(&packet, bytes, frame, stop, end_ns);
 	if (frame->event)
 		pmupipe_event_end(frame->event, &packet.run, &thread->counters.setup.events);
+	if (frame->flags & PMUPIPE_RUN_LINKED) {
+		memcpy((uint8_t *)&packet + bytes, &frame->link, sizeof(frame->link));
+		bytes += sizeof(frame->link);
+		packet.header.length += sizeof(frame->link);
+	}
 	if (frame->epoch && is_wanted(thread, frame) &&
 	    !(pmupipe_thread_announce(thread, frame->path) &&
 	      pmupipe_thread_announce(thread, frame[-1].path) &&

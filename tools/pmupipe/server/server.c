@@ -16,7 +16,7 @@
 /* For what a live client still holds when the capture ends. */
 #define LAST_PACKETS_NS		(200 * NS_PER_MS)
 #define ACCEPT_RETRY_NS		(100 * NS_PER_MS)
-/* A thread would need to end five million spans a second to fill its ring meanwhile. */
+/* A thread would need to end six million spans a second to fill its ring meanwhile. */
 #define SPAN_INTERVAL_NS	(10 * NS_PER_MS)
 #define NEVER			UINT64_MAX
 
