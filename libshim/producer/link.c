@@ -63,7 +63,8 @@ ssize_t pmupipe_link_receive(int fd, void *bytes, size_t length, int *passed_fd)
 
 	if (received < 0)
 		return -errno;
-	if (rights.header.cmsg_type == SCM_RIGHTS && rights.header.cmsg_len == sizeof(rights.bytes)) {
+	if (rights.header.cmsg_type == SCM_RIGHTS &&
+	    rights.header.cmsg_len == sizeof(rights.bytes)) {
 		if (*passed_fd >= 0)
 			close(*passed_fd);
 		memcpy(passed_fd, CMSG_DATA(&rights.header), sizeof(*passed_fd));

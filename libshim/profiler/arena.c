@@ -11,8 +11,8 @@
 
 uint64_t pmupipe_arena_epoch = 1;
 
-/* Within the service's lock. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Within the service's lock. Zero is PTHREAD_MUTEX_INITIALIZER, at which sparse balks. */
+static pthread_mutex_t lock;
 static struct pmupipe_arena *current;
 
 /* Returns the descriptor, or -1. */
@@ -89,13 +89,13 @@ struct pmupipe_arena *pmupipe_arena_create(const char *setup_text, int *fd)
 
 void pmupipe_arena_set_up(struct pmupipe_arena *arena, const char *setup_text, int fd)
 {
-	struct pmupipe_span_setup setup;
+	char in_force[PMUPIPE_SETUP_TEXT_BYTES];
 
-	pmupipe_parse_span_setup(setup_text, &setup);
 	pthread_mutex_lock(&lock);
+	pmupipe_format_span_setup(in_force, &arena->setup);
 	/* What was inherited mostly serves, and a change would cost open spans their counts. */
-	if (arena->received_fd < 0 && memcmp(&setup, &arena->setup, sizeof(setup)) != 0) {
-		arena->setup = setup;
+	if (arena->received_fd < 0 && strcmp(setup_text, in_force) != 0) {
+		pmupipe_parse_span_setup(setup_text, &arena->setup);
 		arena->setup.fd = fd;
 		arena->received_fd = fd;
 		__atomic_fetch_add(&pmupipe_arena_epoch, 1, __ATOMIC_RELAXED);

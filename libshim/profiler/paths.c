@@ -12,7 +12,7 @@ const struct pmupipe_path pmupipe_root_path = { .name = "" };
 const struct pmupipe_path pmupipe_overflow_path = { &pmupipe_root_path, overflow_name, NULL, 1, 1 };
 
 /* Innermost of all locks. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock;
 static void *names, *paths;
 static uint32_t nr_names, nr_paths = 2;
 
@@ -26,8 +26,9 @@ static void unlock_tables(void)
 	pthread_mutex_unlock(&lock);
 }
 
-static void add_fork_handlers(void)
+static void prepare_lock(void)
 {
+	pthread_mutex_init(&lock, NULL);
 	pthread_atfork(lock_tables, unlock_tables, unlock_tables);
 }
 
@@ -35,7 +36,7 @@ static void enter(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	pthread_once(&once, add_fork_handlers);
+	pthread_once(&once, prepare_lock);
 	lock_tables();
 }
 

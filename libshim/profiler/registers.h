@@ -9,29 +9,24 @@
 #include <sys/syscall.h>
 
 #ifdef __aarch64__
-#define PMUPIPE_READ_CASE(n) \
-	case (n) + 1: __asm__ volatile("mrs %0, pmevcntr" #n "_el0" : "=r"(*value)); return true;
-#define PMUPIPE_READ_CASES(tens) \
-	PMUPIPE_READ_CASE(tens##0) PMUPIPE_READ_CASE(tens##1) PMUPIPE_READ_CASE(tens##2) \
-	PMUPIPE_READ_CASE(tens##3) PMUPIPE_READ_CASE(tens##4) PMUPIPE_READ_CASE(tens##5) \
-	PMUPIPE_READ_CASE(tens##6) PMUPIPE_READ_CASE(tens##7) PMUPIPE_READ_CASE(tens##8) \
-	PMUPIPE_READ_CASE(tens##9)
+#define PMUPIPE_NR_REGISTERS	32
 
-/* @index is the page's: 0 while the event has no counter. */
+/* @index is the page's: 0 while the event has no counter. The cycle counter is the last. */
 __attribute__((always_inline))
 static inline bool pmupipe_read_register(uint32_t index, uint64_t *value)
 {
-	switch (index) {
-	PMUPIPE_READ_CASES()
-	PMUPIPE_READ_CASES(1)
-	PMUPIPE_READ_CASES(2)
-	PMUPIPE_READ_CASE(30)
-	case 32:
-		__asm__ volatile("mrs %0, pmccntr_el0" : "=r"(*value));
-		return true;
-	default:
+	if (index - 1 >= PMUPIPE_NR_REGISTERS)
 		return false;
-	}
+	/* A table of 16-byte entries. "hint #36" is BTI's landing pad, or a no-op. */
+	__asm__ volatile("adr %0, 1f\n"
+			 "add %0, %0, %w1, uxtw #4\n"
+			 "br %0\n"
+			 "1: .irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
+			 "hint #36; mrs %0, pmevcntr\\n\\()_el0; b 2f; nop\n"
+			 ".endr\n"
+			 "hint #36; mrs %0, pmccntr_el0\n"
+			 "2:" : "=&r"(*value) : "r"(index - 1));
+	return true;
 }
 
 /* Leaves errno alone. */

@@ -8,7 +8,6 @@
 #include "thread.h"
 
 #define unlikely(condition)	__builtin_expect(!!(condition), 0)
-#define always_inline		inline __attribute__((always_inline))
 
 struct run_packet {
 	struct pmupipe_pkt_header header;
@@ -19,7 +18,7 @@ struct run_packet {
 #define COUNTED_BYTES(nr_events)	offsetof(struct run_packet, run.counts[nr_events])
 
 /* After a fork, too, the epoch differs. */
-static always_inline bool must_join(const struct pmupipe_thread *thread)
+static __always_inline bool must_join(const struct pmupipe_thread *thread)
 {
 	return thread->joined_epoch != __atomic_load_n(&pmupipe_arena_epoch, __ATOMIC_RELAXED);
 }
@@ -46,7 +45,7 @@ __attribute__((cold, noinline)) static struct pmupipe_thread *prepare(void)
 }
 
 /* Returns the calling thread, with room for a frame, if anybody wants its spans. */
-static always_inline struct pmupipe_thread *enter(void)
+static __always_inline struct pmupipe_thread *enter(void)
 {
 	struct pmupipe_thread *thread = pmupipe_self;
 
@@ -56,7 +55,7 @@ static always_inline struct pmupipe_thread *enter(void)
 											 NULL;
 }
 
-static always_inline const struct pmupipe_path **cache_slot(struct pmupipe_thread *thread,
+static __always_inline const struct pmupipe_path **cache_slot(struct pmupipe_thread *thread,
 							    const char *name)
 {
 	uint64_t key = (uintptr_t)name ^ (uintptr_t)thread->top->path << 17;
@@ -64,7 +63,7 @@ static always_inline const struct pmupipe_path **cache_slot(struct pmupipe_threa
 	return &thread->cache[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PMUPIPE_PATH_CACHE_BITS)];
 }
 
-static always_inline void read_counters(struct pmupipe_thread *thread,
+static __always_inline void read_counters(struct pmupipe_thread *thread,
 					struct pmupipe_reading *reading)
 {
 	if (unlikely(!pmupipe_thread_counters_read(&thread->counters, reading)))
@@ -215,8 +214,9 @@ const struct pmupipe_profiler_event *pmupipe_span_event(uint64_t span)
 }
 
 /* @stop is NULL if nothing was counted. */
-static always_inline void fill(struct run_packet *packet, size_t bytes,
-			       const struct pmupipe_frame *frame, const struct pmupipe_reading *stop,
+static __always_inline void fill(struct run_packet *packet, size_t bytes,
+			       const struct pmupipe_frame *frame,
+			       const struct pmupipe_reading *stop,
 			       uint64_t end_ns)
 {
 	packet->header.type = PMUPIPE_PKT_SPAN_RUN;
@@ -232,7 +232,7 @@ static always_inline void fill(struct run_packet *packet, size_t bytes,
 		packet->run.counts[i] = stop->values[i] - frame->start.values[i];
 }
 
-static always_inline bool is_wanted(const struct pmupipe_thread *thread,
+static __always_inline bool is_wanted(const struct pmupipe_thread *thread,
 				    const struct pmupipe_frame *frame)
 {
 	return frame->epoch == thread->seat.epoch && pmupipe_gate() & PMUPIPE_GATE_LISTENING;
@@ -261,7 +261,7 @@ static void finish_slowly(struct pmupipe_thread *thread, const struct pmupipe_fr
 		pmupipe_seat_count_drop(&thread->seat);
 }
 
-static always_inline void finish(struct pmupipe_thread *thread, const struct pmupipe_frame *frame,
+static __always_inline void finish(struct pmupipe_thread *thread, const struct pmupipe_frame *frame,
 				 size_t bytes, const struct pmupipe_reading *stop)
 {
 	uint64_t end_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
@@ -296,7 +296,7 @@ static int end_uncounted(struct pmupipe_thread *thread, const struct pmupipe_fra
 	return 0;
 }
 
-static always_inline int end_innermost(struct pmupipe_thread *thread)
+static __always_inline int end_innermost(struct pmupipe_thread *thread)
 {
 	const struct pmupipe_frame *frame = thread->top--;
 

@@ -93,7 +93,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	pmupipe_find_byte_order(&stream);
 	while (pmupipe_get_packet(&stream, &packet)) {
 		/* A copy, so that reading past a body is caught. */
-		uint8_t *body = malloc(packet.body.size);
+		uint8_t *body = malloc(packet.body.size ?: 1);
 
 		packet.body.data = memcpy(body, packet.body.data, packet.body.size);
 		check_round_trip(packet);

@@ -77,7 +77,8 @@ static void make_directory(struct pmupipe_directory *directory)
 		};
 		for (int j = 0; j < 8; j++) {
 			counters[i][j] = (struct pmupipe_dir_counter) {
-				random_text(), random_text(), random_below(2) ? random_text() : NULL,
+				random_text(), random_text(),
+				random_below(2) ? random_text() : NULL,
 				(double)random_u64() / 7, uid, uid + random_below(4),
 				random_below(directory->nr_devices + 1),
 				directory->nr_sets ? 4 + random_below(directory->nr_sets) : 0,

@@ -62,7 +62,9 @@ static int add_batch(struct pmupipe_stream *file, uint32_t client, struct pmupip
 static ssize_t export_client(int capture, uint32_t client)
 {
 	char number[] = { (char)('0' + client), '\0' };
-	char *words[] = { "pmupipe", "export", "-", "-f", "pipe", "--client", number, NULL };
+	char **words = (char *[]) {
+		"pmupipe", "export", "-", "-f", "pipe", "--client", number, NULL,
+	};
 	int result = memfd_create("result", 0), status = -1;
 	posix_spawn_file_actions_t actions;
 	ssize_t length;
@@ -90,7 +92,9 @@ TEST(streams_come_out_as_they_went_in)
 		ASSERT_EQ(0, pmupipe_stream_open(&file, NULL, fd, PMUPIPE_STREAM_NO_IO_URING));
 		for (uint32_t client = 0; client < NR_CLIENTS; client++) {
 			const struct pmupipe_chunk_header header = {
-				.type = PMUPIPE_CHUNK_PEER, .source = client, .length = sizeof(peer),
+				.type = PMUPIPE_CHUNK_PEER,
+				.source = client,
+				.length = sizeof(peer),
 			};
 
 			writers[client] = (struct pmupipe_writer) { streams[client], STREAM_BYTES };

@@ -138,7 +138,8 @@ TEST_F(service, each_thread_nests_its_own)
 
 	/* The last has no profiler. */
 	for (int i = 0; i < 4; i++)
-		ASSERT_EQ(0, pthread_create(&threads[i], NULL, run_network, i < 3 ? profiler : NULL));
+		ASSERT_EQ(0,
+			  pthread_create(&threads[i], NULL, run_network, i < 3 ? profiler : NULL));
 	for (int i = 0; i < 4; i++)
 		pthread_join(threads[i], NULL);
 	pmupipe_span_end(span);
@@ -183,7 +184,7 @@ TEST_F(service, names_are_interned_once_and_cut_between_characters)
 	EXPECT_EQ(pmupipe_intern("x"), pmupipe_intern(name));
 	EXPECT_NE(pmupipe_intern("y"), pmupipe_intern(name));
 	for (size_t at = 1; at + 2 < sizeof(name); at += 2)
-		strcpy(name + at, "\xc3\xa9");
+		memcpy(name + at, "\xc3\xa9", sizeof("\xc3\xa9"));
 	pmupipe_span_end(pmupipe_span_begin(name));
 	EXPECT_EQ(999, strlen(pmupipe_profiler_event_at(profiler, 0)->name));
 	release(profiler);

@@ -6,7 +6,7 @@
 
 spans=$helpers/spans
 three=cycles,instructions:u,r23
-four=$three,r24
+four=cycles,instructions:u,r23,r24
 
 user_access() {
 	sysctl -qw kernel.perf_user_access="$1"
@@ -142,6 +142,7 @@ layers_of_arm_nn_get_estimates() {
 	holds out '^  softmax +\?'
 }
 
+trap 'user_access 0' EXIT
 run_cases the_direct_way_is_exact_without_the_module the_direct_way_is_exact_beside_the_sampler \
 	the_modules_way_is_exact_when_counters_are_short the_report_says_how_to_get_the_faster_way \
 	a_way_can_be_forced the_direct_way_makes_no_system_call \
@@ -149,6 +150,3 @@ run_cases the_direct_way_is_exact_without_the_module the_direct_way_is_exact_bes
 	adopting_workers_are_counted_exactly other_workers_are_in_the_processs_estimate \
 	there_is_no_estimate_without_threads a_profilers_events_have_the_counts \
 	layers_of_arm_nn_get_estimates
-status=$?
-user_access 0
-exit $status

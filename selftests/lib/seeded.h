@@ -17,7 +17,7 @@ static inline uint64_t random_u64(void)
 
 static inline size_t random_below(size_t limit)
 {
-	return random_u64() % limit;
+	return limit ? random_u64() % limit : 0;
 }
 
 /* It lasts for 1024 calls. */

@@ -89,7 +89,9 @@ static void *forks(void *unused)
 
 static void *names(void *unused)
 {
-	static const char *const texts[] = { "=1+1", "a\033[2J\nb", "caf\xc3\xa9", "\xff", "", NULL };
+	static const char *const texts[] = {
+		"=1+1", "a\033[2J\nb", "caf\xc3\xa9", "\xff", "", NULL,
+	};
 	char text[2000];
 
 	for (size_t i = 0; i < sizeof(texts) / sizeof(*texts); i++)
@@ -100,7 +102,8 @@ static void *names(void *unused)
 		pmupipe_span_end(i % 2 ? pmupipe_span_begin(text) :
 					 pmupipe_span_begin_interned(pmupipe_intern(text)));
 	}
-	pmupipe_span_end(pmupipe_span_begin_on(pmupipe_intern("matmul"), pmupipe_intern("Neon"), 7));
+	pmupipe_span_end(pmupipe_span_begin_on(pmupipe_intern("matmul"), pmupipe_intern("Neon"),
+					       7));
 	return NULL;
 }
 

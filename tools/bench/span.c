@@ -34,7 +34,8 @@ static void open_group(void)
 
 	for (int i = 0; i < NR_EVENTS; i++) {
 		struct perf_event_attr attributes = {
-			PERF_TYPE_RAW, sizeof(attributes), codes[i], .read_format = PERF_FORMAT_GROUP,
+			PERF_TYPE_RAW, sizeof(attributes), codes[i],
+			.read_format = PERF_FORMAT_GROUP,
 		};
 		int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, leader, 0);
 

@@ -77,7 +77,8 @@ static int begin(struct recording *recording)
 		return EXIT_FAILURE;
 	}
 	progress_start(&recording->progress, recording->device, recording->stream);
-	if (*command && !workload_start(&recording->workload, command, recording->output.is_stdout)) {
+	if (*command &&
+	    !workload_start(&recording->workload, command, recording->output.is_stdout)) {
 		server_stop(&recording->server);
 		return recording->workload.status;
 	}
@@ -110,7 +111,8 @@ static int capture(struct recording *recording)
 		signals_poll(fds, ARRAY_SIZE(fds),
 			     MIN(end_ns, pmupipe_clock_ns(CLOCK_MONOTONIC) + FLUSH_INTERVAL_NS));
 		if (signals_stop_request() || pmupipe_clock_ns(CLOCK_MONOTONIC) >= end_ns ||
-		    fds[0].revents || (*settings->command && !workload_running(&recording->workload)))
+		    fds[0].revents ||
+		    (*settings->command && !workload_running(&recording->workload)))
 			break;
 		err = write_pending(recording);
 		progress_update(&recording->progress);

@@ -24,7 +24,8 @@ struct span_ring {
 
 void span_rings_begin(struct span_rings *rings, struct pmupipe_reader *body)
 {
-	rings->current = tree_get(&rings->by_number, pmupipe_get_u32(body), sizeof(*rings->current));
+	rings->current = tree_get(&rings->by_number, pmupipe_get_u32(body),
+				  sizeof(*rings->current));
 	pmupipe_get_u32(body);
 	rings->drops = pmupipe_get_u64(body);
 	rings->shares = rings->shares ?: zeroed(rings->spans->nr_events, sizeof(*rings->shares));

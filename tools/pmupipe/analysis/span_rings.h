@@ -16,7 +16,7 @@ struct span_rings {
 
 /* Takes a packet of spans up to what the ring held. */
 void span_rings_begin(struct span_rings *rings, struct pmupipe_reader *body);
-/* The next run, valid until the next call. False at the end; @body has failed if it is malformed. */
+/* The next run, valid until the next call. False at the end, or if @body has failed. */
 bool span_rings_next(struct span_rings *rings, struct pmupipe_reader *body, struct span_run *run);
 void span_rings_free(struct span_rings *rings);
 

@@ -230,5 +230,7 @@ void span_tree_free(struct span_tree *tree)
 
 const char *span_kind_name(enum span_kind kind)
 {
-	return (const char *[]) { "span", "inference", "layer", "unattributed" }[kind];
+	static const char *const names[] = { "span", "inference", "layer", "unattributed" };
+
+	return names[kind];
 }

@@ -79,8 +79,9 @@ struct span_tree {
 };
 
 /* Parents come before their children, and siblings in the order in which they appeared. */
-#define for_each_span_node(node, tree) \
-	for (struct span_node *node = (tree)->root.first_child; node; node = span_node_next(node))
+#define for_each_span_node(node, tree)					\
+	for (struct span_node *(node) = (tree)->root.first_child; node;	\
+	     node = span_node_next(node))
 
 void span_tree_init(struct span_tree *tree, const struct description *description);
 void span_tree_free(struct span_tree *tree);

@@ -229,7 +229,8 @@ static struct span_node *layer_node(struct timeline_graph *graph, struct span_no
 
 	/* After late activation, Arm NN 20.08 gives every workload to every layer. */
 	if (!layer || !layer->name || workload->has_many_owners)
-		return span_tree_child(graph->spans, parent, SPAN_UNATTRIBUTED, UNATTRIBUTED_SPAN_NAME);
+		return span_tree_child(graph->spans, parent, SPAN_UNATTRIBUTED,
+				       UNATTRIBUTED_SPAN_NAME);
 	execution->backend = workload->backend;
 	return numbered_child(graph->spans, parent, SPAN_LAYER, layer->name,
 			      layer->earlier_namesakes);

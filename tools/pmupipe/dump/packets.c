@@ -113,7 +113,8 @@ static void print_messages(struct dumped_client *client, struct pmupipe_packet *
 	static const char *const links[] = { "retention", "execution", "data", "label" };
 	struct pmupipe_message message;
 
-	while (pmupipe_get_message(&packet->body, client->thread_id_bytes ?: PMUPIPE_THREAD_ID_BYTES,
+	while (pmupipe_get_message(&packet->body,
+				   client->thread_id_bytes ?: PMUPIPE_THREAD_ID_BYTES,
 				   &message)) {
 		printf("\n  %s %" PRIx64, kinds[message.kind], message.guid);
 		if (message.kind == PMUPIPE_MSG_LABEL) {
@@ -122,10 +123,12 @@ static void print_messages(struct dumped_client *client, struct pmupipe_packet *
 			printf(" name=%" PRIx64, message.name);
 		} else if (message.kind == PMUPIPE_MSG_RELATIONSHIP) {
 			print_choice(links, ARRAY_SIZE(links), message.link);
-			printf(" head=%" PRIx64 " tail=%" PRIx64 " attribute=%" PRIx64, message.head,
+			printf(" head=%" PRIx64 " tail=%" PRIx64 " attribute=%" PRIx64,
+			       message.head,
 			       message.tail, message.attribute);
 		} else if (message.kind == PMUPIPE_MSG_EVENT) {
-			printf(" %" PRIu64 " thread=%" PRIu64, message.timestamp_ns, message.thread);
+			printf(" %" PRIu64 " thread=%" PRIu64, message.timestamp_ns,
+			       message.thread);
 		}
 	}
 }
@@ -235,7 +238,8 @@ void dump_packet(struct capture *capture, void **clients, struct item *item)
 	else
 		printf("packet type=0x%08x bytes=%zu", packet->type, packet->body.size);
 	if (printer && printer->print)
-		printer->print(tree_get(clients, item->client, sizeof(struct dumped_client)), packet);
+		printer->print(tree_get(clients, item->client, sizeof(struct dumped_client)),
+			       packet);
 	puts(packet->body.failed ? " (malformed)" : "");
 	capture->chunks.damaged |= packet->body.failed;
 }

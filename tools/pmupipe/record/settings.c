@@ -79,7 +79,8 @@ static unsigned int parse_span_ways(const char *name)
 		if (!strcmp(name, span_way_name(way)))
 			return way;
 	if (strcmp(name, "auto") != 0)
-		errx(EXIT_USAGE, "bad --span-counters '%s': choose auto, direct, module or none", name);
+		errx(EXIT_USAGE, "bad --span-counters '%s': choose auto, direct, module or none",
+		     name);
 	return ANY_WAY;
 }
 
@@ -141,7 +142,8 @@ void record_settings_check(const struct record_settings *settings)
 	if (settings->no_pmu && settings->cpus)
 		errx(EXIT_USAGE, "--no-pmu samples no CPU: leave out -C");
 	if (settings->no_pmu && settings->events && !(settings->span_ways & PMUPIPE_WAY_DIRECT))
-		errx(EXIT_USAGE, "with --no-pmu, spans can only count directly: leave out --span-counters");
+		errx(EXIT_USAGE,
+		     "with --no-pmu, spans can only count directly: leave out --span-counters");
 	if (settings->period_ns < PMUPIPE_PERIOD_MIN_NS ||
 	    settings->period_ns > PMUPIPE_PERIOD_MAX_NS)
 		errx(EXIT_USAGE,

@@ -31,7 +31,7 @@ static void read_common_events(struct pmupipe_core_pmu *pmu)
 		if (code < COMMON_EVENTS)
 			pmu->raw.out_common_events |= UINT64_C(1) << code;
 		else if (code - PMUPIPE_EXTENDED_EVENT_BASE < COMMON_EVENTS)
-			pmu->raw.out_extended_events |= UINT64_C(1) << (code - PMUPIPE_EXTENDED_EVENT_BASE);
+			pmu->raw.out_extended_events |= UINT64_C(1) << code % COMMON_EVENTS;
 	}
 	globfree(&found);
 }

@@ -17,6 +17,11 @@ const char *report_clock_name(const struct report *report, const struct client *
 	return names[client->peer.clock];
 }
 
+static void warn_of(char *text)
+{
+	report_print_line("Warning", text);
+}
+
 void report_print_clients(const struct report *report)
 {
 	for (size_t i = 0; i < report->activity.nr_clients; i++) {
@@ -26,12 +31,12 @@ void report_print_clients(const struct report *report)
 			report_print_line("Client", format("%s, pid %u, with %s", client->process,
 							   client->peer.pid, client->software));
 		if (client->peer.clock == PMUPIPE_PEER_CLOCK_OTHER)
-			report_print_line("Warning", format("its clock is unknown, and was aligned by arrival"));
+			warn_of(format("its clock is unknown, and was aligned by arrival"));
 		if (client->peer.flags & PMUPIPE_PEER_DROPPED)
-			report_print_line("Warning", format("it sent a malformed packet, and its data ends there"));
+			warn_of(format("it sent a malformed packet, and its data ends there"));
 		if (client_drops(client))
-			report_print_line("Warning", format("it dropped %s packets or spans, so its totals are short",
-							    as_count(client_drops(client)).text));
+			warn_of(format("it dropped %s packets or spans, so its totals are short",
+				       as_count(client_drops(client)).text));
 	}
 }
 

@@ -20,7 +20,8 @@ static void add_figures(json_t *span, const struct span_tree *spans, const struc
 		struct span_figure own = own_figure(node, i), process = process_figure(node, i);
 		const char *event = spans->events[i].name;
 
-		set_figure(span, "totals", event, own.coverage ? json_count(own.total) : json_null());
+		set_figure(span, "totals", event,
+			   own.coverage ? json_count(own.total) : json_null());
 		set_figure(span, "self_totals", event,
 			   own.coverage ? json_count(own.self) : json_null());
 		set_figure(span, "coverage", event, json_real(own.coverage));
@@ -67,16 +68,24 @@ json_t *describe_spans(const struct span_tree *spans)
 	return rows;
 }
 
+static json_t *describe_way(int way, int obstacle, uint64_t threads)
+{
+	return json_pack("{s:s,s:o,s:s?}", "way", span_way_name(way), "threads",
+			 json_count(threads),
+			 "why_not_direct", span_obstacle_text(obstacle));
+}
+
 json_t *describe_span_ways(const struct span_tree *spans)
 {
 	json_t *rows = json_array();
 
-	for (int way = 0; way < NR_SPAN_WAYS; way++)
-		for (int obstacle = 0; obstacle < NR_SPAN_OBSTACLES; obstacle++)
-			if (spans->threads[way][obstacle])
-				json_array_append_new(rows, json_pack("{s:s,s:o,s:s?}",
-					"way", span_way_name(way),
-					"threads", json_count(spans->threads[way][obstacle]),
-					"why_not_direct", span_obstacle_text(obstacle)));
+	for (int way = 0; way < NR_SPAN_WAYS; way++) {
+		for (int obstacle = 0; obstacle < NR_SPAN_OBSTACLES; obstacle++) {
+			uint64_t threads = spans->threads[way][obstacle];
+
+			if (threads)
+				json_array_append_new(rows, describe_way(way, obstacle, threads));
+		}
+	}
 	return rows;
 }

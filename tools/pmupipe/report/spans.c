@@ -76,7 +76,8 @@ static void add_count(struct table *table, const struct span_node *node, struct 
 	notes->too_short |= too_short;
 }
 
-static void add_ipc(struct table *table, const struct span_tree *spans, const struct span_node *node)
+static void add_ipc(struct table *table, const struct span_tree *spans,
+		    const struct span_node *node)
 {
 	const char *mark = span_is_too_short(node) ? "?" : "~";
 	double ipc = span_ipc(spans, node);
@@ -137,7 +138,8 @@ static void print_process_counts(const struct span_tree *spans, struct notes *no
 			continue;
 		add_name(&table, node);
 		for (size_t i = 0; i < spans->nr_events; i++)
-			add_count(&table, node, process_figure(node, i), process_figure(node, i).total,
+			add_count(&table, node, process_figure(node, i),
+				  process_figure(node, i).total,
 				  notes);
 	}
 	putchar('\n');
@@ -175,7 +177,8 @@ static void print_notes(const struct notes *notes)
 	if (notes->partial)
 		puts("(N%): counted in only that share of the span's runs, and not scaled up.");
 	if (notes->unattributed)
-		puts(UNATTRIBUTED_SPAN_NAME ": the timeline does not say which layer. It came on after the\n"
+		puts(UNATTRIBUTED_SPAN_NAME
+		     ": the timeline does not say which layer. It came on after the\n"
 		     "network had loaded: record from the start, or set m_TimelineEnabled.");
 	if (notes->unfinished)
 		printf("Spans that began but have no end, and are left out: %s.\n",
@@ -184,7 +187,8 @@ static void print_notes(const struct notes *notes)
 
 void report_print_spans(const struct report *report)
 {
-	const struct span_tree *spans = report->flat ? &report->flat_spans : &report->activity.spans;
+	const struct span_tree *spans = report->flat ? &report->flat_spans :
+						       &report->activity.spans;
 	struct notes notes = {};
 
 	if (!spans->nr_nodes)

@@ -178,7 +178,8 @@ static const char *handle(struct connection *connection, struct pmupipe_packet *
 	switch (packet->type) {
 	case PMUPIPE_PKT_METADATA:
 		/* A client repeats it until the ack arrives. */
-		return connection->state == CONNECTION_NEW ? greet(connection, &packet->body) : NULL;
+		return connection->state == CONNECTION_NEW ? greet(connection,
+								   &packet->body) : NULL;
 	case PMUPIPE_PKT_DIRECTORY:
 		return select_counters(connection, &packet->body);
 	case PMUPIPE_PKT_TIMELINE_DIRECTORY:
@@ -259,7 +260,8 @@ static void record_spans(struct connection *connection, bool is_last_chance)
 		if (!is_last_chance && !spool_has_room(&reception->spool))
 			break;
 		if (span_reader_take(&connection->spans, ring, &reception->scratch))
-			record_packets(connection, reception->scratch.data, reception->scratch.used);
+			record_packets(connection, reception->scratch.data,
+				       reception->scratch.used);
 		else
 			drop(connection, "its memory for spans is corrupt");
 	}

@@ -11,10 +11,8 @@
 
 void spool_init(struct spool *spool)
 {
-	*spool = (struct spool) {
-		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-	};
+	*spool = (struct spool) { .ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) };
+	pthread_mutex_init(&spool->lock, NULL);
 	if (spool->ready_fd < 0)
 		err(EXIT_FAILURE, "cannot listen for clients");
 }
@@ -42,7 +40,8 @@ void spool_add(struct spool *spool, struct pmupipe_chunk_header header, const vo
 
 	pmupipe_chunk_seal(&header, payload);
 	pthread_mutex_lock(&spool->lock);
-	if (filling->used < WAKE_BYTES && filling->used + sizeof(header) + header.length >= WAKE_BYTES)
+	if (filling->used < WAKE_BYTES &&
+	    filling->used + sizeof(header) + header.length >= WAKE_BYTES)
 		eventfd_write(spool->ready_fd, 1);
 	buffer_add(filling, &header, sizeof(header));
 	buffer_add(filling, payload, header.length);

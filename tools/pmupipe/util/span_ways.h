@@ -10,13 +10,15 @@
 
 static inline const char *span_way_name(enum pmupipe_span_way way)
 {
-	return (const char *[]) { "none", "direct", "module" }[way];
+	static const char *const names[NR_SPAN_WAYS] = { "none", "direct", "module" };
+
+	return names[way];
 }
 
 /* The cause, and its fix. */
 static inline const char *span_obstacle_text(enum pmupipe_span_obstacle obstacle)
 {
-	return (const char *[]) {
+	static const char *const texts[NR_SPAN_OBSTACLES] = {
 		NULL,
 		"they were ruled out: leave out --span-counters",
 		"user-space reads are off: run 'sysctl kernel.perf_user_access=1'",
@@ -24,7 +26,9 @@ static inline const char *span_obstacle_text(enum pmupipe_span_obstacle obstacle
 		"perf_event_open() was refused: lower kernel.perf_event_paranoid, and use :u",
 		"too few counters are free: select fewer events, or add --no-pmu",
 		"the kernel has no Arm core PMU: leave out -e",
-	}[obstacle];
+	};
+
+	return texts[obstacle];
 }
 
 #endif
