@@ -58,6 +58,11 @@ static inline unsigned int arm_pmu_counter_number(const struct perf_event *event
 #endif
 }
 
+/* New in 6.10, and backported. */
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
 /* 5.18 added the state. */
 #ifdef HAVE_SWITCH_PREV_STATE
 #define SCHED_SWITCH_PARAMETERS(prev, next) \

@@ -6,6 +6,7 @@
 #include <linux/nospec.h>
 #include <linux/uaccess.h>
 
+#include "compat.h"
 #include "counts_file.h"
 
 /* A newer caller's argument is as good as ours if what we do not know is zero. */
@@ -28,8 +29,10 @@ static noinline int check_size(const struct pmupipe_ioc_counts __user *user, u32
 static long counts_ioctl(struct file *file, unsigned int number, unsigned long address)
 {
 	struct pmupipe_ioc_counts __user *user = (void __user *)address;
-	u64 values[PMUPIPE_MAX_EVENTS], values_address;
+	/* Not cleared, for speed: only what the tally has written goes out. */
+	u64 values[PMUPIPE_MAX_EVENTS] __uninitialized;
 	struct pmupipe_reading reading;
+	u64 values_address;
 	u32 size, nr_values, i;
 	u64 __user *to;
 	int err;
