@@ -58,25 +58,25 @@ static inline unsigned int arm_pmu_counter_number(const struct perf_event *event
 #endif
 }
 
-/* New in 6.10, and backported. */
+/* Older kernels lack it, and at worst clear the variable. */
 #ifndef __uninitialized
 #define __uninitialized
 #endif
 
 /* 5.18 added the state. */
 #ifdef HAVE_SWITCH_PREV_STATE
-#define SCHED_SWITCH_PARAMETERS(prev, next) \
+#define SCHED_SWITCH_PARAMETERS \
 	bool preempt, struct task_struct *prev, struct task_struct *next, unsigned int prev_state
 #else
-#define SCHED_SWITCH_PARAMETERS(prev, next) \
+#define SCHED_SWITCH_PARAMETERS \
 	bool preempt, struct task_struct *prev, struct task_struct *next
 #endif
 
 /* 6.16 added the flag. */
 #ifdef HAVE_EXIT_GROUP_DEAD
-#define SCHED_PROCESS_EXIT_PARAMETERS(task)	struct task_struct *task, bool group_dead
+#define SCHED_PROCESS_EXIT_PARAMETERS	struct task_struct *task, bool group_dead
 #else
-#define SCHED_PROCESS_EXIT_PARAMETERS(task)	struct task_struct *task
+#define SCHED_PROCESS_EXIT_PARAMETERS	struct task_struct *task
 #endif
 
 #endif

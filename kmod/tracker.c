@@ -10,7 +10,7 @@
 #include "tracker.h"
 
 /* Interrupts are off and the runqueue is locked, so nothing here may wake a task. */
-static void on_switch(void *data, SCHED_SWITCH_PARAMETERS(prev, next))
+static void on_switch(void *data, SCHED_SWITCH_PARAMETERS)
 {
 	struct pmupipe_tracker *tracker = data;
 	struct pmupipe_sampler *sampler = this_cpu_ptr(tracker->samplers);
@@ -53,7 +53,7 @@ static void on_rename(void *data, struct task_struct *task, const char *comm)
 	describe(data, task, comm, PMUPIPE_TASK_RENAME);
 }
 
-static void on_exit(void *data, SCHED_PROCESS_EXIT_PARAMETERS(task))
+static void on_exit(void *data, SCHED_PROCESS_EXIT_PARAMETERS)
 {
 	struct pmupipe_tracker *tracker = data;
 	unsigned long flags;

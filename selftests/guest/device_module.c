@@ -94,8 +94,9 @@ TEST_F(module, a_counts_descriptor_outlives_a_killed_recorder_and_holds_only_the
 	struct reading reading = read_counts(fd);
 	pid_t recorder = fork();
 
-	while (!recorder)
-		pause();
+	ASSERT_LE(0, recorder);
+	if (!recorder)
+		_exit(pause());
 	capture_close(&self->capture);
 	EXPECT_EQ(reading.epoch, read_counts(fd).epoch);
 

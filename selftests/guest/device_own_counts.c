@@ -55,8 +55,8 @@ TEST_F(counts, has_no_power_over_the_capture)
 	struct reading reading;
 	char byte = 0;
 
-	for (unsigned long command = PMUPIPE_IOC_INFO; command <= PMUPIPE_IOC_OPEN_COUNTS; command++)
-		EXPECT_EQ(ENOTTY, call(self->fd, command, &request));
+	for (unsigned long number = PMUPIPE_IOC_INFO; number <= PMUPIPE_IOC_OPEN_COUNTS; number++)
+		EXPECT_EQ(ENOTTY, call(self->fd, number, &request));
 	EXPECT_EQ(MAP_FAILED, mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, self->fd, 0));
 	EXPECT_EQ(-1, read(self->fd, &byte, 1));
 	EXPECT_EQ(-1, write(self->fd, &byte, 1));
@@ -202,7 +202,8 @@ TEST_F(counts, a_lost_counter_ends_the_epoch)
 	int perf = syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
 	struct reading before, after;
 
-	ASSERT_EQ(0, select_cycles(self->capture.fd, SAMPLED, SECOND, nr_counters(self->capture.fd)));
+	ASSERT_EQ(0, select_cycles(self->capture.fd, SAMPLED, SECOND,
+				   nr_counters(self->capture.fd)));
 	before = read_counts(self->fd);
 	ASSERT_EQ(0, ioctl(perf, PERF_EVENT_IOC_ENABLE, 0));
 	after = read_counts(self->fd);

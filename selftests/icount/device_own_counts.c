@@ -46,6 +46,14 @@ FIXTURE_TEARDOWN(counts)
 	capture_close(&self->capture);
 }
 
+static void compete(int fd)
+{
+	for (;;) {
+		read_counts(fd);
+		known_loop(2000000);
+	}
+}
+
 /* Nobody drains the ring, so this also holds while it is full. */
 TEST_F_TIMEOUT(counts, leave_out_a_busy_rival, VIRTUAL_TIMEOUT)
 {
@@ -54,10 +62,9 @@ TEST_F_TIMEOUT(counts, leave_out_a_busy_rival, VIRTUAL_TIMEOUT)
 	pid_t rival = fork();
 	__u64 start_ns;
 
-	while (!rival) {
-		read_counts(self->fd);
-		known_loop(length / 100);
-	}
+	ASSERT_LE(0, rival);
+	if (!rival)
+		compete(self->fd);
 	start_ns = raw_ns();
 	before = read_counts(self->fd);
 	known_loop(length);

@@ -42,7 +42,9 @@ static struct mark take_mark(const char *path)
 
 	if (stat(path, &file))
 		err(EXIT_FAILURE, "%s", path);
-	return (struct mark){ pmupipe_clock_ns(CLOCK_MONOTONIC_RAW), count_switches(), file.st_size };
+	return (struct mark){
+		pmupipe_clock_ns(CLOCK_MONOTONIC_RAW), count_switches(), file.st_size,
+	};
 }
 
 static void serve(int to, int from, unsigned long rounds)

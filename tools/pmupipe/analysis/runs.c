@@ -100,7 +100,8 @@ static void end_run(struct runs *runs, struct cpu_runs *cpu, const struct pmupip
 
 	run->events = runs->events;
 	run->end_ns = item->sample.timestamp_ns;
-	run->start_ns = MIN(run->end_ns, MAX(run->start_ns, run->end_ns - item->sample.interval_ns));
+	run->start_ns = MAX(run->start_ns, run->end_ns - item->sample.interval_ns);
+	run->start_ns = MIN(run->start_ns, run->end_ns);
 	if (any_count || run->start_ns != run->end_ns) {
 		runs->handle(runs->context, run);
 		run->switched_in = false;

@@ -36,7 +36,9 @@ static struct process *get_process(struct tasks *tasks, struct task_id key)
 		process->key = key;
 		process->parent_at_ns = UINT64_MAX;
 		checked(tsearch(process, &tasks->process_tree, compare_ids));
-		*append(tasks->processes, tasks->nr_processes) = process;
+		tasks->processes = grown(tasks->processes, tasks->nr_processes,
+					 sizeof(struct process *));
+		tasks->processes[tasks->nr_processes++] = process;
 	}
 	return process;
 }
@@ -53,7 +55,8 @@ static struct thread *get_thread(struct tasks *tasks, struct task_id key, struct
 		if (!thread->process->named_by || key.id == process.id)
 			thread->process->named_by = thread;
 		checked(tsearch(thread, &tasks->thread_tree, compare_ids));
-		*append(tasks->threads, tasks->nr_threads) = thread;
+		tasks->threads = grown(tasks->threads, tasks->nr_threads, sizeof(struct thread *));
+		tasks->threads[tasks->nr_threads++] = thread;
 	}
 	return thread;
 }
@@ -113,9 +116,10 @@ void tasks_mark_target(struct tasks *tasks, uint32_t pid)
 {
 	bool found = false;
 
+	if (!tasks->nr_processes)
+		return;
 	/* Parents are older than their children, so one pass will do. */
-	if (tasks->nr_processes)
-		qsort(tasks->processes, tasks->nr_processes, sizeof(struct process *), compare_ages);
+	qsort(tasks->processes, tasks->nr_processes, sizeof(struct process *), compare_ages);
 	for (size_t i = 0; i < tasks->nr_processes; i++) {
 		struct process *process = tasks->processes[i];
 		const struct process *parent = find(tasks->process_tree, process->parent);

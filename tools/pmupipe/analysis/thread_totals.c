@@ -29,26 +29,27 @@ static void add_run(void *context, const struct run *run)
 	work_add_run(totals->description, work, run);
 }
 
+#define NR_SUMS	5
 #define SUMS(totals) \
 	{ &(totals)->target, &(totals)->others, &(totals)->foreign, &(totals)->idle, \
 	  &(totals)->unattributed }
 
 void thread_totals_init(struct thread_totals *totals, const struct description *description)
 {
-	struct work *sums[] = SUMS(totals);
+	struct work *sums[NR_SUMS] = SUMS(totals);
 
 	*totals = (struct thread_totals) { .description = description };
 	runs_init(&totals->runs, description, add_run, totals);
-	for (size_t i = 0; i < ARRAY_SIZE(sums); i++)
+	for (size_t i = 0; i < NR_SUMS; i++)
 		work_total(description, sums[i]);
 }
 
 void thread_totals_free(struct thread_totals *totals)
 {
-	struct work *sums[] = SUMS(totals);
+	struct work *sums[NR_SUMS] = SUMS(totals);
 	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(sums); i++)
+	for (i = 0; i < NR_SUMS; i++)
 		work_free(totals->description, sums[i]);
 	for (i = 0; i < totals->tasks.nr_threads; i++)
 		work_free(totals->description, &totals->tasks.threads[i]->work);
@@ -92,15 +93,15 @@ static int compare_processes(const void *a, const void *b)
 /* Where nothing ran, zero is the exact count of whatever was being counted elsewhere. */
 static void settle_empty_sums(struct thread_totals *totals)
 {
-	struct work *sums[] = SUMS(totals);
+	struct work *sums[NR_SUMS] = SUMS(totals);
 
 	for (size_t event = 0; event < totals->description->nr_events; event++) {
 		bool counted = false;
 		size_t i;
 
-		for (i = 0; i < ARRAY_SIZE(sums); i++)
+		for (i = 0; i < NR_SUMS; i++)
 			counted |= sums[i]->total->events[event].counted;
-		for (i = 0; i < ARRAY_SIZE(sums); i++)
+		for (i = 0; i < NR_SUMS; i++)
 			if (!sums[i]->total->time_ns)
 				sums[i]->total->events[event].counted = counted;
 	}
@@ -117,7 +118,9 @@ static void sum_up_processes(struct thread_totals *totals)
 		struct thread *thread = tasks->threads[i];
 		struct process *process = thread->process;
 
-		*append(process->threads, process->nr_threads) = thread;
+		process->threads = grown(process->threads, process->nr_threads,
+					 sizeof(struct thread *));
+		process->threads[process->nr_threads++] = thread;
 		work_add(description, &process->work, &thread->work);
 		work_add(description, process->in_target ? &totals->target : &totals->others,
 			 &thread->work);

@@ -105,7 +105,8 @@ static void add_processes(struct thread_table *rows, const struct thread_totals 
 			work_add(rows->description, &rest, &process->work);
 			continue;
 		}
-		add_work(rows, 0, label_of(process->named_by, process->key.id), &process->work, true);
+		add_work(rows, 0, label_of(process->named_by, process->key.id), &process->work,
+			 true);
 		if (process->nr_threads > 1 || process->threads[0] != process->named_by)
 			add_threads(rows, process);
 	}
