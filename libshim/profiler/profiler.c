@@ -25,10 +25,10 @@ struct pmupipe_profiler {
 	pthread_mutex_t lock;
 	size_t users;		/* its owner, attached threads and open events */
 	size_t nr_open;
-	struct pmupipe_kept_event root;
 	struct pmupipe_kept_event **events;
 	size_t nr_events;
 	uint64_t dropped;
+	struct pmupipe_kept_event root;
 };
 
 int pmupipe_profiler_create(struct pmupipe_profiler **result)

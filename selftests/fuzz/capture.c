@@ -8,6 +8,7 @@
 #include "dump/dump.h"
 #include "export/formats.h"
 #include "report/report.h"
+#include "target.h"
 
 /* Mutation would never get past a checksum, so chunks are sealed again, unless so marked. */
 static void reseal(uint8_t *file, size_t size)

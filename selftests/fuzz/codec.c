@@ -9,6 +9,7 @@
 #include "codec/spans.h"
 #include "codec/timeline.h"
 #include "profiler/translator.h"
+#include "target.h"
 
 #define ENCODED_BYTES	(4U << 20)
 

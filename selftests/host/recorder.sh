@@ -152,7 +152,8 @@ a_client_in_another_network_namespace_finds_it() {
 
 a_damaged_capture_keeps_its_other_clients() {
 	expect 0 pmupipe record --no-pmu -o a.pmu -- sh -c "$client; $client"
-	sed -i '0,/Frames/s//Flames/' a.pmu
+	at=$(strings -t d a.pmu | awk '/Frames/ { print $1; exit }')
+	printf X | dd of=a.pmu bs=1 seek="$at" conv=notrunc 2>/dev/null
 	reports a.pmu '.truncated and [.counters[].total] == [42]'
 }
 

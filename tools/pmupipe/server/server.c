@@ -60,7 +60,7 @@ static uint64_t prepare_poll(const struct server *server, struct pollfd *fds, ui
 /* Waits, at most until @end_ns, and serves. With no end, returns whether to stop. */
 static bool serve_once(struct server *server, uint64_t end_ns)
 {
-	size_t nr_fds = POLL_CONNECTIONS + server->nr_connections;
+	size_t nr_fds = POLL_CONNECTIONS + server->nr_connections, nr_kept = 0;
 	struct pollfd *fds = zeroed(nr_fds, sizeof(*fds));
 	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
 	uint64_t wake_ns = prepare_poll(server, fds, now_ns, end_ns);
@@ -72,7 +72,8 @@ static bool serve_once(struct server *server, uint64_t end_ns)
 	spans_due = now_ns >= server->spans_due_ns;
 	if (spans_due)
 		server->spans_due_ns = now_ns + SPAN_INTERVAL_NS;
-	for (size_t i = server->nr_connections; i--;) {
+	/* In order of arrival, which is how clients are numbered. */
+	for (size_t i = 0; i < server->nr_connections; i++) {
 		struct connection *connection = &server->connections[i];
 
 		if (fds[POLL_CONNECTIONS + i].revents)
@@ -80,11 +81,12 @@ static bool serve_once(struct server *server, uint64_t end_ns)
 		if (spans_due)
 			connection_read_spans(connection);
 		connection_check_deadline(connection, now_ns);
-		if (connection->state == CONNECTION_OVER) {
+		if (connection->state == CONNECTION_OVER)
 			connection_close(connection);
-			*connection = server->connections[--server->nr_connections];
-		}
+		else
+			server->connections[nr_kept++] = *connection;
 	}
+	server->nr_connections = nr_kept;
 	for (int i = 0; i < NR_LISTENERS; i++)
 		if (fds[i].revents)
 			accept_clients(server, i);

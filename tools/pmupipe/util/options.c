@@ -64,7 +64,7 @@ static double parse_quantity(const char *text, const struct unit *units)
 /* What is too large stays so, without overflowing when a timestamp is added. */
 static uint64_t to_integer(double value)
 {
-	return (uint64_t)round(fmin(value, INT64_MAX / 2));
+	return (uint64_t)round(fmin(value, 0x1p62));
 }
 
 uint64_t parse_duration_ns(const char *option, const char *text)
