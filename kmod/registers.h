@@ -48,16 +48,17 @@ static __always_inline bool pmupipe_read_register(unsigned int number, u32 *raw)
  */
 static __always_inline bool pmupipe_peek_count(struct perf_event *event, u64 *count)
 {
-	u64 base = local64_read(&event->count);
+	u64 base = local64_read(&event->count), previous = local64_read(&event->hw.prev_count);
 	u32 raw;
 
 	barrier();
 	if (unlikely(!pmupipe_read_register(arm_pmu_counter_number(event), &raw)))
 		return false;
-	*count = base + (u32)(raw - local64_read(&event->hw.prev_count));
+	*count = base + (u32)(raw - previous);
 	/* With pseudo-NMIs an overflow can still interrupt us, and reload the register. */
 	barrier();
-	return likely(local64_read(&event->count) == base);
+	return likely(local64_read(&event->count) == base &&
+		      local64_read(&event->hw.prev_count) == previous);
 }
 
 #endif

@@ -84,8 +84,12 @@ static bool introduce(struct pmupipe_roster *roster, struct pmupipe_journal *jou
 		struct pmupipe_roster_entry entry = { key_of(task), ids };
 		struct task_struct *kin = fill(&packet, roster->ns, task, ids, task->comm);
 
-		if (!pmupipe_journal_task(journal, &packet))
+		if (!pmupipe_journal_task(journal, &packet)) {
+			/* The next attempt must not stop at the ancestors that this one noted. */
+			if (depth > 1)
+				pmupipe_roster_clear(roster);
 			return false;
+		}
 		if (depth)
 			*entry_of(roster, task) = entry;
 		if (!kin || entry_of(roster, kin)->key == key_of(kin) ||

@@ -43,8 +43,19 @@ static void on_fork(void *data, struct task_struct *parent, struct task_struct *
 	describe(data, child, child->comm, PMUPIPE_TASK_FORK);
 }
 
+static void close_account(struct pmupipe_tracker *tracker, struct task_struct *task)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	pmupipe_tally_forget(tracker->tally, task);
+	local_irq_restore(flags);
+}
+
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm)
 {
+	/* Or readings before and after a setuid program would give its counts. */
+	close_account(data, task);
 	describe(data, task, task->comm, PMUPIPE_TASK_EXEC);
 }
 
@@ -55,12 +66,7 @@ static void on_rename(void *data, struct task_struct *task, const char *comm)
 
 static void on_exit(void *data, SCHED_PROCESS_EXIT_PARAMETERS)
 {
-	struct pmupipe_tracker *tracker = data;
-	unsigned long flags;
-
-	local_irq_save(flags);
-	pmupipe_tally_forget(tracker->tally, task);
-	local_irq_restore(flags);
+	close_account(data, task);
 }
 
 /* These tracepoints are not exported, so they are found by name. */

@@ -260,10 +260,10 @@ struct pmupipe_ioc_switches {
  * @out_epoch: two readings can be subtracted only if this is the same in both,
  *	and then so is @out_counted. Never 0, and never shared by two threads
  *
- * An epoch ends with a stop or a new selection, and when the thread runs on a CPU
- * that counts other events than before: one that has lost a counter, whose core
- * type lacks an event, or that is not sampled. While nothing is counted, each
- * reading has an epoch of its own.
+ * An epoch ends with a stop, a new selection or an exec, and when the thread
+ * runs on a CPU that counts other events than before: one that has lost a
+ * counter, whose core type lacks an event, or that is not sampled. While nothing
+ * is counted, each reading has an epoch of its own.
  */
 struct pmupipe_ioc_counts {
 	__u32 size;

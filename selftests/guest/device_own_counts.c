@@ -49,6 +49,33 @@ TEST_F(counts, has_its_name_and_closes_on_exec)
 	EXPECT_EQ(-1, open(path, O_RDWR));
 }
 
+#define EPOCH_BEFORE_EXEC	"EPOCH_BEFORE_EXEC"
+
+/* The second half of the next test, with the descriptor as standard input. */
+__attribute__((constructor)) static void after_exec(void)
+{
+	const char *before = getenv(EPOCH_BEFORE_EXEC);
+
+	if (before)
+		_exit(read_counts(STDIN_FILENO).epoch == strtoull(before, NULL, 10));
+}
+
+TEST_F(counts, an_exec_ends_the_epoch)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		char epoch[32];
+
+		REQUIRE(dup2(self->fd, STDIN_FILENO) == STDIN_FILENO);
+		snprintf(epoch, sizeof(epoch), "%llu", read_counts(self->fd).epoch);
+		setenv(EPOCH_BEFORE_EXEC, epoch, true);
+		execl("/proc/self/exe", "again", NULL);
+		_exit(3);
+	}
+	EXPECT_TRUE(exits_well(child));
+}
+
 TEST_F(counts, has_no_power_over_the_capture)
 {
 	struct pmupipe_ioc_control request = { .size = sizeof(request) };
