@@ -111,14 +111,20 @@ static void release(struct pmupipe_arena *arena)
 	if (--arena->users)
 		return;
 	munmap(arena->header, PMUPIPE_ARENA_BYTES(arena->nr_rings));
-	if (arena->received_fd >= 0)
-		close(arena->received_fd);
 	free(arena);
+}
+
+/* At once, since it pins the module. A thread that still asks gets no counts. */
+static void close_received_fd(const struct pmupipe_arena *arena)
+{
+	if (pmupipe_is_counts_fd(arena->received_fd))
+		close(arena->received_fd);
 }
 
 void pmupipe_arena_retire(struct pmupipe_arena *arena)
 {
 	pthread_mutex_lock(&lock);
+	close_received_fd(arena);
 	current = NULL;
 	__atomic_fetch_add(&pmupipe_arena_epoch, 1, __ATOMIC_RELAXED);
 	release(arena);
@@ -129,8 +135,8 @@ void pmupipe_arena_forked(void)
 {
 	/* A thread that this process lacks may have held it. */
 	pthread_mutex_init(&lock, NULL);
-	if (current && current->received_fd >= 0)
-		close(current->received_fd);
+	if (current)
+		close_received_fd(current);
 	free(current);
 	current = NULL;
 	pmupipe_arena_epoch++;

@@ -41,7 +41,7 @@ struct pmupipe_seat {
 	uint64_t limit;		/* up to this position there is room, and no wrap */
 };
 
-/* Moves to the current arena, if any. The descriptor in @setup lasts as long as the seat. */
+/* Moves to the current arena, if any. */
 void pmupipe_seat_take(struct pmupipe_seat *seat, struct pmupipe_span_setup *setup);
 void pmupipe_seat_leave(struct pmupipe_seat *seat);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The edges of a span. Every instruction here is paid by the profiled thread. */
 #include <errno.h>
+#include <pthread.h>
 
 #include "base/clock.h"
 #include "gate.h"
@@ -26,8 +27,10 @@ static __always_inline bool must_join(const struct pmupipe_thread *thread)
 __attribute__((cold, noinline)) static struct pmupipe_thread *prepare(void)
 {
 	struct pmupipe_thread *thread = pmupipe_self;
-	int saved_errno = errno;
+	int saved_errno = errno, cancel_state;
 
+	/* Being recorded must not turn a span into a cancellation point. */
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	if (pmupipe_gate() & PMUPIPE_GATE_UNSTARTED) {
 		pmupipe_service_default();
 		__atomic_fetch_and(&pmupipe_span_gate, ~PMUPIPE_GATE_UNSTARTED, __ATOMIC_RELAXED);
@@ -40,6 +43,7 @@ __attribute__((cold, noinline)) static struct pmupipe_thread *prepare(void)
 		pmupipe_seat_count_drop(&thread->seat);
 		thread = NULL;
 	}
+	pthread_setcancelstate(cancel_state, NULL);
 	errno = saved_errno;
 	return thread;
 }

@@ -153,20 +153,25 @@ bool pmupipe_thread_announce(struct pmupipe_thread *thread, const struct pmupipe
 	return true;
 }
 
-/* The ring and the counters are the parent's, and so is what its open spans have measured. */
+/*
+ * The ring and the counters are the parent's, and so is what its open spans have
+ * measured. So is its profiler, whose lock another thread may have held.
+ */
 void pmupipe_thread_forked(void)
 {
 	struct pmupipe_thread *thread = pmupipe_self;
 
-	pmupipe_span_gate = thread && thread->profiler ? PMUPIPE_GATE_PROFILER : 0;
+	pmupipe_span_gate = 0;
 	if (!thread)
 		return;
 	thread->seat = (struct pmupipe_seat) {};
 	thread->joined_epoch = 0;
+	thread->profiler = NULL;
 	thread->counters.way = PMUPIPE_WAY_NONE;
 	thread->counters.nr_pages = 0;
 	for (struct pmupipe_frame *frame = thread->top; frame != thread->frames; frame--) {
 		frame->epoch = 0;
+		frame->event = NULL;
 		frame->start.counted = 0;
 	}
 	memset(thread->announced, 0, sizeof(thread->announced));

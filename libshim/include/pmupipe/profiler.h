@@ -102,7 +102,10 @@ void pmupipe_profiler_destroy(struct pmupipe_profiler *profiler);
 /* Copies @instrument. -EBUSY: the profiler has events. -ENOSPC: it has 16 instruments. */
 int pmupipe_profiler_add_instrument(struct pmupipe_profiler *profiler,
 				    const struct pmupipe_instrument *instrument);
-/* Makes it the calling thread's profiler, for the spans that begin from now. NULL detaches. */
+/*
+ * Makes it the calling thread's profiler, for the spans that begin from now. NULL
+ * detaches. A forked child starts detached, and must not use its parent's.
+ */
 int pmupipe_profiler_attach(struct pmupipe_profiler *profiler);
 /* The event of an open span of the calling thread. NULL if it has no profiler. */
 const struct pmupipe_profiler_event *pmupipe_span_event(uint64_t span);
