@@ -18,11 +18,11 @@ enum { OPTION_SOCKET = 256, OPTION_SERVER_USER };
 
 static const struct syntax syntax = {
 	"Usage: pmupipe bridge [OPTIONS]\n"
-	"Offers the PMU's counters to gatord and samples those that it selects, until Ctrl-C.\n"
+	"Offers the PMU's counters to gatord and samples what it selects, until Ctrl-C.\n"
 	"\n"
 	"  -e, --event EVENTS   what to offer (all that the cores announce)\n"
-	"  --socket NAME        a path, or @ and an abstract name ($PMUPIPE_SOCKET, or gatord's)\n"
-	"  --server-user USER   also accept a server of this user, beside root's and your own\n",
+	"  --socket NAME        a path, or @abstract ($PMUPIPE_SOCKET, or gatord's)\n"
+	"  --server-user USER   also accept a server of this user (root's and yours)\n",
 	":he:",
 	(const struct option[]) {
 		{ "event", required_argument, NULL, 'e' },

@@ -11,7 +11,9 @@
 #include "util/process.h"
 
 #define READ_BYTES		(64U << 10)
+#define MAX_WARNINGS		100
 #define METADATA_TIMEOUT_S	5
+#define MAX_STRANGERS		256
 #define LAYOUT_2019		"it speaks the protocol's 2019 layout: use Arm NN 20.08 or later"
 #define NOT_READING		"it does not read its commands"
 
@@ -43,23 +45,28 @@ static void record_packets(struct connection *connection, const uint8_t *packets
 	connection->position += bytes;
 }
 
-/* A client is always read from, so what the file cannot take is lost. */
-static void record_unread(struct connection *connection, size_t bytes)
+/* What the file cannot take leaves a hole in it. */
+static void record_or_lose(struct connection *connection, const uint8_t *packets, size_t bytes,
+			   bool is_last_chance)
 {
 	struct spool *spool = &connection->reception->spool;
 
-	if (spool_has_room(spool)) {
-		record_packets(connection, connection->unread.data, bytes);
+	if (spool_has_room(spool, is_last_chance)) {
+		record_packets(connection, packets, bytes);
 	} else {
 		spool->dropped_bytes += bytes;
 		connection->position += bytes;
 	}
-	buffer_consume(&connection->unread, bytes);
 }
 
 static void drop(struct connection *connection, const char *reason)
 {
-	warnx("dropped the client with pid %u: %s", connection->peer.pid, reason);
+	unsigned int earlier = connection->reception->nr_dropped++;
+
+	if (earlier < MAX_WARNINGS)
+		warnx("dropped the client with pid %u: %s", connection->peer.pid, reason);
+	else if (earlier == MAX_WARNINGS)
+		warnx("more clients are being dropped, without a message");
 	if (connection->state == CONNECTION_RECORDED) {
 		connection->peer.flags |= PMUPIPE_PEER_DROPPED;
 		record_peer(connection);
@@ -93,8 +100,12 @@ void connection_open(struct connection *connection, struct reception *reception,
 		.peer.flags = descends || by_own_path ? PMUPIPE_PEER_TARGET : 0,
 		.thread_id_bytes = PMUPIPE_THREAD_ID_BYTES,
 	};
-	if (!descends && !is_our_user(credentials.uid))
-		drop(connection, "it belongs to another user: name it with -p to record it");
+	if (descends || is_our_user(credentials.uid))
+		return;
+	/* Another user may have a few drained, but not all of our descriptors. */
+	connection->is_stranger = true;
+	connection->survives_closing = reception->nr_strangers++ >= MAX_STRANGERS;
+	drop(connection, "it belongs to another user: name it with -p to record it");
 }
 
 /* The handlers return why the client must go, or NULL. */
@@ -244,7 +255,8 @@ static const char *take_packets(struct connection *connection)
 	while (!(fault = check_header(stream)) && pmupipe_get_packet(&stream, &packet) &&
 	       !(fault = handle(connection, &packet, &now)))
 		sound = stream.at;
-	record_unread(connection, sound);
+	record_or_lose(connection, connection->unread.data, sound, false);
+	buffer_consume(&connection->unread, sound);
 	if (connection->state == CONNECTION_RECORDED)
 		update_clock(connection);
 	return fault;
@@ -257,11 +269,11 @@ static void record_spans(struct connection *connection, bool is_last_chance)
 	size_t nr_rings = span_reader_nr_rings(&connection->spans);
 
 	for (size_t ring = 0; ring < nr_rings && connection->state == CONNECTION_RECORDED; ring++) {
-		if (!is_last_chance && !spool_has_room(&reception->spool))
+		if (!is_last_chance && !spool_has_room(&reception->spool, false))
 			break;
 		if (span_reader_take(&connection->spans, ring, &reception->scratch))
-			record_packets(connection, reception->scratch.data,
-				       reception->scratch.used);
+			record_or_lose(connection, reception->scratch.data, reception->scratch.used,
+				       true);
 		else
 			drop(connection, "its memory for spans is corrupt");
 	}
@@ -285,11 +297,24 @@ static void finish_recording(struct connection *connection)
 		record_peer(connection);
 }
 
+/* Returns how many bytes, -EAGAIN, or anything else below 1 at the end. */
+static ssize_t receive(struct connection *connection)
+{
+	void *to = buffer_end(&connection->unread, READ_BYTES);
+	ssize_t length;
+
+	if (connection->state != CONNECTION_IGNORED)
+		return pmupipe_link_receive(connection->line.fd, to, READ_BYTES,
+					    &connection->passed_fd);
+	/* This takes none of its descriptors. */
+	length = read(connection->line.fd, to, READ_BYTES);
+	return length < 0 ? -errno : length;
+}
+
 void connection_read(struct connection *connection)
 {
 	struct buffer *unread = &connection->unread;
-	ssize_t length = pmupipe_link_receive(connection->line.fd, buffer_end(unread, READ_BYTES),
-					      READ_BYTES, &connection->passed_fd);
+	ssize_t length = receive(connection);
 	const char *fault = NULL;
 
 	if (length == -EAGAIN)
@@ -331,6 +356,7 @@ int connection_close(struct connection *connection)
 	if (connection->passed_fd >= 0)
 		close(connection->passed_fd);
 	free(connection->unread.data);
+	connection->reception->nr_strangers -= connection->is_stranger;
 	if (!connection->survives_closing)
 		return connection->line.fd;
 	close(connection->line.fd);

@@ -18,6 +18,8 @@ struct reception {
 	uint32_t period_us;
 	pid_t target;		/* whose descendants are the subject; 0 for none */
 	unsigned int nr_recorded;
+	unsigned int nr_dropped;
+	unsigned int nr_strangers;	/* that are connected now */
 };
 
 enum connection_state {
@@ -32,6 +34,7 @@ struct connection {
 	struct line line;
 	enum connection_state state;
 	bool survives_closing;
+	bool is_stranger;
 	uint64_t deadline_ns;	/* monotonic: for the metadata */
 
 	unsigned int number;

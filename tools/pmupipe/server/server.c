@@ -18,21 +18,26 @@
 #define ACCEPT_RETRY_NS		(100 * NS_PER_MS)
 /* A thread would need to end six million spans a second to fill its ring meanwhile. */
 #define SPAN_INTERVAL_NS	(10 * NS_PER_MS)
+/* So that a flood of connections starves nobody. */
+#define ACCEPTS_PER_TURN	64
 #define NEVER			UINT64_MAX
 
 enum { POLL_STOP = NR_LISTENERS, POLL_CONNECTIONS };
 
-static void accept_clients(struct server *server, int which)
+static void accept_clients(struct server *server, int which, int most)
 {
-	int fd;
+	while (most--) {
+		int fd = accept4(server->listeners.fds[which], NULL, NULL,
+				 SOCK_CLOEXEC | SOCK_NONBLOCK);
 
-	while ((fd = accept4(server->listeners.fds[which], NULL, NULL,
-			     SOCK_CLOEXEC | SOCK_NONBLOCK)) >= 0)
+		if (fd < 0 && errno != EAGAIN)
+			server->accept_at_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + ACCEPT_RETRY_NS;
+		if (fd < 0)
+			break;
 		connection_open(append(server->connections, server->nr_connections),
 				&server->reception, fd,
 				which == LISTEN_PATH && server->path_is_commands);
-	if (errno != EAGAIN)
-		server->accept_at_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + ACCEPT_RETRY_NS;
+	}
 }
 
 /* Returns the earlier of @wake_ns and what the connections need. */
@@ -51,6 +56,8 @@ static uint64_t prepare_poll(const struct server *server, struct pollfd *fds, ui
 		fds[POLL_CONNECTIONS + i] = (struct pollfd) { connection->line.fd, POLLIN };
 		if (connection->state == CONNECTION_NEW)
 			wake_ns = MIN(wake_ns, connection->deadline_ns);
+		if (connection->state == CONNECTION_OVER)
+			wake_ns = now_ns;
 		if (connection->spans.header)
 			wake_ns = MIN(wake_ns, server->spans_due_ns);
 	}
@@ -76,7 +83,7 @@ static bool serve_once(struct server *server, uint64_t end_ns)
 	for (size_t i = 0; i < server->nr_connections; i++) {
 		struct connection *connection = &server->connections[i];
 
-		if (fds[POLL_CONNECTIONS + i].revents)
+		if (fds[POLL_CONNECTIONS + i].revents && connection->state != CONNECTION_OVER)
 			connection_read(connection);
 		if (spans_due)
 			connection_read_spans(connection);
@@ -89,7 +96,7 @@ static bool serve_once(struct server *server, uint64_t end_ns)
 	server->nr_connections = nr_kept;
 	for (int i = 0; i < NR_LISTENERS; i++)
 		if (fds[i].revents)
-			accept_clients(server, i);
+			accept_clients(server, i, ACCEPTS_PER_TURN);
 	stop = fds[POLL_STOP].revents;
 	free(fds);
 	return stop;
@@ -114,7 +121,7 @@ static void take_last_packets(struct server *server)
 
 	for (int i = 0; i < NR_LISTENERS; i++)
 		if (server->listeners.fds[i] >= 0)
-			accept_clients(server, i);
+			accept_clients(server, i, SOMAXCONN);
 	quieten_clients(server);
 	while (server->nr_connections && pmupipe_clock_ns(CLOCK_MONOTONIC) < end_ns)
 		serve_once(server, end_ns);
@@ -184,7 +191,7 @@ void server_stop(struct server *server)
 	/* Closing a listener would close those that wait in it. None can join them now. */
 	for (int i = 0; i < NR_LISTENERS; i++)
 		if (server->listeners.fds[i] >= 0 && !shutdown(server->listeners.fds[i], SHUT_RD))
-			accept_clients(server, i);
+			accept_clients(server, i, SOMAXCONN + 1);
 	listeners_close(&server->listeners);
 
 	staying = zeroed(server->nr_connections, sizeof(*staying));

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "codec/spans.h"
@@ -11,10 +13,12 @@ bool span_reader_open(struct span_reader *reader, int fd)
 {
 	int seals = fcntl(fd, F_GET_SEALS);
 	void *header = MAP_FAILED;
+	struct statfs kind;
 	struct stat file;
 
-	/* Memory that could shrink would let the client kill us with SIGBUS. */
-	if (seals > 0 && seals & F_SEAL_SHRINK && !fstat(fd, &file) &&
+	/* Memory that could shrink, or huge pages, would let the client kill us with SIGBUS. */
+	if (seals > 0 && seals & F_SEAL_SHRINK && !fstatfs(fd, &kind) &&
+	    kind.f_type == TMPFS_MAGIC && !fstat(fd, &file) &&
 	    (uint64_t)file.st_size >= PMUPIPE_ARENA_BYTES(1))
 		header = mmap(NULL, sizeof(*reader->header), PROT_READ | PROT_WRITE, MAP_SHARED, fd,
 			      0);

@@ -24,12 +24,12 @@ void spool_free(struct spool *spool)
 	close(spool->ready_fd);
 }
 
-bool spool_has_room(struct spool *spool)
+bool spool_has_room(struct spool *spool, bool last_chance)
 {
 	bool has_room;
 
 	pthread_mutex_lock(&spool->lock);
-	has_room = spool->filling.used < MAX_BYTES;
+	has_room = spool->filling.used < MAX_BYTES << last_chance;
 	pthread_mutex_unlock(&spool->lock);
 	return has_room;
 }

@@ -19,8 +19,8 @@ struct spool {
 
 void spool_init(struct spool *spool);
 void spool_free(struct spool *spool);
-/* False if the file has fallen too far behind. */
-bool spool_has_room(struct spool *spool);
+/* False if the file has fallen too far behind. A @last_chance may go twice as far. */
+bool spool_has_room(struct spool *spool, bool last_chance);
 void spool_add(struct spool *spool, struct pmupipe_chunk_header header, const void *payload);
 int spool_write(struct spool *spool, struct pmupipe_stream *stream);
 
