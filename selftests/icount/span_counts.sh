@@ -61,7 +61,7 @@ the_report_says_how_to_get_the_faster_way() {
 	expect 0 pmupipe report a.pmu
 	holds out 'through the module'
 	holds out 'sysctl kernel.perf_user_access=1'
-	holds out '^  known +[-0-9.]+ +[0-9,]+ +[0-9,]+'
+	holds out '^  known +[0-9,]{11} +[0-9,]{11} '
 }
 
 a_way_can_be_forced() {
