@@ -89,7 +89,8 @@ void connection_open(struct connection *connection, struct reception *reception,
 	bool descends;
 
 	getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &credentials, &(socklen_t) { sizeof(credentials) });
-	descends = reception->target && process_descends_from(credentials.pid, reception->target);
+	descends = by_own_path ||
+		   (reception->target && process_descends_from(credentials.pid, reception->target));
 	*connection = (struct connection) {
 		.reception = reception,
 		.line.fd = fd,
@@ -97,7 +98,7 @@ void connection_open(struct connection *connection, struct reception *reception,
 		.deadline_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + METADATA_TIMEOUT_S * NS_PER_S,
 		.peer.pid = credentials.pid,
 		.peer.uid = credentials.uid,
-		.peer.flags = descends || by_own_path ? PMUPIPE_PEER_TARGET : 0,
+		.peer.flags = descends ? PMUPIPE_PEER_TARGET : 0,
 		.thread_id_bytes = PMUPIPE_THREAD_ID_BYTES,
 	};
 	if (descends || is_our_user(credentials.uid))

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <err.h>
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -52,33 +54,48 @@ static bool listen_on(struct listeners *listeners, int which, const char *name)
 	return !listeners->errors[which];
 }
 
-static bool listen_on_path(struct listeners *listeners, const char *path)
+static void announce(struct listeners *listeners, const char *path)
 {
-	if (!listen_on(listeners, LISTEN_PATH, path))
-		return false;
 	/* A client may change its directory. */
 	listeners->path = realpath(path, NULL) ?: checked(strdup(path));
 	if (!pmupipe_socket_address(&(struct sockaddr_un) {}, listeners->path))
 		setenv(PMUPIPE_SOCKET_VARIABLE, path, true);
 	else
 		setenv(PMUPIPE_SOCKET_VARIABLE, listeners->path, true);
+}
+
+static bool listen_on_path(struct listeners *listeners, const char *path)
+{
+	if (!listen_on(listeners, LISTEN_PATH, path))
+		return false;
+	announce(listeners, path);
 	return true;
 }
 
-static void listen_on_new_path(struct listeners *listeners)
+/*
+ * Knowing the name proves that a client comes from the command, even after it
+ * has exited. /proc/net/unix shows the name that was bound, so it gets another.
+ */
+static void listen_on_secret_path(struct listeners *listeners)
 {
-	char *directory = format("%s/pmupipe.XXXXXX", getenv("TMPDIR") ?: "/tmp"), *path;
+	char *directory = format("%s/pmupipe.XXXXXX", getenv("TMPDIR") ?: "/tmp"), *bound, *path;
+	uint64_t secret;
 
-	if (!mkdtemp(directory)) {
+	if (getentropy(&secret, sizeof(secret)) || !mkdtemp(directory)) {
 		listeners->errors[LISTEN_PATH] = errno;
 		free(directory);
 		return;
 	}
 	listeners->directory = directory;
-	/* The command may give up its privileges. */
-	chmod(directory, 0711);
-	path = format("%s/socket", directory);
-	listen_on_path(listeners, path);
+	bound = format("%s/%016x", directory, 0);
+	path = format("%s/%016" PRIx64, directory, secret);
+	if (listen_on(listeners, LISTEN_PATH, bound)) {
+		/* The command may give up its privileges. */
+		if (rename(bound, path) || chmod(directory, 0711))
+			listeners->errors[LISTEN_PATH] = errno;
+		announce(listeners, path);
+	}
+	free(bound);
 	free(path);
 }
 
@@ -93,7 +110,7 @@ bool listeners_open(struct listeners *listeners, const char *path)
 		return false;
 	}
 	if (!path && !(inherited && listen_on_path(listeners, inherited)))
-		listen_on_new_path(listeners);
+		listen_on_secret_path(listeners);
 	if (!listeners->path || strcmp(listeners->path, PMUPIPE_GATORD_SOCKET) != 0)
 		listen_on(listeners, LISTEN_GATORD, PMUPIPE_GATORD_SOCKET);
 	return true;
