@@ -1,0 +1,46 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# An x86-64 host hides a missing barrier, so the rings are model-checked, with
+# the barriers that their source has.
+# shellcheck source=selftests/lib/check.sh
+. "$(dirname "$0")/../lib/check.sh"
+top=$(readlink -f "$helpers/../..")
+
+# verify WRITER_ACQUIRES WRITER_RELEASES READER_ACQUIRES READER_RELEASES
+verify() {
+	spin -DWRITER_ACQUIRES="$1" -DWRITER_RELEASES="$2" -DREADER_ACQUIRES="$3" \
+		-DREADER_RELEASES="$4" -a "$helpers/ring.pml"
+	gcc -w -DSAFETY -DNOREDUCE pan.c -o pan
+	./pan >verdict
+}
+
+# has FILE TEXT: prints 1 or 0.
+has() {
+	grep -qF -- "$2" "$top/$1" && echo 1 || echo 0
+}
+
+the_modules_ring_is_sound() {
+	verify "$(has kmod/ring.c 'smp_load_acquire(&ring->consumer->tail)')" \
+		"$(has kmod/ring.h 'smp_store_release(&ring->producer->head')" \
+		"$(has libshim/device/device.h 'producer->head, __ATOMIC_ACQUIRE')" \
+		"$(has libshim/device/device.h 'consumer->tail, ring->tail, __ATOMIC_RELEASE')"
+	holds verdict 'errors: 0$'
+}
+
+the_rings_of_spans_are_sound() {
+	verify "$(has libshim/profiler/arena.c 'ring->tail, __ATOMIC_ACQUIRE')" \
+		"$(has libshim/profiler/arena.h 'ring->head + bytes, __ATOMIC_RELEASE')" \
+		"$(has tools/pmupipe/server/span_reader.c 'shared->head, __ATOMIC_ACQUIRE')" \
+		"$(has tools/pmupipe/server/span_reader.c 'tails[ring], __ATOMIC_RELEASE')"
+	holds verdict 'errors: 0$'
+}
+
+each_barrier_is_needed() {
+	for barriers in '0 1 1 1' '1 0 1 1' '1 1 0 1' '1 1 1 0'; do
+		# shellcheck disable=SC2086 # four words
+		verify $barriers
+		holds verdict 'assertion violated'
+	done
+}
+
+run_cases the_modules_ring_is_sound the_rings_of_spans_are_sound each_barrier_is_needed
