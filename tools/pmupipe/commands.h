@@ -3,6 +3,7 @@
 #define COMMANDS_H
 
 /* Each gets the arguments from its own name on, and returns the exit status. */
+int cmd_doctor(int argc, char **argv);
 int cmd_list(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_stat(int argc, char **argv);

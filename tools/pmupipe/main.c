@@ -10,6 +10,7 @@ static const struct {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "doctor", cmd_doctor, "check this machine, and give the fix for each problem" },
 	{ "list", cmd_list, "show this machine's PMUs and their events" },
 	{ "record", cmd_record, "sample the counters into a capture file" },
 	{ "stat", cmd_stat, "print the totals of a command, with no file" },

@@ -12,7 +12,7 @@
 #define HOW_TO_LOAD	"it runs on arm64 only; 'tools/vm/run' in its source has such a guest"
 #endif
 
-static const char *explain(int err)
+const char *explain_open_error(int err)
 {
 	switch (err) {
 	case -ENOENT:
@@ -35,10 +35,9 @@ struct pmupipe_device *open_device(void)
 	int err = pmupipe_device_open(&device);
 
 	if (err)
-		errx(EXIT_FAILURE, "cannot open /dev/pmupipe: %s", explain(err));
+		errx(EXIT_FAILURE, "cannot open /dev/pmupipe: %s", explain_open_error(err));
 	if (!pmupipe_device_pmu_at(device, 0))
-		errx(EXIT_FAILURE,
-		     "the kernel found no core PMU: in a virtual machine enable the virtual PMU or choose an instance type that has one, on a board check the device tree's pmu node; 'record --no-pmu' needs none");
+		errx(EXIT_FAILURE, NO_PMU_ADVICE);
 	return device;
 }
 

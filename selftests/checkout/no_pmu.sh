@@ -1,0 +1,21 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# A machine whose kernel has found no PMU.
+# shellcheck source=selftests/lib/check.sh
+. "$(dirname "$0")/../lib/check.sh"
+
+the_causes_are_named_and_clients_are_still_recorded() {
+	cat >job <<-'END'
+		pmupipe record -- true 2>refusal && exit 1
+		pmupipe doctor >findings && exit 1
+		pmupipe record --no-pmu -o a.pmu -- /usr/local/selftests/lib/spans nested &&
+			pmupipe report a.pmu >report
+	END
+	expect 0 "$helpers/../../tools/vm/run" --board no-pmu --cpus 1 --share . -- sh job
+	holds refusal 'no core PMU.*virtual PMU.*device tree.*--no-pmu'
+	holds findings '^ok +module +loaded'
+	holds findings '^PROBLEM +PMU +the kernel found no core PMU'
+	holds report '^  inner +30 '
+}
+
+run_cases the_causes_are_named_and_clients_are_still_recorded
