@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include "base/signals.h"
 #include "sink.h"
@@ -24,7 +25,7 @@ static int run_request(struct io_uring *uring)
 
 void pmupipe_sink_init(struct pmupipe_sink *sink, int fd, bool try_uring)
 {
-	*sink = (struct pmupipe_sink) { .fd = fd };
+	*sink = (struct pmupipe_sink) { .fd = fd, .origin = lseek(fd, 0, SEEK_CUR) };
 	if (!try_uring || io_uring_queue_init(1, &sink->uring, 0))
 		return;
 
@@ -75,6 +76,9 @@ static int write_all(struct pmupipe_sink *sink, struct iovec *parts, unsigned in
 		if (nr_parts) {
 			parts->iov_base = (char *)parts->iov_base + written;
 			parts->iov_len -= written;
+			/* io_uring does not move the position if a write fails half way. */
+			if (sink->has_uring && sink->origin >= 0)
+				lseek(sink->fd, sink->origin + (off_t)sink->bytes, SEEK_SET);
 		}
 	}
 	return 0;

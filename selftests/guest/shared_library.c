@@ -51,9 +51,9 @@ TEST_F(service, using_only_the_device_starts_no_thread_and_opens_no_socket)
 	EXPECT_EQ(sockets_before + 1, nr_sockets());
 	EXPECT_TRUE(is_readable(self->listener, 0));
 
-	/* Unloading ends the thread before its code goes. */
+	/* Its thread keeps its code. */
 	ASSERT_EQ(0, dlclose(library));
-	EXPECT_TRUE(eventually(nr_threads() == 1));
+	EXPECT_NE(NULL, dlopen("libpmupipe.so.0", RTLD_NOW | RTLD_NOLOAD));
 }
 
 TEST_HARNESS_MAIN

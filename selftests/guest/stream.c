@@ -6,6 +6,7 @@
 #include <linux/seccomp.h>
 #include <pmupipe.h>
 #include <stddef.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -170,6 +171,30 @@ TEST_F(stream, a_failed_write_is_an_error_and_no_signal)
 	EXPECT_EQ(expected, pmupipe_stream_drain(self->stream));
 	setrlimit(RLIMIT_FSIZE, &usual);
 	EXPECT_EQ(expected, pmupipe_stream_finish(self->stream));
+}
+
+/* The write is longer than the one page that the disk has. */
+TEST(a_write_that_fills_the_disk_is_not_continued_over_itself)
+{
+	char directory[] = "/tmp/disk.XXXXXX";
+	struct pmupipe_stream *stream;
+	static char note[6000];
+	int fd;
+
+	ASSERT_NE(NULL, mkdtemp(directory));
+	ASSERT_EQ(0, mount("tmpfs", directory, "tmpfs", 0, "nr_blocks=1"));
+	fd = open(directory, O_TMPFILE | O_RDWR, 0600);
+	ASSERT_EQ(0, umount2(directory, MNT_DETACH));
+	ASSERT_EQ(0, rmdir(directory));
+	memset(note, 'x', sizeof(note) - 1);
+
+	ASSERT_EQ(0, pmupipe_stream_open(&stream, NULL, fd, 0));
+	ASSERT_EQ(0, pmupipe_stream_flags(stream));
+	for (int bytes = 0; bytes < getpagesize(); bytes += sizeof(note))
+		ASSERT_EQ(0, pmupipe_stream_note(stream, "key", note));
+	EXPECT_EQ(-ENOSPC, pmupipe_stream_drain(stream));
+	EXPECT_EQ(getpagesize(), pmupipe_stream_bytes(stream));
+	pmupipe_stream_close(stream);
 }
 
 TEST_HARNESS_MAIN
