@@ -4,7 +4,8 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 # The guest's kernel, and all that test-matrix covers.
 KERNEL ?= 6.12
-KERNELS := 6.1 6.12
+KERNELS := 5.10 6.1 6.12-16k 6.12-rt 6.12
+BOARDS := big-little deep-idle
 FUZZ_SECONDS ?= 600
 CROSS := aarch64-linux-gnu-
 # tools/lint builds elsewhere, with stricter flags.
@@ -73,11 +74,11 @@ test:
 	@selftests/run-all $(KERNEL)
 
 test-matrix:
-	@selftests/run-all $(KERNELS)
+	@selftests/run-all $(KERNELS) $(BOARDS)
 
 # What test-matrix adds to test.
 test-other-kernels:
-	@selftests/run-all --guest-only $(filter-out $(KERNEL),$(KERNELS))
+	@selftests/run-all --guest-only $(filter-out $(KERNEL),$(KERNELS)) $(BOARDS)
 
 bench:
 	@KERNEL=$(KERNEL) tools/bench/run

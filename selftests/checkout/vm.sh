@@ -78,7 +78,7 @@ no_pmu_board_has_none() {
 bad_options_are_refused() {
 	refused 125 'no command' "$vm/run"
 	refused 125 colour "$vm/run" --colour -- true
-	refused 125 'choose 6.1 or 6.12' "$vm/run" --kernel 2.6 -- true
+	refused 125 'choose one of 5.10 6.1 6.12' "$vm/run" --kernel 2.6 -- true
 	refused 125 'choose virt' "$vm/run" --board pi -- true
 	refused 125 'positive number' "$vm/run" --cpus 0 -- true
 	refused 125 'whole seconds' "$vm/run" --timeout 1m -- true

@@ -174,6 +174,17 @@ static void *known(void *unused)
 	return NULL;
 }
 
+static void *known_naps(void *unused)
+{
+	PMUPIPE_SPAN("known");
+
+	for (int i = 0; i < 100; i++) {
+		known_loop(1000000);
+		usleep(5000);
+	}
+	return NULL;
+}
+
 static void *known_share(void *handle)
 {
 	PMUPIPE_ADOPT(handle);
@@ -282,7 +293,8 @@ int main(int argc, char **argv)
 		{ "fork", forks }, { "names", names }, { "deep", deep }, { "flood", flood },
 		{ "long", long_run }, { "serve", serve }, { "known", known },
 		{ "known_pool", known_pool }, { "known_strangers", known_strangers },
-		{ "sandboxed", sandboxed }, { "profiled", profiled }, { "roam", roam }, {},
+		{ "sandboxed", sandboxed }, { "profiled", profiled }, { "roam", roam },
+		{ "known_naps", known_naps }, {},
 	};
 
 	if (argc > 2)

@@ -6,6 +6,7 @@ vm_dir=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 top=$(readlink -f "$vm_dir/../..")
 cache=${PMUPIPE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pmupipe}
 cross=aarch64-linux-gnu-
+kernel_names=(5.10 6.1 6.12 6.12-16k 6.12-rt)
 
 # Exit status of the tools' own failures, as with env(1) and timeout(1).
 tool_failure=125
@@ -26,6 +27,11 @@ quietly() {
 	output=$("$@" 2>&1) && return
 	echo "$output" >&2
 	die "failed: $*"
+}
+
+check_kernel_name() {
+	[[ " ${kernel_names[*]} " == *" $1 "* && $1 != *' '* ]] ||
+		die "unknown kernel '$1': choose one of ${kernel_names[*]}"
 }
 
 # fetched ENTRY: prints the cache directory of ENTRY, filling it if need be.

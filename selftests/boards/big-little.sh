@@ -1,0 +1,31 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# Two core types, on CPUs 0-1 and 2-3. Here cycles follow the clock.
+# shellcheck source=selftests/lib/clients.sh
+. "$(dirname "$0")/../lib/clients.sh"
+
+each_pmu_is_listed_and_examined() {
+	expect 0 pmupipe doctor
+	holds out '^ok +PMU +armv8_cortex_a55 on CPUs 0-1'
+	holds out '^ok +PMU +armv8_cortex_a76 on CPUs 2-3'
+	[ "$(grep -c 'all 7 run' out)" -eq 2 ] || fail "$(cat out)"
+}
+
+an_event_resolves_on_each_pmu() {
+	expect 0 pmupipe record -e cycles --duration 2s -o a.pmu
+	reports a.pmu '[.cpus[].pmu[-3:]] == ["a55", "a55", "a76", "a76"] and
+		all(.cpus[]; (.totals.cycles / .time_ns - 1 | fabs) < 0.05)'
+}
+
+a_migrating_threads_counts_are_added_and_never_read_directly() {
+	sysctl -qw kernel.perf_user_access=1
+	expect 0 pmupipe record -e cycles -o a.pmu -- "$helpers/spans" roam
+	has_span a.pmu roam "(.totals.cycles / $(cat out) - 1 | fabs) < 0.1"
+	reports a.pmu '.span_counters[0] | .way == "module" and (.why_not_direct | test("one type"))'
+	reports a.pmu '[.threads[] | select(.comm == "spans")][0] | .migrations >= 7 and
+		(.core_types | length) == 2 and all(.core_types[]; .totals.cycles > 3e8) and
+		([.core_types[].totals.cycles] | add) == .totals.cycles'
+}
+
+run_cases each_pmu_is_listed_and_examined an_event_resolves_on_each_pmu \
+	a_migrating_threads_counts_are_added_and_never_read_directly
