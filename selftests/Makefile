@@ -5,11 +5,12 @@
 #   guest/     needs the module and four CPUs
 #   icount/    needs the module, one CPU and exact instruction counts
 #   boards/    each needs the board that it is named after
+#   debug/     needs the debug kernel
 #   checkout/  tests the build and the guest tools, from the source tree
 #   fuzz/      libFuzzer targets, for "make fuzz"
 #   lib/       shared code, and programs that the tests run
 
-SUITES := host $(if $(filter guest,$(FOR)),guest icount boards)
+SUITES := host $(if $(filter guest,$(FOR)),guest icount boards debug)
 OUTPUT := $(BUILD)/selftests
 
 TEST_GEN_PROGS := $(basename $(wildcard $(SUITES:=/*.c)))

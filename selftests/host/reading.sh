@@ -236,6 +236,42 @@ memory_does_not_grow_with_the_file() {
 	(ulimit -d 8000 && reports a.pmu '.cpus[0].totals.cycles == 1000000')
 }
 
+an_unchecked_code_at_zero_is_suspect_on_that_core_type() {
+	write a.pmu <<-EOF
+		cores 0 little 0
+		cores 1 big 1
+		event 0 2 0xc0 rc0
+		event 1 2 0x23 stall_frontend
+		state 1000 1000 0 0 2
+		sample 2000 0 0 2 0
+		ring 0
+		state 1000 1000 0 1 3
+		sample 2000 1 7 3 0
+		ring 1
+		end
+	EOF
+	reports a.pmu '.suspect_events == [{event: "rc0", pmu: "little"}]'
+}
+
+a_thousand_cpus_are_read() {
+	{
+		echo cores 0 big 0-1023
+		echo event 0 1024 0x11 cycles
+		echo event 1 1024 0x08 instructions
+		for cpu in $(seq 0 1023); do
+			echo "state 1000 1000 0 $cpu $((1024 + cpu))"
+			echo "sample 2000 $cpu $cpu $((1024 + cpu)) 1"
+			echo "ring $cpu"
+		done
+		echo end
+	} | write a.pmu
+	reports a.pmu '(.cpus | length) == 1024 and
+		all(.cpus[]; .totals == {cycles: .cpu, instructions: 1})'
+	[ "$(pmupipe export a.pmu --format csv | wc -l)" -eq 1025 ] || fail "rows are missing"
+	pmupipe export a.pmu --format pipe | "$helpers/list_packets" >packets
+	[ "$(grep -c ^capture packets)" -eq 1024 ] || fail "$(tail packets)"
+}
+
 run_cases json_has_the_totals table_has_the_totals_and_marks_estimates \
 	a_counter_that_is_taken_away_shows_its_coverage time_offline_is_in_no_sample \
 	csv_leaves_uncounted_cells_empty dump_shows_every_packet pipe_export_is_plain_protocol \
@@ -243,4 +279,5 @@ run_cases json_has_the_totals table_has_the_totals_and_marks_estimates \
 	a_damaged_start_loses_nothing a_missing_chunk_is_noticed \
 	what_a_later_release_adds_is_skipped names_stay_text a_pipe_can_be_read \
 	what_is_no_capture_is_refused export_never_overwrites_a_capture \
-	memory_does_not_grow_with_the_file
+	memory_does_not_grow_with_the_file a_thousand_cpus_are_read \
+	an_unchecked_code_at_zero_is_suspect_on_that_core_type

@@ -48,7 +48,8 @@ refused() {
 # reports CAPTURE FILTER: the jq filter is true of the capture's report.
 reports() {
 	pmupipe report "$1" --json >report.json
-	jq -e "$2" report.json >/dev/null || fail "not true: $2 of $(jq -c . report.json)"
+	jq -e "$2" report.json >/dev/null ||
+		fail "not true: $2 of $(jq -c . report.json | cut -c -4000)"
 }
 
 # eventually CMD...: retries for 30 seconds.

@@ -23,7 +23,7 @@
 
 static uint8_t pending[1 << 20];
 static size_t nr_pending;
-static uint64_t file_offset, ring_positions[64];
+static uint64_t file_offset, ring_positions[4096];
 
 static uint32_t crc32c(const void *data, size_t length)
 {
@@ -174,9 +174,9 @@ static int add_chunk(const char *verb)
 		put_text(word() ?: "");
 		emit_chunk(3, first, 0);
 	} else if (!strcmp(verb, "ring") || !strcmp(verb, "skip")) {
-		ring_positions[first % 64] += nr_pending;
+		ring_positions[first % 4096] += nr_pending;
 		if (*verb == 'r')
-			emit_chunk(5, first, ring_positions[first % 64] - nr_pending);
+			emit_chunk(5, first, ring_positions[first % 4096] - nr_pending);
 		nr_pending = 0;
 	} else if (!strcmp(verb, "ramp")) {
 		emit_ramp(first);

@@ -6,7 +6,7 @@ vm_dir=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 top=$(readlink -f "$vm_dir/../..")
 cache=${PMUPIPE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pmupipe}
 cross=aarch64-linux-gnu-
-kernel_names=(5.10 6.1 6.12 6.12-16k 6.12-rt)
+kernel_names=(5.10 6.1 6.12 6.12-16k 6.12-rt debug)
 
 # Exit status of the tools' own failures, as with env(1) and timeout(1).
 tool_failure=125

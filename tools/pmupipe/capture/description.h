@@ -5,6 +5,7 @@
 
 #include "chunk_reader.h"
 #include "device/cpus.h"
+#include "pmupipe_ioctl.h"
 
 #define NR_UIDS		(UINT16_MAX + 1)
 #define NO_EVENT	(-1)
@@ -32,6 +33,12 @@ struct capture_event {
 	uint32_t code;
 	uint32_t flags;
 };
+
+/* Whether cores announce the event. Any other code is accepted, and may just read zero. */
+static inline bool capture_event_is_checked(const struct capture_event *event)
+{
+	return pmupipe_pmu_lacks(0, 0, event->code);
+}
 
 struct numbered_peer {
 	uint64_t client;

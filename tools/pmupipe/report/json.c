@@ -62,6 +62,7 @@ void report_print_json(const struct report *report)
 				 "span_tree", describe_spans(&report->activity.spans),
 				 "span_counters", describe_span_ways(&report->activity.spans),
 				 "counters", describe_counters(report)));
+	json_object_set_new(root, "suspect_events", describe_suspects(report));
 	describe_threads(root, report);
 	json_dumpf(root, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
 	putchar('\n');

@@ -17,6 +17,7 @@ static inline json_t *json_count(uint64_t value)
 void describe_threads(json_t *root, const struct report *report);
 json_t *describe_clients(const struct report *report);
 json_t *describe_counters(const struct report *report);
+json_t *describe_suspects(const struct report *report);
 json_t *describe_spans(const struct span_tree *spans);
 json_t *describe_span_ways(const struct span_tree *spans);
 

@@ -25,6 +25,7 @@ void report_print_text(const struct report *report);
 
 /* The parts of the text. */
 void report_print_summary(const struct report *report);
+void report_print_suspects(const struct report *report);
 void report_print_clients(const struct report *report);
 void report_print_spans(const struct report *report);
 void report_print_counters(const struct report *report);

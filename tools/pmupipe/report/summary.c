@@ -84,6 +84,7 @@ void report_print_summary(const struct report *report)
 							   description->cores[i].midr));
 	print_sampling(&report->cpus);
 	report_print_clients(report);
+	report_print_suspects(report);
 	if (capture_truncated(report->capture))
 		report_print_line("Warning", format("the file is cut or damaged, so totals may be short"));
 }

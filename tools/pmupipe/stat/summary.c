@@ -106,6 +106,17 @@ static void add_ipc(struct table *table, const struct summary *summary)
 	end_row(table);
 }
 
+static void print_suspects(const struct summary *summary)
+{
+	for (size_t i = 0; i < summary->sum->nr_events; i++) {
+		const struct capture_event *event = &summary->description->events[i];
+
+		if (summary->sum->events[i].counted && !summary->events[i].most &&
+		    !capture_event_is_checked(event))
+			printf("%s stayed at 0: these cores may lack it.\n", event->name);
+	}
+}
+
 void summary_print(const struct summary *summary)
 {
 	unsigned int nr_runs = summary->nr_runs;
@@ -139,6 +150,7 @@ void summary_print(const struct summary *summary)
 
 	if (partial)
 		puts("(N%): counted for only that share of the CPU time, and not scaled up.");
+	print_suspects(summary);
 	if (summary->lost_records)
 		printf("%s switches were lost, so the totals may lack %s: raise --buffer-size.\n",
 		       as_count(summary->lost_records).text,

@@ -1,0 +1,52 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# A Cortex-A53, or a core that no table knows. One CPU, under --icount.
+# shellcheck source=selftests/lib/clients.sh
+. "$(dirname "$0")/../lib/clients.sh"
+
+common_and_raw_events_count() {
+	expect 0 pmupipe record -e cycles,INST_RETIRED:u,r08:u -- "$helpers/spin" 500000000
+	reports pmupipe.pmu '.suspect_events == [] and (.cpus[0] |
+		(.totals.cycles / .time_ns - 1 | fabs) < 0.001 and
+		all(.totals["INST_RETIRED:u", "r08:u"]; (. / 5e8 - 1 | fabs) < 0.001))'
+}
+
+a_common_event_that_the_core_lacks_is_not_counted() {
+	expect 0 pmupipe record -e cycles,l1d_cache -- true
+	holds err "'l1d_cache' is not counted"
+	reports pmupipe.pmu '.cpus[0].totals.l1d_cache == null and .suspect_events == []'
+}
+
+a_raw_code_that_stays_at_zero_is_pointed_out() {
+	expect 0 pmupipe record -e cycles,rc0 -- true
+	reports pmupipe.pmu '[.suspect_events[].event] == ["rc0"]'
+	expect 0 pmupipe report
+	holds out '^Warning +rc0 stayed at 0: armv8_.* may lack it'
+	expect 0 pmupipe stat -e cycles,rc0 -- true
+	holds out '^rc0 stayed at 0'
+	lacks out '^cycles stayed'
+}
+
+# Newer cores have counters of 64 bits.
+spans_are_exact_both_ways() {
+	sysctl -qw kernel.perf_user_access=1
+	for way in direct module; do
+		expect 0 pmupipe record -e cycles,instructions:u --span-counters $way -o a.pmu -- \
+			"$helpers/spans" known_naps
+		has_span a.pmu known '(.totals["instructions:u"] / 1e8 - 1 | fabs) < 0.001'
+	done
+}
+
+counts_pass_32_bits() {
+	expect 0 pmupipe record -e cycles,r11 --period 10s -- sleep 25
+	reports pmupipe.pmu '.cpus[0] | .time_ns > 25e9 and
+		all(.totals[] / .time_ns; (. - 1 | fabs) < 0.001)'
+}
+
+the_doctor_finds_nothing_wrong() {
+	expect 0 pmupipe doctor
+}
+
+run_cases common_and_raw_events_count a_common_event_that_the_core_lacks_is_not_counted \
+	a_raw_code_that_stays_at_zero_is_pointed_out spans_are_exact_both_ways \
+	counts_pass_32_bits the_doctor_finds_nothing_wrong
