@@ -4,8 +4,10 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 # The guest's kernel, and all that test-matrix covers.
 KERNEL ?= 6.12
-KERNELS := 5.10 6.1 6.12-16k 6.12-rt 6.12
-BOARDS := big-little deep-idle
+KERNELS ?= debug 5.10 6.1 6.12-16k 6.12-rt 6.12
+BOARDS := many-cores big-little deep-idle cortex-a53 max
+TESTS = $(KERNEL):whole checkout host
+OTHER_TESTS = $(addsuffix :module,$(filter-out $(KERNEL),$(KERNELS))) $(BOARDS)
 FUZZ_SECONDS ?= 600
 CROSS := aarch64-linux-gnu-
 # tools/lint builds elsewhere, with stricter flags.
@@ -71,14 +73,14 @@ else
 endif
 
 test:
-	@selftests/run-all $(KERNEL)
+	@selftests/run-all $(TESTS)
 
 test-matrix:
-	@selftests/run-all $(KERNELS) $(BOARDS)
+	@selftests/run-all $(TESTS) $(OTHER_TESTS)
 
 # What test-matrix adds to test.
 test-other-kernels:
-	@selftests/run-all --guest-only $(filter-out $(KERNEL),$(KERNELS)) $(BOARDS)
+	@selftests/run-all $(OTHER_TESTS)
 
 bench:
 	@KERNEL=$(KERNEL) tools/bench/run

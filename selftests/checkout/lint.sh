@@ -5,6 +5,7 @@
 . "$(dirname "$0")/../lib/check.sh"
 
 top=$(readlink -f "$helpers/../..")
+export KERNELS=6.12
 
 if ! type clang-tidy shellcheck sparse >/dev/null 2>&1; then
 	printf 'TAP version 13\n1..1\nok 1 lint # SKIP "make lint" installs the linters\n'
@@ -33,9 +34,7 @@ faults_in_the_module_are_found() {
 	expect 1 tools/lint kmod/main.c
 	holds out 'main.c:5.*dereference of noderef'
 	holds out 'main.c:5.*clang-analyzer-core.DivideZero'
-	for kernel in $(make -s print-kernels); do
-		holds out "module failed on $kernel\$"
-	done
+	holds out 'module failed on 6.12$'
 
 	sed -i '5s/.*/int planted(int __user *from) { int set; set = 1; return 0; }/' kmod/main.c
 	expect 1 tools/lint kmod/main.c

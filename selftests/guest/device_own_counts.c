@@ -299,13 +299,14 @@ TEST_F(counts, a_reused_tid_starts_from_nothing)
 	EXPECT_EQ(0, new.first.values[0]);
 }
 
-TEST_F_TIMEOUT(counts, threads_are_limited_and_leave_their_place_at_exit, 200)
+TEST_F_TIMEOUT(counts, threads_are_limited_and_leave_their_place_at_exit, 600)
 {
 	static struct visitor visitors[PMUPIPE_COUNTS_MAX_THREADS];
 	struct reading reading;
 	pthread_barrier_t leave;
 	size_t i;
 
+	write_file("/proc/sys/kernel/threads-max", "8192");
 	pthread_barrier_init(&leave, NULL, ARRAY_SIZE(visitors) + 1);
 	for (i = 0; i < ARRAY_SIZE(visitors); i++)
 		start_visitor(&visitors[i], self->fd, &leave);

@@ -184,6 +184,7 @@ TEST_F(sampling, shortest_period_leaves_every_cpu_usable)
 		run_on(cpu);
 		spin(10000000);
 		await_samples(&self->capture, cpu, 20);
+		AWAIT(stats_of(&self->capture, cpu).out_throttled);
 	}
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
 		finish(&self->capture, cpu, &self->stream[cpu]);

@@ -57,13 +57,17 @@ drainers() {
 	done
 }
 
+a_drainer_runs() {
+	[ -n "$(drainers)" ]
+}
+
 no_drainer_is_left() {
 	[ -z "$(drainers)" ]
 }
 
 # The capture has ended: Arm NN must run on, and exit normally.
 outlives_the_capture() {
-	[ -n "$(drainers)" ] || fail "nothing drains the client"
+	eventually a_drainer_runs
 	reports a.pmu '(.truncated | not) and (.clients | length) == 1'
 	sleep 1
 	finish "$1"

@@ -65,6 +65,7 @@ TEST_F_TIMEOUT(counts, leave_out_a_busy_rival, VIRTUAL_TIMEOUT)
 	ASSERT_LE(0, rival);
 	if (!rival)
 		compete(self->fd);
+	await_loss(&self->capture, 0, 1);
 	start_ns = raw_ns();
 	before = read_counts(self->fd);
 	known_loop(length);
@@ -73,7 +74,6 @@ TEST_F_TIMEOUT(counts, leave_out_a_busy_rival, VIRTUAL_TIMEOUT)
 	kill(rival, SIGKILL);
 	waitpid(rival, NULL, 0);
 
-	EXPECT_LT(0, stats_of(&self->capture, 0).out_lost);
 	EXPECT_EQ(before.epoch, after.epoch);
 	EXPECT_BETWEEN(length, after.values[USER_INSTRUCTIONS] - before.values[USER_INSTRUCTIONS],
 		       length + length / 1000);

@@ -2,7 +2,9 @@
 /* When ticks and wake-ups happen, at an instruction per nanosecond. */
 #include "raw_stream.h"
 
-#define SHORTEST	PMUPIPE_PERIOD_MIN_NS
+/* The debug kernel's checks make everything in it take about this much longer. */
+#define SLOWDOWN	(access("/sys/kernel/debug/kmemleak", F_OK) ? 1 : 20)
+#define SHORTEST	(SLOWDOWN * PMUPIPE_PERIOD_MIN_NS)
 #define CROWD		32
 
 FIXTURE(timing) {
@@ -63,7 +65,7 @@ TEST_F_TIMEOUT(timing, shortest_period_is_kept_by_a_busy_cpu, VIRTUAL_TIMEOUT)
 
 TEST_F_TIMEOUT(timing, crowd_of_captures_leaves_half_of_the_cpu, VIRTUAL_TIMEOUT)
 {
-	const __u64 loop = 50 * MS;
+	const __u64 loop = SLOWDOWN * 50 * MS;
 	struct capture crowd[CROWD];
 	struct selection selection;
 	__u64 took;

@@ -51,13 +51,14 @@ an_ordinary_user_is_told_how_to_get_in() {
 
 a_missing_module_is_named_and_so_is_signing() {
 	rmmod pmupipe
-	trap 'umount /sys/module/module/parameters/sig_enforce; modprobe pmupipe' EXIT
+	trap 'umount /sys/module; modprobe pmupipe' EXIT
 	examine 1
 	holds findings '^PROBLEM +module .*modprobe pmupipe'
 	holds findings '^ok +signatures +not enforced'
 	# The real setting cannot be turned off again.
-	echo Y >enforced
-	mount -o bind enforced /sys/module/module/parameters/sig_enforce
+	mount -t tmpfs tmpfs /sys/module
+	mkdir -p /sys/module/module/parameters
+	echo Y >/sys/module/module/parameters/sig_enforce
 	examine 1
 	holds findings '^PROBLEM +signatures .*mokutil'
 }
