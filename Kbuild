@@ -8,7 +8,8 @@ endif
 
 obj-m := pmupipe.o
 pmupipe-y := $(addprefix kmod/,main.o ioctl.o capture.o selection.o sampler.o \
-	journal.o counters.o ring.o pmu.o tracker.o roster.o tally.o counts_file.o)
+	journal.o counters.o ring.o pmu.o tracker.o roster.o tally.o counts_file.o \
+	plan.o rotor.o)
 
 ccflags-y := -I$(src)/uapi -I$(obj)/kmod
 

@@ -5,14 +5,10 @@
 #include <linux/slab.h>
 
 #include "capture.h"
+#include "plan.h"
+#include "rotor.h"
 
 static int hotplug_state;
-
-/*
- * perf ranks pinned events by age. Were two selections to change at once, the
- * older could take back counters that the younger had just been promised.
- */
-static DEFINE_MUTEX(select_lock);
 
 static struct pmupipe_sampler *sampler_of(struct pmupipe_capture *capture, unsigned int cpu)
 {
@@ -118,8 +114,12 @@ static void start_samplers(struct pmupipe_capture *capture, bool resume)
 		return;
 	session.number = ++capture->nr_sessions;
 	for_each_cpu(cpu, pmupipe_selection_cpus(capture->selection)) {
+		struct pmupipe_sampler *sampler = sampler_of(capture, cpu);
+
 		session.roster = pmupipe_tracker_roster(&capture->tracker, cpu);
-		pmupipe_sampler_start(sampler_of(capture, cpu), &session);
+		pmupipe_rotor_create(sampler, capture->selection->counters[cpu]);
+		pmupipe_sampler_start(sampler, &session);
+		pmupipe_rotor_run(sampler);
 	}
 }
 
@@ -129,8 +129,10 @@ static void stop_samplers(struct pmupipe_capture *capture, enum pmupipe_state_re
 
 	if (!capture->started)
 		return;
-	for_each_cpu(cpu, pmupipe_selection_cpus(capture->selection))
+	for_each_cpu(cpu, pmupipe_selection_cpus(capture->selection)) {
+		pmupipe_rotor_destroy(sampler_of(capture, cpu));
 		pmupipe_sampler_stop(sampler_of(capture, cpu), reason);
+	}
 }
 
 static void update_sampling(struct pmupipe_capture *capture)
@@ -169,7 +171,7 @@ int pmupipe_capture_select(struct pmupipe_capture *capture, struct pmupipe_selec
 {
 	int err = 0;
 
-	mutex_lock(&select_lock);
+	down_write(&pmupipe_select_lock);
 	cpus_read_lock();
 	/* The old selection needs room too, in case it has to resume. */
 	if (capture->started && selection)
@@ -180,7 +182,7 @@ int pmupipe_capture_select(struct pmupipe_capture *capture, struct pmupipe_selec
 		err = swap_selection(capture, &selection);
 	pmupipe_selection_free(selection);
 	cpus_read_unlock();
-	mutex_unlock(&select_lock);
+	up_write(&pmupipe_select_lock);
 	return err;
 }
 
@@ -222,6 +224,9 @@ int pmupipe_capture_stats(struct pmupipe_capture *capture, struct pmupipe_ioc_st
 
 	cpus_read_lock();
 	pmupipe_sampler_stats(sampler, stats);
+	stats->out_nr_sets = 0;
+	if (cpumask_test_cpu(sampler->cpu, pmupipe_selection_cpus(capture->selection)))
+		stats->out_nr_sets = capture->selection->counters[sampler->cpu]->nr_sets;
 	cpus_read_unlock();
 	return 0;
 }
@@ -235,9 +240,12 @@ static int capture_cpu_online(unsigned int cpu, struct hlist_node *node)
 
 	/* Never hold the CPU back: the state packet says what is counted. */
 	pmupipe_counters_create_events(capture->selection->counters[cpu]);
-	pmupipe_counters_enable(capture->selection->counters[cpu]);
-	if (capture->started)
+	pmupipe_plan_enable(capture->selection->counters[cpu]);
+	if (capture->started) {
+		pmupipe_rotor_create(sampler_of(capture, cpu), capture->selection->counters[cpu]);
 		pmupipe_sampler_online(sampler_of(capture, cpu));
+		pmupipe_rotor_run(sampler_of(capture, cpu));
+	}
 	return 0;
 }
 
@@ -249,8 +257,10 @@ static int capture_cpu_offline(unsigned int cpu, struct hlist_node *node)
 	if (!cpumask_test_cpu(cpu, pmupipe_selection_cpus(capture->selection)))
 		return 0;
 
-	if (capture->started)
+	if (capture->started) {
+		pmupipe_rotor_destroy(sampler_of(capture, cpu));
 		pmupipe_sampler_offline(sampler_of(capture, cpu));
+	}
 	pmupipe_counters_release_events(capture->selection->counters[cpu]);
 	return 0;
 }

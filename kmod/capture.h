@@ -13,9 +13,9 @@
 /*
  * One open file.
  *
- * Lock order: @lock, select_lock, the CPU hotplug lock. @selection and @started
- * change under the first and the last, so hotplug callbacks read them with no
- * lock of ours. User memory is touched under @lock alone, which mmap() therefore
+ * Lock order: @lock, pmupipe_select_lock, the CPU hotplug lock. @selection and
+ * @started change under the first and the last, so hotplug callbacks read them with
+ * no lock of ours. User memory is touched under @lock alone, which mmap() therefore
  * must not take: it and poll() find the rings published through @ring_bytes.
  */
 struct pmupipe_capture {

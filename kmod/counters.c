@@ -14,17 +14,20 @@ struct pmupipe_counters *pmupipe_counters_alloc(unsigned int cpu,
 						unsigned int nr)
 {
 	struct pmupipe_counters *counters;
+	size_t bytes = struct_size(counters, counter, nr);
 	unsigned int i;
 
-	counters = kzalloc_node(struct_size(counters, counter, nr), GFP_KERNEL_ACCOUNT,
+	counters = kzalloc_node(bytes + nr * sizeof(*counters->sets), GFP_KERNEL_ACCOUNT,
 				cpu_to_node(cpu));
 	if (!counters)
 		return NULL;
 
 	counters->cpu = cpu;
 	counters->nr = nr;
+	counters->sets = (void *)counters + bytes;
 	for (i = 0; i < nr; i++) {
 		counters->counter[i].flags = events[i].flags;
+		counters->counter[i].group = events[i].group;
 		counters->counter[i].code = events[i].code;
 		counters->counter[i].uid = events[i].uid + cpu;
 	}
@@ -53,7 +56,7 @@ int pmupipe_counters_create_events(struct pmupipe_counters *counters)
 		/* The PMU would accept the code, and count a plausible zero. */
 		if (pmupipe_pmu_lacks(pmu->common_events, pmu->extended_events, counter->code))
 			continue;
-		if (++needed > pmu->nr_counters)
+		if (!counter->group && ++needed > pmu->nr_counters)
 			return -ENOSPC;
 
 		event = pmupipe_pmu_create_event(counters->cpu, counter->code, counter->flags);
@@ -76,30 +79,35 @@ void pmupipe_counters_release_events(struct pmupipe_counters *counters)
 	}
 }
 
-/* Enables as many as fit. */
-int pmupipe_counters_enable(struct pmupipe_counters *counters)
+/* Enables as many of @mask as fit. */
+int pmupipe_counters_enable(struct pmupipe_counters *counters, u64 mask)
 {
-	struct pmupipe_counter *counter;
-	int err = 0;
+	struct perf_event *event;
+	u64 todo;
 
-	for_each_counter(counter, counters) {
-		if (!counter->event)
-			continue;
-		/* Without a free counter it silently enters the error state. */
-		perf_event_enable(counter->event);
-		if (READ_ONCE(counter->event->state) == PERF_EVENT_STATE_ERROR)
-			err = -ENOSPC;
+	for (todo = mask; todo; todo &= todo - 1) {
+		event = counters->counter[__ffs64(todo)].event;
+		if (event)
+			perf_event_enable(event);
 	}
-	return err;
+	/* Without a free counter, the youngest silently enters the error state. */
+	for (todo = mask; todo; todo &= todo - 1) {
+		event = counters->counter[__ffs64(todo)].event;
+		if (event && READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR)
+			return -ENOSPC;
+	}
+	return 0;
 }
 
-void pmupipe_counters_disable(struct pmupipe_counters *counters)
+void pmupipe_counters_disable(struct pmupipe_counters *counters, u64 mask)
 {
-	struct pmupipe_counter *counter;
+	struct perf_event *event;
 
-	for_each_counter(counter, counters)
-		if (counter->event)
-			perf_event_disable(counter->event);
+	for (; mask; mask &= mask - 1) {
+		event = counters->counter[__ffs64(mask)].event;
+		if (event && READ_ONCE(event->state) > PERF_EVENT_STATE_OFF)
+			perf_event_disable(event);
+	}
 }
 
 /* The event's count, the slow way. One that is evicted or stopped keeps what it had by then. */
@@ -107,25 +115,37 @@ u64 pmupipe_counters_ask_perf(struct pmupipe_counters *counters, struct pmupipe_
 {
 	struct perf_event *event = counter->event;
 
-	if (event->state != PERF_EVENT_STATE_ACTIVE)
+	if (event->state != PERF_EVENT_STATE_ACTIVE) {
 		counters->counted &= ~BIT_ULL(counter - counters->counter);
+		counters->served &= ~BIT_ULL(counter - counters->counter);
+	}
 	if (pmupipe_event_runs(event))
 		event->pmu->read(event);
 	return local64_read(&event->count);
 }
 
-/* Counts from now on with the events that really run. Unsent deltas stay. */
-void pmupipe_counters_begin(struct pmupipe_counters *counters)
+/* Also counts, from now on, with the events of the current set that really run. */
+void pmupipe_counters_join(struct pmupipe_counters *counters)
 {
-	struct pmupipe_counter *counter;
+	u64 todo, set = counters->sets[counters->set];
 
-	counters->counted = 0;
-	for_each_counter(counter, counters) {
-		struct perf_event *event = counter->event;
+	for (todo = set & ~counters->counted; todo; todo &= todo - 1) {
+		struct pmupipe_counter *counter = &counters->counter[__ffs64(todo)];
 
-		if (!event || event->state != PERF_EVENT_STATE_ACTIVE)
+		if (!counter->event || counter->event->state != PERF_EVENT_STATE_ACTIVE)
 			continue;
 		counter->seen = pmupipe_counters_ask_perf(counters, counter);
-		counters->counted |= BIT_ULL(counter - counters->counter);
+		counters->counted |= BIT_ULL(__ffs64(todo));
 	}
+	/* An event that failed in its last turn is lost until it runs again. */
+	counters->waiting = counters->served & ~set;
+	counters->served = counters->counted | counters->waiting;
+}
+
+/* Starts afresh, except that unsent deltas stay. */
+void pmupipe_counters_begin(struct pmupipe_counters *counters)
+{
+	counters->counted = 0;
+	counters->served = counters->rotates ? counters->planned : 0;
+	pmupipe_counters_join(counters);
 }

@@ -90,7 +90,7 @@ static int ioctl_info(struct pmupipe_capture *capture, union argument *argument)
 	struct pmupipe_ioc_info *info = &argument->info;
 
 	info->out_abi_version = PMUPIPE_ABI_VERSION;
-	info->out_features = PMUPIPE_FEATURE_SAMPLING;
+	info->out_features = PMUPIPE_FEATURE_SAMPLING | PMUPIPE_FEATURE_MULTIPLEX;
 	if (pmupipe_tracker_available())
 		info->out_features |= PMUPIPE_FEATURE_SWITCHES | PMUPIPE_FEATURE_COUNTS;
 	info->out_nr_cpus = nr_cpu_ids;

@@ -4,13 +4,16 @@
 
 #include "journal.h"
 
-#define STATE_MAX	(sizeof(struct pmupipe_pkt_state) + PMUPIPE_MAX_EVENTS * sizeof(u16))
+/* No event is both counted and waiting. */
+#define STATE_MAX	(sizeof(struct pmupipe_pkt_state) + sizeof(struct pmupipe_pkt_waiting) + \
+			 PMUPIPE_MAX_EVENTS * sizeof(u16))
 #define BACKLOG_MAX	(2 * STATE_MAX + PMUPIPE_NR_GAP_CAUSES * sizeof(struct pmupipe_pkt_gap) + \
 			 sizeof(struct pmupipe_pkt_switch_gap))
 /* A switch is longer than a sample or a task, so this covers all three. */
 #define TICK_MAX	(BACKLOG_MAX + sizeof(struct pmupipe_pkt_switch) + \
 			 PMUPIPE_MAX_EVENTS * sizeof(struct pmupipe_pkt_wide_pair))
-#define CLOSE_MAX	(TICK_MAX + STATE_MAX)
+/* The last state lists no event. */
+#define CLOSE_MAX	(TICK_MAX + sizeof(struct pmupipe_pkt_state))
 
 /*
  * Ticks leave this much free. With the reader stopped, the journal can still
@@ -33,19 +36,33 @@ static void commit(struct pmupipe_ring *ring, struct pmupipe_pkt_header *header,
 	pmupipe_ring_commit(ring, end - (void *)header);
 }
 
+static void *put_uids(const struct pmupipe_counters *counters, void *to, u64 mask)
+{
+	struct packed_uid *next = to;
+
+	for (; mask; mask &= mask - 1)
+		(next++)->uid = counters->counter[__ffs64(mask)].uid;
+	return next;
+}
+
 static void write_state(struct pmupipe_journal *journal, const struct pmupipe_state *state)
 {
 	struct pmupipe_pkt_state *packet = pmupipe_ring_cursor(journal->ring);
-	struct packed_uid *next = (void *)(packet + 1);
-	u64 todo;
+	struct pmupipe_pkt_waiting *waiting;
 
 	packet->timestamp_ns = state->timestamp_ns;
 	packet->period_ns = journal->period_ns;
 	packet->generation = journal->generation;
 	packet->reason = state->reason;
-	for (todo = state->counted; todo; todo &= todo - 1)
-		(next++)->uid = journal->counters->counter[__ffs64(todo)].uid;
-	commit(journal->ring, &packet->header, PMUPIPE_PKT_STATE, next);
+	commit(journal->ring, &packet->header, PMUPIPE_PKT_STATE,
+	       put_uids(journal->counters, packet + 1, state->counted));
+	if (!state->waiting)
+		return;
+
+	waiting = pmupipe_ring_cursor(journal->ring);
+	waiting->timestamp_ns = state->timestamp_ns;
+	commit(journal->ring, &waiting->header, PMUPIPE_PKT_WAITING,
+	       put_uids(journal->counters, waiting + 1, state->waiting));
 }
 
 static void write_states(struct pmupipe_journal *journal)
@@ -211,12 +228,16 @@ void pmupipe_journal_state(struct pmupipe_journal *journal, u64 timestamp_ns,
 			   enum pmupipe_state_reason reason)
 {
 	/* Merging may understate the time that was counted, never overstate it. */
-	if (journal->nr_states == ARRAY_SIZE(journal->states))
-		journal->states[0].counted &= journal->states[--journal->nr_states].counted;
+	if (journal->nr_states == ARRAY_SIZE(journal->states)) {
+		journal->nr_states--;
+		journal->states[0].counted &= journal->states[1].counted;
+		journal->states[0].waiting &= journal->states[1].waiting;
+	}
 
 	journal->states[journal->nr_states++] = (struct pmupipe_state) {
 		.timestamp_ns = timestamp_ns,
 		.counted = journal->counters->counted,
+		.waiting = journal->counters->waiting,
 		.reason = reason,
 	};
 	if (pmupipe_ring_has_room(journal->ring, BACKLOG_MAX + HEADROOM))
@@ -236,6 +257,7 @@ void pmupipe_journal_open(struct pmupipe_journal *journal, u64 timestamp_ns)
 	const struct pmupipe_state state = {
 		.timestamp_ns = timestamp_ns,
 		.counted = journal->counters->counted,
+		.waiting = journal->counters->waiting,
 		.reason = PMUPIPE_STATE_START,
 	};
 

@@ -11,6 +11,7 @@
 struct pmupipe_state {
 	u64 timestamp_ns;
 	u64 counted;
+	u64 waiting;
 	enum pmupipe_state_reason reason;
 };
 

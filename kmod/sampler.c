@@ -141,6 +141,9 @@ static void arm(struct pmupipe_sampler *sampler, u64 now_ns)
 	sampler->read_at_ns = ktime_get_raw_ns();
 	pmupipe_counters_begin(sampler->journal.counters);
 	sampler->records_switches = sampler->roster;
+	/* A CPU that comes online may be the first to need turns. */
+	if (sampler->journal.counters->rotates)
+		sampler->session |= PMUPIPE_EPOCH_MULTIPLEXED;
 }
 
 /* The timer cannot be running: it shares our CPU, and interrupts are off. */
@@ -155,6 +158,8 @@ static void disarm(struct pmupipe_sampler *sampler)
 	skip_ticks(sampler, now_ns, PMUPIPE_GAP_LATE);
 	update_due(sampler, now_ns);
 	sampler->journal.counters->counted = 0;
+	sampler->journal.counters->served = 0;
+	sampler->journal.counters->waiting = 0;
 	sampler->records_switches = false;
 }
 
@@ -163,6 +168,7 @@ struct request {
 	const struct pmupipe_session *session;
 	struct pmupipe_ioc_stats *stats;
 	enum pmupipe_state_reason reason;
+	unsigned int set;
 	bool has_room;
 };
 
@@ -200,6 +206,8 @@ static void do_start(void *data)
 	sampler->journal.period_ns = session->selection->period_ns;
 	sampler->journal.generation = session->selection->generation;
 	sampler->session = session->number;
+	if (session->selection->multiplexed)
+		sampler->session |= PMUPIPE_EPOCH_MULTIPLEXED;
 	sampler->roster = session->roster;
 	if (!session->resume) {
 		sampler->due_at_ns = now_ns;
@@ -274,6 +282,51 @@ void pmupipe_sampler_stats(struct pmupipe_sampler *sampler, struct pmupipe_ioc_s
 	struct request request = { .sampler = sampler, .stats = stats };
 
 	run_as_writer(do_stats, &request);
+}
+
+static void do_end_turn(void *data)
+{
+	struct request *request = data;
+	struct pmupipe_sampler *sampler = request->sampler;
+	struct pmupipe_counters *counters = sampler->journal.counters;
+
+	/* Counts cannot be scaled without their times, so a full ring prolongs the turn. */
+	request->has_room = pmupipe_journal_has_room(&sampler->journal);
+	if (!request->has_room)
+		return;
+
+	read_counters(sampler);
+	counters->set = request->set;
+	counters->counted &= counters->sets[counters->set];
+	/* The change is our own work, and unlike the load: nobody is to scale for it. */
+	counters->waiting = 0;
+	pmupipe_journal_state(&sampler->journal, sampler->read_at_ns, PMUPIPE_STATE_TURN);
+}
+
+/* The rotor may be on another CPU: when it is stopped, or its own is about to go offline. */
+bool pmupipe_sampler_end_turn(struct pmupipe_sampler *sampler, unsigned int next_set)
+{
+	struct request request = { .sampler = sampler, .set = next_set };
+
+	run_as_writer(do_end_turn, &request);
+	return request.has_room;
+}
+
+static void do_begin_turn(void *data)
+{
+	const struct request *request = data;
+	struct pmupipe_sampler *sampler = request->sampler;
+
+	read_counters(sampler);
+	pmupipe_counters_join(sampler->journal.counters);
+	pmupipe_journal_state(&sampler->journal, sampler->read_at_ns, PMUPIPE_STATE_TURN);
+}
+
+void pmupipe_sampler_begin_turn(struct pmupipe_sampler *sampler)
+{
+	struct request request = { .sampler = sampler };
+
+	run_as_writer(do_begin_turn, &request);
 }
 
 void pmupipe_sampler_offline(struct pmupipe_sampler *sampler)

@@ -19,10 +19,11 @@ struct pmupipe_sampler {
 	u64 read_at_ns;		/* raw: the last reading of the counters */
 	u64 due;		/* ticks by the clock alone, up to due_at_ns */
 	u64 due_at_ns;		/* monotonic */
-	u64 session;		/* the same on all CPUs, and new at each start */
+	u64 session;		/* new at each start; with PMUPIPE_EPOCH_MULTIPLEXED */
 	struct pmupipe_roster *roster;	/* of this session; NULL without switches */
 	bool records_switches;		/* it has a roster, and its timer is armed */
 	unsigned int cpu;
+	struct task_struct *rotor;	/* or NULL; under the CPU hotplug lock instead */
 };
 
 /* What a sampler does from one start to the next stop. */
@@ -46,6 +47,10 @@ void pmupipe_sampler_stats(struct pmupipe_sampler *sampler, struct pmupipe_ioc_s
 void pmupipe_sampler_offline(struct pmupipe_sampler *sampler);
 void pmupipe_sampler_online(struct pmupipe_sampler *sampler);
 
+/* For the rotor. Between the two, only events that are in both sets count. */
+bool pmupipe_sampler_end_turn(struct pmupipe_sampler *sampler, unsigned int next_set);
+void pmupipe_sampler_begin_turn(struct pmupipe_sampler *sampler);
+
 /* The rest runs on the sampler's CPU with interrupts off; these two, if it records switches. */
 void pmupipe_sampler_switch(struct pmupipe_sampler *sampler, struct task_struct *next);
 void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struct *task,
@@ -54,6 +59,11 @@ void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struc
 static inline u64 pmupipe_sampler_counted(const struct pmupipe_sampler *sampler)
 {
 	return sampler->journal.counters ? sampler->journal.counters->counted : 0;
+}
+
+static inline u64 pmupipe_sampler_served(const struct pmupipe_sampler *sampler)
+{
+	return sampler->journal.counters ? sampler->journal.counters->served : 0;
 }
 
 /* Reads the counters, if any run. The next sample sends what they have counted. */

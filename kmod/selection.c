@@ -4,9 +4,12 @@
 #include <linux/overflow.h>
 #include <linux/slab.h>
 
+#include "plan.h"
 #include "selection.h"
 
 #define EVENT_FLAGS	(PMUPIPE_EVENT_EXCLUDE_USER | PMUPIPE_EVENT_EXCLUDE_KERNEL)
+
+DECLARE_RWSEM(pmupipe_select_lock);
 
 struct pmupipe_selection *pmupipe_selection_alloc(void)
 {
@@ -29,7 +32,8 @@ int pmupipe_selection_validate(const struct pmupipe_selection *selection)
 			return -EOPNOTSUPP;
 		if (event->flags == EVENT_FLAGS)
 			return -EINVAL;
-		if (event->code > U16_MAX || (u64)event->uid + nr_cpu_ids - 1 > U16_MAX)
+		if (event->code > U16_MAX || (u64)event->uid + nr_cpu_ids - 1 > U16_MAX ||
+		    event->group > PMUPIPE_MAX_EVENTS)
 			return -ERANGE;
 		for (earlier = first; earlier < event; earlier++)
 			if (abs((int)event->uid - (int)earlier->uid) < nr_cpu_ids)
@@ -64,8 +68,12 @@ int pmupipe_selection_enable(struct pmupipe_selection *selection)
 	unsigned int cpu;
 	int err = 0;
 
-	for_each_cpu(cpu, pmupipe_selection_cpus(selection))
-		err = pmupipe_counters_enable(selection->counters[cpu]) ?: err;
+	for_each_cpu(cpu, pmupipe_selection_cpus(selection)) {
+		if (!cpu_online(cpu))
+			continue;
+		err = pmupipe_plan_enable(selection->counters[cpu]) ?: err;
+		selection->multiplexed |= selection->counters[cpu]->nr_sets > 1;
+	}
 	return err;
 }
 
@@ -74,7 +82,8 @@ void pmupipe_selection_disable(struct pmupipe_selection *selection)
 	unsigned int cpu;
 
 	for_each_cpu(cpu, pmupipe_selection_cpus(selection))
-		pmupipe_counters_disable(selection->counters[cpu]);
+		pmupipe_counters_disable(selection->counters[cpu],
+					 selection->counters[cpu]->planned);
 }
 
 void pmupipe_selection_free(struct pmupipe_selection *selection)

@@ -3,6 +3,7 @@
 #define PMUPIPE_SELECTION_H
 
 #include <linux/cpumask.h>
+#include <linux/rwsem.h>
 
 #include "counters.h"
 
@@ -11,10 +12,18 @@ struct pmupipe_selection {
 	u64 period_ns;
 	u32 generation;
 	u32 nr_events;
+	bool multiplexed;	/* some CPU had several sets when it came into force */
 	struct pmupipe_ioc_event events[PMUPIPE_MAX_EVENTS];
 	struct cpumask cpus;
 	struct pmupipe_counters *counters[];	/* by CPU number */
 };
+
+/*
+ * perf ranks pinned events by age. Were two selections to change at once, the
+ * older could take back counters that the younger had just been promised. So
+ * could a rotor, which holds this for reading while it changes sets.
+ */
+extern struct rw_semaphore pmupipe_select_lock;
 
 struct pmupipe_selection *pmupipe_selection_alloc(void);
 int pmupipe_selection_validate(const struct pmupipe_selection *selection);

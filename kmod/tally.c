@@ -89,7 +89,7 @@ void pmupipe_tally_forget(struct pmupipe_tally *tally, const struct task_struct 
 /* Ends the epoch unless this CPU counts just what the epoch has counted so far. */
 static bool epoch_goes_on(struct pmupipe_account *account, const struct pmupipe_sampler *sampler)
 {
-	if (unlikely(account->counted != pmupipe_sampler_counted(sampler) ||
+	if (unlikely(account->counted != pmupipe_sampler_served(sampler) ||
 		     account->session != sampler->session))
 		account->counted = 0;
 	return account->counted;
@@ -116,9 +116,10 @@ static noinline void begin_epoch(struct pmupipe_account *account,
 	const struct pmupipe_counters *counters = sampler->journal.counters;
 	unsigned int i;
 
-	account->epoch = atomic64_inc_return(&last_epoch);
+	account->epoch = atomic64_inc_return(&last_epoch) |
+			 (sampler->session & PMUPIPE_EPOCH_MULTIPLEXED);
 	account->session = sampler->session;
-	account->counted = pmupipe_sampler_counted(sampler);
+	account->counted = pmupipe_sampler_served(sampler);
 	for (i = 0; account->counted && i < counters->nr; i++)
 		account->totals[i] = -counters->counter[i].seen;
 }

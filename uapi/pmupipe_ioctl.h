@@ -59,6 +59,8 @@ struct pmupipe_cpu_set {
 #define PMUPIPE_FEATURE_SWITCHES	(1ULL << 1)
 /* PMUPIPE_IOC_OPEN_COUNTS and PMUPIPE_IOC_READ_COUNTS. */
 #define PMUPIPE_FEATURE_COUNTS		(1ULL << 2)
+/* &pmupipe_ioc_event.group, &pmupipe_ioc_stats.out_nr_sets and the packets of turns. */
+#define PMUPIPE_FEATURE_MULTIPLEX	(1ULL << 3)
 
 /**
  * struct pmupipe_ioc_info - PMUPIPE_IOC_INFO
@@ -156,12 +158,16 @@ struct pmupipe_ring_consumer {
  *	event does not count it, which is no error
  * @uid: on CPU n, packets name the event @uid + n. All &out_nr_cpus of these
  *	must fit in 16 bits
+ * @group: 0 if the event must count all the time. Otherwise, up to
+ *	PMUPIPE_MAX_EVENTS: on a CPU with too few free counters it takes turns,
+ *	together with the other events that have this number
  */
 struct pmupipe_ioc_event {
 	__u32 size;
 	__u32 flags;
 	__u32 code;
 	__u32 uid;
+	__u32 group;
 };
 
 /**
@@ -218,6 +224,8 @@ struct pmupipe_ioc_control {
  * @out_missed: ticks that were not taken
  * @out_throttled: those of @out_missed skipped so as not to starve the CPU
  * @out_bad_tails: times that an impossible consumer position was ignored
+ * @out_nr_sets: that the selection in force has on this CPU. 1 if all events fit,
+ *	more if they take turns, 0 if the CPU is not selected or has not been online
  */
 struct pmupipe_ioc_stats {
 	__u32 size;
@@ -228,6 +236,7 @@ struct pmupipe_ioc_stats {
 	__aligned_u64 out_missed;
 	__aligned_u64 out_throttled;
 	__aligned_u64 out_bad_tails;
+	__aligned_u64 out_nr_sets;
 };
 
 #define PMUPIPE_SWITCHES_ON	(1U << 0)
@@ -248,6 +257,8 @@ struct pmupipe_ioc_switches {
 #define PMUPIPE_COUNTS_NAME		"[pmupipe-counts]"
 /* Per capture. A thread takes a place from its first reading until it exits. */
 #define PMUPIPE_COUNTS_MAX_THREADS	4096
+/* In an epoch: values may lack the time for which their events waited for a turn. */
+#define PMUPIPE_EPOCH_MULTIPLEXED	(1ULL << 63)
 
 /**
  * struct pmupipe_ioc_counts - PMUPIPE_IOC_READ_COUNTS, on a counts descriptor
@@ -263,7 +274,8 @@ struct pmupipe_ioc_switches {
  * An epoch ends with a stop, a new selection or an exec, and when the thread
  * runs on a CPU that counts other events than before: one that has lost a
  * counter, whose core type lacks an event, or that is not sampled. While nothing
- * is counted, each reading has an epoch of its own.
+ * is counted, each reading has an epoch of its own. Turns end no epoch: see
+ * PMUPIPE_EPOCH_MULTIPLEXED.
  */
 struct pmupipe_ioc_counts {
 	__u32 size;

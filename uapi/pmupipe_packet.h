@@ -29,6 +29,7 @@
 #define PMUPIPE_PKT_WIDE_SWITCH	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 4)
 #define PMUPIPE_PKT_SWITCH_GAP	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 5)
 #define PMUPIPE_PKT_TASK	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 6)
+#define PMUPIPE_PKT_WAITING	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 7)
 
 /**
  * struct pmupipe_pkt_header - the start of every packet
@@ -100,6 +101,7 @@ struct pmupipe_pkt_gap {
  * @PMUPIPE_STATE_OFFLINE: the CPU is offline
  * @PMUPIPE_STATE_ONLINE: it is back
  * @PMUPIPE_STATE_COUNTERS: perf has given a counter to someone else
+ * @PMUPIPE_STATE_TURN: the turn of a set ends, or that of the next begins
  */
 enum pmupipe_state_reason {
 	PMUPIPE_STATE_START = 0,
@@ -108,6 +110,7 @@ enum pmupipe_state_reason {
 	PMUPIPE_STATE_OFFLINE = 3,
 	PMUPIPE_STATE_ONLINE = 4,
 	PMUPIPE_STATE_COUNTERS = 5,
+	PMUPIPE_STATE_TURN = 6,
 };
 
 /**
@@ -126,6 +129,19 @@ struct pmupipe_pkt_state {
 	__u64 period_ns;
 	__u32 generation;
 	__u32 reason;
+} __packed;
+
+/**
+ * struct pmupipe_pkt_waiting - PMUPIPE_PKT_WAITING: completes the state before it
+ * @header: type and length
+ * @timestamp_ns: that of the state
+ *
+ * The 16-bit uids of the events that wait for their turn until the next state
+ * follow. Only that time may be made up for by scaling their counts.
+ */
+struct pmupipe_pkt_waiting {
+	struct pmupipe_pkt_header header;
+	__u64 timestamp_ns;
 } __packed;
 
 /* In place of both ids of a task. */

@@ -13,6 +13,7 @@ FIXTURE(argument) {
 FIXTURE_VARIANT(argument) {
 	unsigned long command;
 	__u32 size;
+	__u32 added;	/* bytes that an older caller lacks */
 };
 
 FIXTURE_VARIANT_ADD(argument, info) {
@@ -53,6 +54,7 @@ FIXTURE_VARIANT_ADD(argument, stop) {
 FIXTURE_VARIANT_ADD(argument, stats) {
 	.command = PMUPIPE_IOC_STATS,
 	.size = sizeof(struct pmupipe_ioc_stats),
+	.added = sizeof(__u64),
 };
 
 /* Leaves an argument that would succeed: for most commands, zeros do. */
@@ -89,6 +91,8 @@ TEST_F(argument, exact_size_is_accepted_and_not_overrun)
 
 TEST_F(argument, short_is_refused)
 {
+	*self->size -= variant->added;
+	EXPECT_EQ(0, variant->added ? call(self->fd, variant->command, self->bytes) : 0);
 	*self->size -= 1;
 	EXPECT_EQ(EINVAL, call(self->fd, variant->command, self->bytes));
 }

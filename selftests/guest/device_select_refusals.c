@@ -2,6 +2,8 @@
 /* SELECT and SELECTION: each case spoils one input of a good request. */
 #include "raw_device.h"
 
+#include <stddef.h>
+
 /* A started capture with rings on two CPUs, and two events on the first. */
 FIXTURE(running) {
 	struct capture capture;
@@ -106,7 +108,7 @@ TEST_F(running, select_refuses_an_unreadable_bitmap)
 
 TEST_F(running, select_refuses_a_short_event)
 {
-	self->selection.events[1].size--;
+	self->selection.events[1].size = offsetof(struct pmupipe_ioc_event, group) - 1;
 	EXPECT_EQ(EINVAL, refusal(&self->capture, PMUPIPE_IOC_SELECT, &self->selection));
 }
 
@@ -172,7 +174,7 @@ TEST_F(running, selection_refuses_too_little_room)
 
 TEST_F(running, selection_refuses_a_short_event)
 {
-	self->selection.events[1].size--;
+	self->selection.events[1].size = offsetof(struct pmupipe_ioc_event, group) - 1;
 	EXPECT_EQ(EINVAL, refusal(&self->capture, PMUPIPE_IOC_SELECTION, &self->selection));
 }
 

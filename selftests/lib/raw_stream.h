@@ -16,6 +16,7 @@ struct state {
 	__u64 timestamp_ns;
 	__u64 period_ns;
 	__u64 counted;
+	__u64 waiting;
 	__u32 generation;
 	__u32 reason;
 	__u64 samples_before;
@@ -32,6 +33,10 @@ struct stream {
 	__u64 may_name;		/* counted at some time since the latest */
 	__u64 timestamp_ns;
 	__u64 sample_times_ns[MAX_TIMES];	/* of the first samples */
+	struct state now;	/* the latest, of a turn or not */
+	__u64 counting_ns[PMUPIPE_MAX_EVENTS];	/* up to that, as is the next */
+	__u64 waiting_ns[PMUPIPE_MAX_EVENTS];
+	__u64 turn_states;	/* these are too many to keep */
 	unsigned int nr_states;
 	struct state states[MAX_STATES];
 };
@@ -55,7 +60,7 @@ static inline void read_sample(struct stream *stream, unsigned int cpu,
 {
 	bool wide = packet->header.type == PMUPIPE_PKT_WIDE_SAMPLE;
 	size_t step = wide ? sizeof(struct pmupipe_pkt_wide_pair) : sizeof(struct pmupipe_pkt_pair);
-	__u64 counted = last_state(stream)->counted, named = 0, delta_bits = 0;
+	__u64 counted = stream->now.counted, named = 0, delta_bits = 0;
 	const void *next;
 
 	for (next = packet + 1; next < end; next += step) {
@@ -69,7 +74,7 @@ static inline void read_sample(struct stream *stream, unsigned int cpu,
 		delta_bits |= delta;
 		stream->totals[event] += delta;
 	}
-	REQUIRE(next == end);
+	REQUIRE(next == end && stream->nr_states);
 	REQUIRE(wide == (delta_bits > UINT32_MAX));
 	REQUIRE(!(counted & ~named) && !(named & ~stream->may_name));
 
@@ -89,26 +94,56 @@ static inline void read_gap(struct stream *stream, const struct pmupipe_pkt_gap 
 	stream->gaps[packet->cause] += packet->ticks;
 }
 
+static inline __u64 read_uids(const void *next, const void *end, unsigned int cpu)
+{
+	__u64 mask = 0;
+	__u16 uid;
+
+	for (; next < end; next += sizeof(uid)) {
+		memcpy(&uid, next, sizeof(uid));
+		mask |= 1ULL << event_of(uid, cpu);
+	}
+	REQUIRE(next == end);
+	return mask;
+}
+
 static inline void read_state(struct stream *stream, unsigned int cpu,
 			      const struct pmupipe_pkt_state *packet, const void *end)
 {
 	struct state state = {
 		.timestamp_ns = packet->timestamp_ns,
 		.period_ns = packet->period_ns,
+		.counted = read_uids(packet + 1, end, cpu),
 		.generation = packet->generation,
 		.reason = packet->reason,
 		.samples_before = stream->samples,
 	};
-	const void *next;
-	__u16 uid;
+	__u64 since_ns = state.timestamp_ns - stream->now.timestamp_ns;
 
-	for (next = packet + 1; next < end; next += sizeof(uid)) {
-		memcpy(&uid, next, sizeof(uid));
-		state.counted |= 1ULL << event_of(uid, cpu);
+	for (unsigned int event = 0; event < PMUPIPE_MAX_EVENTS; event++) {
+		stream->counting_ns[event] += stream->now.counted >> event & 1 ? since_ns : 0;
+		stream->waiting_ns[event] += stream->now.waiting >> event & 1 ? since_ns : 0;
 	}
-	REQUIRE(next == end && stream->nr_states < MAX_STATES);
-	stream->states[stream->nr_states++] = state;
+	stream->now = state;
 	stream->may_name |= state.counted;
+	if (state.reason == PMUPIPE_STATE_TURN) {
+		stream->turn_states++;
+		return;
+	}
+	REQUIRE(stream->nr_states < MAX_STATES);
+	stream->states[stream->nr_states++] = state;
+}
+
+static inline void read_waiting(struct stream *stream, unsigned int cpu,
+				const struct pmupipe_pkt_waiting *packet, const void *end)
+{
+	struct state *now = &stream->now;
+
+	REQUIRE(stream->nr_states && packet->timestamp_ns == now->timestamp_ns && !now->waiting);
+	now->waiting = read_uids(packet + 1, end, cpu);
+	REQUIRE(now->waiting && !(now->waiting & now->counted));
+	if (now->reason != PMUPIPE_STATE_TURN)
+		stream->states[stream->nr_states - 1].waiting = now->waiting;
 }
 
 /* Reads up to the head, but leaves the consumer position alone. */
@@ -135,6 +170,9 @@ static inline void peek(struct capture *capture, unsigned int cpu, struct stream
 			break;
 		case PMUPIPE_PKT_GAP:
 			read_gap(stream, packet, packet + bytes);
+			break;
+		case PMUPIPE_PKT_WAITING:
+			read_waiting(stream, cpu, packet, packet + bytes);
 			break;
 		default:
 			REQUIRE(start->header.type == PMUPIPE_PKT_STATE);

@@ -104,6 +104,7 @@ static inline int send_selection(struct actor *actor, unsigned long command, uns
 		       nr_events);
 	for (unsigned int i = 0; i < nr_events; i++) {
 		selection->events[i].flags = below(actor, 3);
+		selection->events[i].group = below(actor, 9);
 		if (!below(actor, 4))
 			maybe_spoil(actor, &selection->events[i], sizeof(selection->events[i]));
 	}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMUPIPE_ROTOR_H
+#define PMUPIPE_ROTOR_H
+
+#include "sampler.h"
+
+/* These need the CPU hotplug lock, and do nothing for a CPU whose events all fit. */
+void pmupipe_rotor_create(struct pmupipe_sampler *sampler, struct pmupipe_counters *counters);
+void pmupipe_rotor_run(struct pmupipe_sampler *sampler);
+void pmupipe_rotor_destroy(struct pmupipe_sampler *sampler);
+
+#endif
