@@ -2,14 +2,17 @@
 #include "ring_decoder.h"
 
 /* Checks the pairs that remain, which cover the time since the last sample. */
-static bool decode_interval(const struct pmupipe_ring_decoder *decoder,
-			    struct pmupipe_ring_item *item)
+static bool decode_interval(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
 {
 	size_t pair_bytes = pmupipe_is_wide(&item->packet) ? sizeof(struct pmupipe_pkt_wide_pair) :
 							     sizeof(struct pmupipe_pkt_pair);
 	struct pmupipe_sample *sample = &item->sample;
 
 	sample->interval_ns = decoder->since_ns ? sample->timestamp_ns - decoder->since_ns : 0;
+	if (decoder->turns.rotating) {
+		pmupipe_turns_advance(&decoder->turns, sample->timestamp_ns);
+		item->turns = &decoder->turns;
+	}
 	return !item->packet.body.failed && !(pmupipe_left(&item->packet.body) % pair_bytes) &&
 	       sample->timestamp_ns >= decoder->since_ns;
 }
@@ -24,6 +27,7 @@ static bool decode_sample(struct pmupipe_ring_decoder *decoder, struct pmupipe_r
 	sample->lost = decoder->lost;
 	sample->missed = decoder->missed;
 	decoder->since_ns = sample->timestamp_ns;
+	pmupipe_turns_restart(&decoder->turns, decoder->since_ns);
 	decoder->lost = 0;
 	decoder->missed = 0;
 	return true;
@@ -51,11 +55,22 @@ static bool decode_state(struct pmupipe_ring_decoder *decoder, struct pmupipe_ri
 		return false;
 
 	/* Unless the last sample before a CPU went offline was lost, that time is in none. */
-	if (item->why == PMUPIPE_STATE_START || decoder->settled)
+	if (item->why == PMUPIPE_STATE_START || decoder->settled) {
 		decoder->since_ns = item->sample.timestamp_ns;
+		pmupipe_turns_restart(&decoder->turns, decoder->since_ns);
+	}
+	pmupipe_turns_add_state(&decoder->turns, item->sample.timestamp_ns, item->why, *body);
 	decoder->settled = item->why == PMUPIPE_STATE_OFFLINE &&
 			   decoder->since_ns == item->sample.timestamp_ns;
 	decoder->period_ns = period_ns;
+	return true;
+}
+
+static bool decode_waiting(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
+{
+	if (item->packet.body.failed || pmupipe_left(&item->packet.body) % sizeof(uint16_t))
+		return false;
+	pmupipe_turns_add_waiting(&decoder->turns, item->packet.body);
 	return true;
 }
 
@@ -96,6 +111,7 @@ static const struct {
 	{ PMUPIPE_PKT_TASK, PMUPIPE_RING_TASK, decode_task },
 	{ PMUPIPE_PKT_GAP, PMUPIPE_RING_GAP, decode_gap },
 	{ PMUPIPE_PKT_STATE, PMUPIPE_RING_STATE, decode_state },
+	{ PMUPIPE_PKT_WAITING, PMUPIPE_RING_WAITING, decode_waiting },
 	{ PMUPIPE_PKT_WIDE_SAMPLE, PMUPIPE_RING_SAMPLE, decode_sample },
 	{ PMUPIPE_PKT_WIDE_SWITCH, PMUPIPE_RING_SWITCH, decode_switch },
 	{ PMUPIPE_PKT_SWITCH_GAP, PMUPIPE_RING_SWITCH_GAP, decode_switch_gap },
@@ -103,6 +119,7 @@ static const struct {
 
 void pmupipe_ring_decode(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
 {
+	item->turns = NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(packets); i++) {
 		if (packets[i].type != item->packet.type)
 			continue;

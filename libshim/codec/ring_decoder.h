@@ -6,6 +6,7 @@
 #include <pmupipe.h>
 
 #include "packet.h"
+#include "turns.h"
 
 /* All zero at the start, and again after a part of the ring went missing. */
 struct pmupipe_ring_decoder {
@@ -14,6 +15,7 @@ struct pmupipe_ring_decoder {
 	uint64_t lost;		/* gaps that wait for their sample */
 	uint64_t missed;
 	bool settled;		/* nothing is being counted, and nothing is owed */
+	struct pmupipe_turns turns;
 };
 
 enum pmupipe_ring_item_kind {
@@ -25,6 +27,7 @@ enum pmupipe_ring_item_kind {
 	PMUPIPE_RING_SWITCH,
 	PMUPIPE_RING_SWITCH_GAP,
 	PMUPIPE_RING_TASK,
+	PMUPIPE_RING_WAITING,
 };
 
 struct pmupipe_ring_item {
@@ -33,9 +36,11 @@ struct pmupipe_ring_item {
 	 * kinds only the timestamp. The CPU is the caller's to set.
 	 */
 	struct pmupipe_sample sample;
-	/* Its body is left at the pairs of a sample or a switch, or at a state's uids. */
+	/* Its body is left at the pairs of a sample or a switch, or at a list of uids. */
 	struct pmupipe_packet packet;
 	enum pmupipe_ring_item_kind kind;
+	/* Of a sample or a switch on a CPU whose events take turns, or else NULL. */
+	const struct pmupipe_turns *turns;
 	uint32_t why;		/* a gap's cause, or a state's reason */
 	uint32_t generation;
 	uint64_t ticks;

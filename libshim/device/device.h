@@ -44,7 +44,8 @@ struct pmupipe_device {
 	/* By id. On CPU n, an event's uid is id * nr_cpus + n. */
 	struct pmupipe_event *events;
 	unsigned int nr_events;
-	char selected_events[PMUPIPE_MAX_EVENTS * PMUPIPE_EVENT_NAME_BYTES];
+	uint8_t braces[PMUPIPE_MAX_EVENTS];	/* the groups of the selection, as written */
+	char selected_events[PMUPIPE_MAX_EVENTS * (PMUPIPE_EVENT_NAME_BYTES + 2)];
 	char *selected_cpus;
 
 	struct pmupipe_ring *rings;

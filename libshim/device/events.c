@@ -105,8 +105,15 @@ static int parse_event(struct pmupipe_event *event, struct pmupipe_error *error)
 	return resolve(event, name, error);
 }
 
+/* What follows the closing brace of a group applies to each event in it. */
+struct group {
+	uint32_t number;
+	const char *modifiers;
+	size_t modifiers_length;
+};
+
 static int add_event(struct pmupipe_event_list *list, const char *text, size_t length,
-		     struct pmupipe_error *error)
+		     const struct group *group, struct pmupipe_error *error)
 {
 	struct pmupipe_event *event = &list->events[list->nr];
 
@@ -118,11 +125,13 @@ static int add_event(struct pmupipe_event_list *list, const char *text, size_t l
 	if (list->nr == PMUPIPE_MAX_EVENTS)
 		return pmupipe_fail(error, -ERANGE, "too many events: select at most %d",
 				    PMUPIPE_MAX_EVENTS);
-	if (length >= sizeof(event->name))
+	if (length + group->modifiers_length >= sizeof(event->name))
 		return pmupipe_fail(error, -EINVAL,
 				    "unknown event '%.40s...': separate events with commas", text);
 	memset(event, 0, sizeof(*event));
 	memcpy(event->name, text, length);
+	memcpy(event->name + length, group->modifiers, group->modifiers_length);
+	event->group = group->number;
 
 	for (unsigned int i = 0; i < list->nr; i++)
 		if (!strcmp(list->events[i].name, event->name))
@@ -132,20 +141,60 @@ static int add_event(struct pmupipe_event_list *list, const char *text, size_t l
 	return parse_event(event, error);
 }
 
+static int bad_braces(struct pmupipe_error *error)
+{
+	return pmupipe_fail(error, -EINVAL,
+			    "misplaced or unmatched brace: write groups like {cycles,instructions},{r11,r8}:u");
+}
+
+/* Takes the group that opens at *@text, and moves that to the comma or the end after it. */
+static int add_group(struct pmupipe_event_list *list, const char **text, uint32_t number,
+		     struct pmupipe_error *error)
+{
+	const char *at = *text + 1, *close = at + strcspn(at, "{}");
+	struct group group = { number, close + 1 };
+	int err = 0;
+
+	if (*close != '}')
+		return bad_braces(error);
+	if (close[1] == ':')
+		group.modifiers_length = strcspn(group.modifiers, ",{} \t");
+	*text = group.modifiers + group.modifiers_length;
+	*text += strspn(*text, " \t");
+	if (**text && **text != ',')
+		return bad_braces(error);
+
+	for (size_t length; !err && at <= close; at += length + 1) {
+		length = strcspn(at, ",}");
+		err = add_event(list, at, length, &group, error);
+	}
+	return err;
+}
+
 int pmupipe_event_list_parse(struct pmupipe_event_list *list, const char *text,
 			     struct pmupipe_error *error)
 {
+	const struct group none = { .modifiers = "" };
+	uint32_t nr_groups = 0;
+	int err;
+
 	list->nr = 0;
 	if (!text || !*text)
 		return 0;
 
 	do {
-		size_t length = strcspn(text, ",");
-		int err = add_event(list, text, length, error);
+		size_t length;
 
-		if (err)
-			return err;
-		text += length;
-	} while (*text++);
-	return 0;
+		text += strspn(text, " \t");
+		length = strcspn(text, ",{}");
+		if (*text == '{') {
+			err = add_group(list, &text, ++nr_groups, error);
+		} else if (text[length] && text[length] != ',') {
+			err = bad_braces(error);
+		} else {
+			err = add_event(list, text, length, &none, error);
+			text += length;
+		}
+	} while (!err && *text++);
+	return err;
 }

@@ -10,11 +10,15 @@
 
 #define PMUPIPE_EVENT_NAME_BYTES	64
 
+#define PMUPIPE_INST_RETIRED	0x08
+#define PMUPIPE_CPU_CYCLES	0x11
+
 struct pmupipe_event {
 	char name[PMUPIPE_EVENT_NAME_BYTES];	/* as written */
 	uint32_t code;
 	uint32_t fallback_code;	/* for cores without @code, or the same */
 	uint32_t flags;		/* PMUPIPE_EVENT_EXCLUDE_* */
+	uint32_t group;		/* which pair of braces it is in, from 1; or 0 */
 };
 
 struct pmupipe_event_list {
@@ -22,7 +26,7 @@ struct pmupipe_event_list {
 	unsigned int nr;
 };
 
-/* Takes events separated by commas. NULL or "" is an empty list. */
+/* Takes events separated by commas, and groups like "{a,b}:u". NULL or "" is an empty list. */
 int pmupipe_event_list_parse(struct pmupipe_event_list *list, const char *text,
 			     struct pmupipe_error *error);
 

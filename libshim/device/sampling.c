@@ -82,6 +82,25 @@ int pmupipe_sample_value(const struct pmupipe_sample *sample, unsigned int event
 	return -ENODATA;
 }
 
+void pmupipe_sample_times(const struct pmupipe_sample *sample, unsigned int event_id,
+			  uint64_t *counted_ns, uint64_t *waiting_ns)
+{
+	const struct pmupipe_cursor *cursor = (const struct pmupipe_cursor *)sample;
+	const struct pmupipe_turns *turns = cursor->item.turns;
+	uint64_t value;
+
+	*counted_ns = 0;
+	*waiting_ns = 0;
+	if (!turns && !pmupipe_sample_value(sample, event_id, &value))
+		*counted_ns = sample->interval_ns;
+	for (unsigned int i = 0; turns && i < turns->nr; i++) {
+		if (turns->events[i].uid == (uint64_t)event_id * cursor->nr_cpus + sample->cpu) {
+			*counted_ns = turns->events[i].counted_ns;
+			*waiting_ns = turns->events[i].waiting_ns;
+		}
+	}
+}
+
 static int add_stats(const struct pmupipe_device *device, unsigned int cpu,
 		     struct pmupipe_stats *stats)
 {
@@ -93,6 +112,7 @@ static int add_stats(const struct pmupipe_device *device, unsigned int cpu,
 	stats->lost += request.out_lost;
 	stats->missed += request.out_missed;
 	stats->throttled += request.out_throttled;
+	stats->sets = MAX(stats->sets, request.out_nr_sets);
 	return err;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "device.h"
+#include "groups.h"
 
 int pmupipe_device_event_id(const struct pmupipe_device *device, const char *event)
 {
@@ -59,15 +60,41 @@ static int assign_ids(struct pmupipe_device *device, const struct pmupipe_event_
 	return (int)nr_ids;
 }
 
-static int explain(struct pmupipe_device *device, int err, unsigned int nr_events)
+/* Where one counter is all there is, a ratio is given up before its events are. */
+static int select_in_turns(struct pmupipe_device *device, const struct pmupipe_event_list *list,
+			   struct pmupipe_ioc_selection *request, struct pmupipe_ioc_event *events)
 {
+	bool joined;
+	int err;
+
+	pmupipe_groups_as_written(list, events);
+	joined = pmupipe_groups_join_ratios(events, list->nr);
+	err = pmupipe_ioctl(device, PMUPIPE_IOC_SELECT, request);
+	if (err != -ENOSPC || !joined)
+		return err;
+	pmupipe_groups_as_written(list, events);
+	return pmupipe_ioctl(device, PMUPIPE_IOC_SELECT, request);
+}
+
+static int explain(struct pmupipe_device *device, int err, const struct pmupipe_event_list *list,
+		   bool in_turns)
+{
+	unsigned int largest = pmupipe_groups_largest(list);
 	struct pmupipe_error *error = &device->error;
+
+	if (err == -ENOSPC && in_turns && largest > 1)
+		return pmupipe_fail(error, err,
+				    "too few free counters for a group, whose events count together (the largest has %u): split it, or stop perf, other captures or the NMI watchdog",
+				    largest);
+	if (err == -ENOSPC && in_turns)
+		return pmupipe_fail(error, err,
+				    "too few free counters to count even one event at a time: stop perf, other captures or the NMI watchdog");
 
 	switch (err) {
 	case -ENOSPC:
 		return pmupipe_fail(error, err,
 				    "too few free counters for %u events (a core has %u, one of them for cycles only): select fewer, or stop perf, other captures or the NMI watchdog",
-				    nr_events, device->pmus[0].public.nr_counters);
+				    list->nr, device->pmus[0].public.nr_counters);
 	case -ENODEV:
 		return pmupipe_fail(error, err,
 				    "the kernel has no PMU for a selected CPU: in a virtual machine enable the virtual PMU, on a board check the device tree's pmu node");
@@ -89,10 +116,14 @@ int pmupipe_device_select(struct pmupipe_device *device, const struct pmupipe_se
 	struct pmupipe_event_list list;
 	struct pmupipe_cpus cpus;
 	int err, nr_ids;
+	bool in_turns;
 
 	err = pmupipe_sized_in(&selection, given, period_ns);
 	if (err)
 		return pmupipe_device_fail(device, err, "use a selection of this size");
+	if (selection.flags & ~(uint64_t)PMUPIPE_SELECT_MULTIPLEX)
+		return pmupipe_fail(&device->error, -EOPNOTSUPP,
+				    "the selection has an unknown flag: upgrade libpmupipe");
 	if (selection.period_ns && (selection.period_ns < PMUPIPE_PERIOD_MIN_NS ||
 				    selection.period_ns > PMUPIPE_PERIOD_MAX_NS))
 		return pmupipe_fail(&device->error, -ERANGE,
@@ -114,11 +145,34 @@ int pmupipe_device_select(struct pmupipe_device *device, const struct pmupipe_se
 	request.period_ns = selection.period_ns;
 	request.events = (uintptr_t)events;
 	request.nr_events = list.nr;
-	err = pmupipe_ioctl(device, PMUPIPE_IOC_SELECT, &request);
+	in_turns = selection.flags & PMUPIPE_SELECT_MULTIPLEX &&
+		   device->features & PMUPIPE_FEATURE_MULTIPLEX;
+	err = in_turns ? select_in_turns(device, &list, &request, events) :
+			 pmupipe_ioctl(device, PMUPIPE_IOC_SELECT, &request);
 	if (err)
-		return explain(device, err, list.nr);
+		return explain(device, err, &list, in_turns);
 	device->nr_events = nr_ids;
+	for (unsigned int i = 0; i < list.nr; i++)
+		device->braces[i] = list.events[i].group;
 	return 0;
+}
+
+static void write_events(struct pmupipe_device *device, const struct pmupipe_ioc_event *events,
+			 unsigned int nr)
+{
+	const uint8_t *braces = device->braces;
+	char *next = device->selected_events;
+
+	*next = '\0';
+	for (unsigned int i = 0; i < nr; i++) {
+		bool opens = braces[i] && (!i || braces[i - 1] != braces[i]);
+		bool closes = braces[i] && (i + 1 == nr || braces[i + 1] != braces[i]);
+
+		next += sprintf(next, "%s%s%s%s", i ? "," : "", opens ? "{" : "",
+				pmupipe_device_event_name(device,
+							  events[i].uid / device->nr_cpus) ?: "?",
+				closes ? "}" : "");
+	}
 }
 
 int pmupipe_device_selection(struct pmupipe_device *device, struct pmupipe_selection *result)
@@ -132,7 +186,6 @@ int pmupipe_device_selection(struct pmupipe_device *device, struct pmupipe_selec
 		.events = (uintptr_t)events,
 		.nr_events = ARRAY_SIZE(events),
 	};
-	char *next = device->selected_events;
 	unsigned int i;
 	int err;
 
@@ -142,11 +195,9 @@ int pmupipe_device_selection(struct pmupipe_device *device, struct pmupipe_selec
 	if (err)
 		return pmupipe_device_fail(device, err, "read the selection");
 
-	*next = '\0';
-	for (i = 0; i < request.nr_events; i++)
-		next += sprintf(next, "%s%s", i ? "," : "",
-				pmupipe_device_event_name(device,
-							  events[i].uid / device->nr_cpus) ?: "?");
+	write_events(device, events, request.nr_events);
+	if (events[0].group)
+		selection.flags = PMUPIPE_SELECT_MULTIPLEX;
 	free(device->selected_cpus);
 	device->selected_cpus = pmupipe_cpus_format(&cpus);
 	selection.cpus = device->selected_cpus;

@@ -89,18 +89,24 @@ enum pmupipe_support {
 /* Whether the cores have an event: an &enum pmupipe_support, or -EINVAL. */
 int pmupipe_pmu_supports(const struct pmupipe_pmu *pmu, const char *event);
 
+/* Where counters are short, events take turns: see pmupipe_sample_times(). */
+#define PMUPIPE_SELECT_MULTIPLEX	(1U << 0)
+
 /**
  * struct pmupipe_selection - what to sample
  * @size: sizeof(struct pmupipe_selection)
- * @events: as for perf: "cycles,instructions:u,l1d_cache_refill,r11"
+ * @events: as for perf: "cycles,instructions:u,l1d_cache_refill,r11". Events
+ *	in braces count together, as do cycles and instructions wherever they can
  * @cpus: a list such as "0,2-3", or NULL for all
  * @period_ns: 10 us to 10 s
+ * @flags: PMUPIPE_SELECT_*
  */
 struct pmupipe_selection {
 	size_t size;
 	const char *events;
 	const char *cpus;
 	uint64_t period_ns;
+	uint64_t flags;
 };
 
 /*
@@ -177,9 +183,16 @@ struct pmupipe_sample {
  * rings. It is read in place, and valid until the next call.
  */
 const struct pmupipe_sample *pmupipe_device_next(struct pmupipe_device *device);
-/* What an event counted in the interval. -ENODATA: it was not counted. */
+/* What an event counted in the interval, never scaled. -ENODATA: it was not counted. */
 int pmupipe_sample_value(const struct pmupipe_sample *sample, unsigned int event_id,
 			 uint64_t *value);
+/*
+ * For how much of the interval an event counted, and for how much it waited for its
+ * turn. With these and its values summed over one CPU's samples, the estimate is
+ * value * (counted + waiting) / counted. The rest of the time is not to be made up.
+ */
+void pmupipe_sample_times(const struct pmupipe_sample *sample, unsigned int event_id,
+			  uint64_t *counted_ns, uint64_t *waiting_ns);
 
 /**
  * struct pmupipe_stats - ticks since the device was opened
@@ -189,6 +202,7 @@ int pmupipe_sample_value(const struct pmupipe_sample *sample, unsigned int event
  * @lost: found the ring full; their counts are in a later sample
  * @missed: were not taken; so are theirs
  * @throttled: those of @missed skipped so as not to starve the CPU
+ * @sets: more than 1 if the selected events take turns; of several CPUs, the most
  */
 struct pmupipe_stats {
 	size_t size;
@@ -197,6 +211,7 @@ struct pmupipe_stats {
 	uint64_t lost;
 	uint64_t missed;
 	uint64_t throttled;
+	uint64_t sets;
 };
 
 #define PMUPIPE_ALL_CPUS	(-1)

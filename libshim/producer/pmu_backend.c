@@ -5,7 +5,6 @@
 #include "device/device.h"
 #include "service.h"
 
-#define CPU_CYCLES	0x11
 /* The module keeps the period, so the rings are read in batches; they last 0.5 s at 100 us. */
 #define READ_EVERY_NS	(20 * NS_PER_MS)
 #define RING_BYTES	(256U << 10)
@@ -278,7 +277,7 @@ static int register_counters(struct pmupipe_backend *backend, const struct pmu *
 			.name = pmu->events[i].name,
 			.description = describe(&pmu->events[i]),
 			.device = cpu,
-			.set = pmu->events[i].code == CPU_CYCLES ? 0 : set,
+			.set = pmu->events[i].code == PMUPIPE_CPU_CYCLES ? 0 : set,
 		};
 
 		uid = pmupipe_backend_register_counter(backend, i * pmu->nr_cpus, &info);

@@ -238,7 +238,7 @@ void pmupipe_event_end(struct pmupipe_kept_event *event, const struct pmupipe_sp
 	all[0] = in_microseconds("Wall clock time", run->end_ns - run->start_ns);
 	all[1] = in_microseconds("Wall clock time (Start)", run->start_ns);
 	all[2] = in_microseconds("Wall clock time (Stop)", run->end_ns);
-	for (unsigned int i = 0; i < counted->nr; i++)
+	for (unsigned int i = 0; counted && i < counted->nr; i++)
 		if (run->counted >> i & 1)
 			all[count++] = (struct pmupipe_measurement) {
 				pmupipe_name_text(pmupipe_intern(counted->events[i].name)),

@@ -16,6 +16,7 @@ struct pmupipe_kept_event {
 struct pmupipe_kept_event *pmupipe_event_begin(struct pmupipe_profiler *profiler,
 					       struct pmupipe_kept_event *enclosing,
 					       const struct pmupipe_path *path, uint64_t guid);
+/* Without @counted, the event gets none of the counts of @run. */
 void pmupipe_event_end(struct pmupipe_kept_event *event, const struct pmupipe_span_run *run,
 		       const struct pmupipe_event_list *counted);
 void pmupipe_event_abandon(struct pmupipe_kept_event *event);

@@ -251,8 +251,11 @@ static void finish_slowly(struct pmupipe_thread *thread, const struct pmupipe_fr
 
 	packet.run.counted = 0;
 	fill(&packet, bytes, frame, stop, end_ns);
+	/* Only the capture has the times by which counts in turns can be scaled. */
 	if (frame->event)
-		pmupipe_event_end(frame->event, &packet.run, &thread->counters.setup.events);
+		pmupipe_event_end(frame->event, &packet.run,
+				  stop && stop->epoch & PMUPIPE_EPOCH_MULTIPLEXED ?
+				  NULL : &thread->counters.setup.events);
 	if (frame->flags & PMUPIPE_RUN_LINKED) {
 		memcpy((uint8_t *)&packet + bytes, &frame->link, sizeof(frame->link));
 		bytes += sizeof(frame->link);

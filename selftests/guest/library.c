@@ -176,4 +176,39 @@ TEST_F(library, samples_agree_with_the_statistics_across_wraps_and_loss)
 	}
 }
 
+TEST_F(library, samples_of_turns_come_with_their_times)
+{
+	struct pmupipe_selection selection = {
+		sizeof(selection), "{cycles,r70,r71,r72},r73,{r74,r75,r76,r77}", "0", 10 * MS, 2,
+	}, in_force = { .size = sizeof(in_force) };
+	uint64_t cycles = 0, time_ns = 0, counted_ns = 0, waiting_ns = 0;
+	struct pmupipe_stats stats = { .size = sizeof(stats) };
+	const struct pmupipe_sample *sample;
+
+	EXPECT_EQ(-EOPNOTSUPP, pmupipe_device_select(self->device, &selection));
+	selection.flags = PMUPIPE_SELECT_MULTIPLEX;
+	ASSERT_EQ(0, pmupipe_device_select(self->device, &selection));
+	ASSERT_EQ(0, pmupipe_device_selection(self->device, &in_force));
+	EXPECT_STREQ(selection.events, in_force.events);
+	EXPECT_EQ(selection.flags, in_force.flags);
+
+	ASSERT_EQ(0, pmupipe_device_start(self->device));
+	sleep_ns(2 * SECOND);
+	ASSERT_EQ(0, pmupipe_device_stop(self->device));
+	ASSERT_EQ(0, pmupipe_device_stats(self->device, PMUPIPE_ALL_CPUS, &stats));
+	EXPECT_EQ(2, stats.sets);
+	while ((sample = pmupipe_device_next(self->device))) {
+		uint64_t value, counted, waiting;
+
+		pmupipe_sample_times(sample, 0, &counted, &waiting);
+		cycles += pmupipe_sample_value(sample, 0, &value) ? 0 : value;
+		time_ns += sample->interval_ns;
+		counted_ns += counted;
+		waiting_ns += waiting;
+	}
+	EXPECT_BETWEEN(time_ns / 4, counted_ns, time_ns * 3 / 4);
+	EXPECT_BETWEEN(time_ns * 3 / 4, counted_ns + waiting_ns, time_ns);
+	EXPECT_BETWEEN(counted_ns * 9 / 10, cycles, counted_ns * 11 / 10);
+}
+
 TEST_HARNESS_MAIN

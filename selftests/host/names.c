@@ -72,4 +72,33 @@ TEST(cpu_lists_come_back_in_order)
 	EXPECT_EQ(-ENXIO, pmupipe_cpus_parse(&cpus, "99999999999999999999999", 4, &error));
 }
 
+TEST(braces_make_groups_and_share_a_modifier)
+{
+	static const char *const names[] = { "r1", "r2:u", "r3:u", "r4", "r5" };
+	static const unsigned int groups[] = { 0, 1, 1, 2, 0 };
+
+	ASSERT_EQ(0, pmupipe_event_list_parse(&list, "r1, { r2 , r3 }:u ,{r4},r5", &error));
+	ASSERT_EQ(ARRAY_SIZE(names), list.nr);
+	for (unsigned int i = 0; i < list.nr; i++) {
+		EXPECT_STREQ(names[i], list.events[i].name);
+		EXPECT_EQ(groups[i], list.events[i].group);
+	}
+	EXPECT_EQ(PMUPIPE_EVENT_EXCLUDE_KERNEL, list.events[2].flags);
+}
+
+TEST(bad_groups_are_refused)
+{
+	static const char *const texts[][2] = {
+		{ "{", "brace" }, { "{r1", "brace" }, { "r1}", "brace" }, { "{r1,{r2}}", "brace" },
+		{ "{r1}{r2}", "brace" }, { "{r1}r2", "brace" }, { "r1{r2}", "brace" },
+		{ "{}", "no name" }, { "{r1,}", "no name" }, { "{r1},", "no name" },
+		{ "{r1}:x", "modifier" }, { "{r1:k}:u", "modifier" }, { "{r1},{r1}", "twice" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
+		ASSERT_GT(0, pmupipe_event_list_parse(&list, texts[i][0], &error));
+		EXPECT_NE(NULL, strstr(error.text, texts[i][1]));
+	}
+}
+
 TEST_HARNESS_MAIN
