@@ -68,7 +68,7 @@ an_earlier_capture_is_kept() {
 	refused 127 "cannot run 'nonesuch'.*PATH" pmupipe record -- nonesuch
 	refused 126 "cannot run '/tmp'" pmupipe record -- /tmp
 	refused 1 'no CPU 4: choose from 0-3' pmupipe record -C 4 -- true
-	refused 1 'too few free counters for 8 events' pmupipe record \
+	refused 1 'too few free counters for 8 events' pmupipe record --no-multiplex \
 		-e r11,r11:u,r11:k,r23,r23:u,r23:k,r24,r24:u -- true
 	reports pmupipe.pmu '.command[1] == "third"'
 	[ ! -e pmupipe.pmu.old.2 ] || fail "a capture that never began moved the last one"

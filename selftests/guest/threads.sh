@@ -100,7 +100,8 @@ stat_passes_on_the_status_and_leaves_no_file() {
 	[ "$(echo ./*)" = "./err ./out" ] || fail "it left a file: $(ls)"
 	expect 137 pmupipe stat -- sh -c 'kill -9 $$'
 	refused 127 'cannot run .* PATH' pmupipe stat -- no-such-program
-	refused 1 'too few free counters' pmupipe stat -e r1f0,r1f1,r1f2,r1f3,r1f4,r1f5,r1f6,r1f7 -- true
+	refused 1 'too few free counters' pmupipe stat --no-multiplex \
+		-e r1f0,r1f1,r1f2,r1f3,r1f4,r1f5,r1f6,r1f7 -- true
 }
 
 stat_repeats_until_it_is_interrupted() {

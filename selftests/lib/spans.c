@@ -10,7 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -174,6 +176,37 @@ static void *known(void *unused)
 	return NULL;
 }
 
+/* A billion instructions of its own, and about a third as many in the kernel. */
+static void *steady(void *unused)
+{
+	PMUPIPE_SPAN("steady");
+
+	for (int i = 0; i < 100000; i++) {
+		known_loop(10000);
+		getrusage(RUSAGE_SELF, &(struct rusage) {});
+		sysinfo(&(struct sysinfo) {});
+	}
+	return NULL;
+}
+
+/* Two spans, each far shorter than a turn. The second runs in the kernel. */
+static void *alternate(void *unused)
+{
+	PMUPIPE_SPAN("whole");
+
+	for (int i = 0; i < 10000; i++) {
+		uint64_t span = pmupipe_span_begin("user");
+
+		known_loop(100000);
+		pmupipe_span_end(span);
+		span = pmupipe_span_begin("kernel");
+		for (int call = 0; call < 5; call++)
+			sysinfo(&(struct sysinfo) {});
+		pmupipe_span_end(span);
+	}
+	return NULL;
+}
+
 static void *known_naps(void *unused)
 {
 	PMUPIPE_SPAN("known");
@@ -294,7 +327,7 @@ int main(int argc, char **argv)
 		{ "long", long_run }, { "serve", serve }, { "known", known },
 		{ "known_pool", known_pool }, { "known_strangers", known_strangers },
 		{ "sandboxed", sandboxed }, { "profiled", profiled }, { "roam", roam },
-		{ "known_naps", known_naps }, {},
+		{ "known_naps", known_naps }, { "steady", steady }, { "alternate", alternate }, {},
 	};
 
 	if (argc > 2)

@@ -9,6 +9,7 @@
  *	sample TIME UID DELTA...	wide TIME UID DELTA...
  *	switch TIME PID TID MIGRATIONS UID COUNT...		switch_gap TIME RECORDS
  *	task TIME PID TID PARENT PROCESS_BIRTH THREAD_BIRTH PARENT_BIRTH NAME
+ *	waiting TIME UID...
  *	packet TYPE WORD...		chunk TYPE WORD...
  *	ring CPU			the packets since the last, as a chunk
  *	skip CPU			the same, but the chunk goes missing
@@ -140,6 +141,10 @@ static int add_packet(const char *verb)
 	} else if (!strcmp(verb, "switch_gap")) {
 		header[0] = 0xc0050000;
 		put_rest(8, 8);
+	} else if (!strcmp(verb, "waiting")) {
+		header[0] = 0xc0070000;
+		put(number(), 8);
+		put_rest(2, 2);
 	} else if (!strcmp(verb, "task")) {
 		header[0] = 0xc0060000;
 		put_task();

@@ -134,6 +134,9 @@ int cmd_export(int argc, char **argv)
 	FILE *out;
 
 	fit_request(&request, &capture->description);
+	if (request.is_pipe && request.client == NO_CLIENT && capture_is_multiplexed(capture))
+		errx(EXIT_FAILURE,
+		     "its events took turns, which the pipe protocol cannot say: use --format csv, or record with --no-multiplex");
 	out = open_output(request.output);
 	if (!request.is_pipe)
 		request.export_table(capture, out);

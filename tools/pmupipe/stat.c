@@ -18,11 +18,13 @@ static const struct syntax syntax = {
 	"\n"
 	"  -e, --event EVENTS   like cycles,instructions:u,l1d_cache_refill,r11\n"
 	"                       (a few that this machine can count)\n"
+	"  --no-multiplex       refuse more events than counters, rather than estimate\n"
 	"  -r, --repeat N       run CMD N times, and show the mean and the spread\n"
 	"  --buffer-size SIZE   of each CPU's ring, from 8K to 256M (1M)\n",
 	"+:he:r:",
 	(const struct option[]) {
 		{ "event", required_argument, NULL, 'e' },
+		{ "no-multiplex", no_argument, NULL, 'M' },
 		{ "repeat", required_argument, NULL, 'r' },
 		{ "buffer-size", required_argument, NULL, 'b' },
 		{ "help", no_argument, NULL, 'h' },
@@ -41,6 +43,8 @@ static unsigned int parse(struct record_settings *settings, int argc, char **arg
 	while ((option = next_option(argc, argv, &syntax)) != -1) {
 		if (option == 'e')
 			record_settings_add_events(settings, optarg);
+		else if (option == 'M')
+			settings->no_multiplex = true;
 		else if (option == 'r')
 			nr_runs = parse_whole("-r", optarg, 1);
 		else

@@ -14,6 +14,9 @@ void activity_init(struct activity *activity, struct capture *capture)
 	activity->estimates = zeroed(activity->spans.nr_events, sizeof(*activity->estimates));
 	for (size_t i = 0; i < activity->spans.nr_events; i++)
 		activity->estimates[i] = NAN;
+	if (activity->processes.multiplexed)
+		activity->pools = zeroed(activity->spans.nr_events * activity->spans.nr_pools,
+					 sizeof(*activity->pools));
 }
 
 static struct client *client_of(struct activity *activity, uint32_t number)
@@ -25,6 +28,8 @@ static struct client *client_of(struct activity *activity, uint32_t number)
 	client->peer = description_peer(&activity->capture->description, number);
 	timeline_graph_init(&client->graph, &activity->spans);
 	client->rings.spans = &activity->spans;
+	client->rings.series = &activity->processes;
+	client->rings.pid = client->peer.pid;
 	activity->clients = grown(activity->clients, activity->nr_clients, sizeof(struct client *));
 	activity->clients[activity->nr_clients++] = client;
 	return client;
@@ -78,8 +83,9 @@ static void add_run(struct activity *activity, const struct client *client, stru
 	run->start_ns += to_raw_ns(activity, client);
 	run->end_ns = run->start_ns + time_ns;
 	if (!run->adopted &&
-	    process_series_between(&activity->processes, client->peer.pid, run->start_ns,
-				   run->end_ns, activity->estimates)) {
+	    process_series_between(&activity->processes, client->peer.pid, 0, run->start_ns,
+				   run->end_ns, activity->estimates, activity->pools)) {
+		run->pools[SPAN_PROCESS] = activity->pools;
 		run->estimates = activity->estimates;
 		run->is_short = time_ns / 2 < activity->processes.period_ns;
 	}
@@ -104,6 +110,7 @@ static bool add_spans(struct activity *activity, struct client *client, struct p
 {
 	struct span_run run;
 
+	client->rings.to_raw_ns = to_raw_ns(activity, client);
 	span_rings_begin(&client->rings, body);
 	while (span_rings_next(&client->rings, body, &run))
 		add_run(activity, client, &run);
@@ -175,4 +182,5 @@ void activity_free(struct activity *activity)
 	span_tree_free(&activity->spans);
 	process_series_free(&activity->processes);
 	free(activity->estimates);
+	free(activity->pools);
 }

@@ -24,6 +24,7 @@ struct activity {
 	struct span_tree spans;
 	struct process_series processes;
 	double *estimates;		/* of the current run, by event */
+	struct turn_pool *pools;	/* the same, and by pool; NULL unless multiplexed */
 	struct pmupipe_chunk_clock clock;	/* the latest */
 };
 

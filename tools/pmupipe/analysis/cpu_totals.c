@@ -28,6 +28,21 @@ static struct cpu_total *new_total(const struct description *description, unsign
 	return total;
 }
 
+static void add_turns(const struct description *description, struct cpu_total *total,
+		      const struct pmupipe_turns *turns)
+{
+	for (unsigned int i = 0; i < turns->nr; i++) {
+		const struct pmupipe_turn_times *times = &turns->events[i];
+		int index = description_event(description, total->cpu, times->uid);
+
+		if (index == NO_EVENT)
+			continue;
+		total->events[index].counted_ns += times->counted_ns;
+		total->events[index].turns.counted_ns += (double)times->counted_ns;
+		total->events[index].turns.waiting_ns += (double)times->waiting_ns;
+	}
+}
+
 static void add_sample(struct cpu_totals *totals, struct cpu_total *total,
 		       const struct pmupipe_ring_item *item)
 {
@@ -48,9 +63,13 @@ static void add_sample(struct cpu_totals *totals, struct cpu_total *total,
 			continue;
 		total->events[index].counted = true;
 		total->events[index].count += delta;
-		if (!total->events[index].dropped)
+		if (item->turns)
+			total->events[index].turns.count += (double)delta;
+		else if (!total->events[index].dropped)
 			total->events[index].counted_ns += sample->interval_ns;
 	}
+	if (item->turns)
+		add_turns(totals->description, total, item->turns);
 }
 
 static void add_gap(struct cpu_total *total, const struct pmupipe_ring_item *gap)
@@ -119,28 +138,39 @@ const struct cpu_total *cpu_totals_from(const struct cpu_totals *totals, unsigne
 	return NULL;
 }
 
-struct cpu_total *cpu_totals_sum(const struct cpu_totals *totals)
+void cpu_totals_sum(const struct cpu_totals *totals, struct cpu_total *sum)
 {
-	struct cpu_total *sum = new_total(totals->description, 0);
-
 	for_each_cpu_total(total, totals) {
 		sum->samples += total->samples;
 		sum->lost += total->lost;
 		sum->missed += total->missed;
 		sum->throttled += total->throttled;
-		sum->sampled_ns += total->sampled_ns;
-		for (size_t i = 0; i < totals->description->nr_events; i++) {
-			sum->events[i].count += total->events[i].count;
-			sum->events[i].counted_ns += total->events[i].counted_ns;
-			sum->events[i].counted |= total->events[i].counted;
-		}
 	}
-	return sum;
 }
 
-double cpu_total_coverage(const struct cpu_total *total, size_t event)
+struct figure event_total_figure(const struct event_total *event, uint64_t time_ns)
 {
-	if (!total->sampled_ns)
-		return total->events[event].counted;
-	return (double)total->events[event].counted_ns / (double)total->sampled_ns;
+	struct figure figure = {
+		.counted = event->counted,
+		.raw = event->count,
+		.total = event->count,
+		.whole = (double)time_ns,
+		.counted_part = (double)event->counted_ns,
+		.scaled_part = (double)event->counted_ns,
+	};
+
+	figure_scale(&figure, &event->turns);
+	return figure;
+}
+
+struct figure cpu_totals_figure(const struct cpu_totals *totals, const struct cpu_total *total,
+				size_t event)
+{
+	struct figure sum = {};
+
+	if (total)
+		return event_total_figure(&total->events[event], total->sampled_ns);
+	for_each_cpu_total(one, totals)
+		figure_add(&sum, event_total_figure(&one->events[event], one->sampled_ns));
+	return sum;
 }

@@ -4,13 +4,17 @@
 #define ANALYSIS_CPU_TOTALS_H
 
 #include "capture/capture.h"
+#include "figure.h"
 
 struct event_total {
 	uint64_t count;
 	uint64_t counted_ns;
 	bool counted;		/* false is not the same as a count of zero */
 	bool dropped;		/* the CPU's last state did not list it */
+	struct turn_pool turns;	/* the part of these from CPUs whose events took turns */
 };
+
+struct figure event_total_figure(const struct event_total *event, uint64_t time_ns);
 
 struct cpu_total {
 	unsigned int cpu;
@@ -40,9 +44,10 @@ void cpu_totals_init(struct cpu_totals *totals, const struct description *descri
 void cpu_totals_free(struct cpu_totals *totals);
 void cpu_totals_add(struct cpu_totals *totals, const struct item *item);
 const struct cpu_total *cpu_totals_from(const struct cpu_totals *totals, unsigned int cpu);
-/* Over all CPUs. The caller frees it. */
-struct cpu_total *cpu_totals_sum(const struct cpu_totals *totals);
-/* The share of the sampled time during which the event was counted. */
-double cpu_total_coverage(const struct cpu_total *total, size_t event);
+/* Adds the ticks of all CPUs to @sum, which needs no events. */
+void cpu_totals_sum(const struct cpu_totals *totals, struct cpu_total *sum);
+/* Of one CPU, or with @total NULL of all. Each CPU is scaled by itself. */
+struct figure cpu_totals_figure(const struct cpu_totals *totals, const struct cpu_total *total,
+				size_t event);
 
 #endif

@@ -4,9 +4,7 @@
 #define ANALYSIS_IPC_H
 
 #include "capture/description.h"
-
-#define INST_RETIRED	0x08
-#define CPU_CYCLES	0x11
+#include "device/events.h"
 
 struct ipc_events {
 	int instructions;
@@ -17,8 +15,9 @@ struct ipc_events {
 static inline struct ipc_events find_ipc_events(const struct capture_event *events, size_t nr)
 {
 	for (int i = 0; i < (int)nr; i++)
-		for (int j = 0; events[i].code == INST_RETIRED && j < (int)nr; j++)
-			if (events[j].code == CPU_CYCLES && events[j].flags == events[i].flags)
+		for (int j = 0; events[i].code == PMUPIPE_INST_RETIRED && j < (int)nr; j++)
+			if (events[j].code == PMUPIPE_CPU_CYCLES &&
+			    events[j].flags == events[i].flags)
 				return (struct ipc_events) { i, j };
 	return (struct ipc_events) { NO_EVENT, NO_EVENT };
 }

@@ -13,11 +13,13 @@
 #define ANYBODY		UINT64_MAX
 
 /*
- * A point is a run's start and end, then for each event its running total and
- * that of the time for which it was not counted. A block opens with the point
- * before it, so that no lookup needs two.
+ * A point is a run's start and end, then for each event its running totals: of
+ * the count, of the time for which it was neither counted nor waiting and, if the
+ * capture is multiplexed, of those two. A block opens with the point before it, so
+ * that no lookup needs two.
  */
 enum { POINT_START, POINT_END, POINT_TOTALS };
+enum { EVENT_COUNT, EVENT_UNKNOWN_NS, EVENT_COUNTED_NS, EVENT_WAITING_NS, EVENT_WORDS };
 
 struct block {
 	uint64_t start_ns;
@@ -25,9 +27,10 @@ struct block {
 	size_t nr_points;
 };
 
-/* One process on one CPU. */
+/* One process or thread on one CPU. */
 struct track {
 	unsigned int cpu;
+	bool in_turns;
 	struct block *blocks;
 	size_t nr_blocks;
 	size_t loaded;
@@ -35,10 +38,15 @@ struct track {
 };
 
 struct watched {
-	uint64_t pid;
+	uint64_t id;
 	struct track *tracks;
 	size_t nr_tracks;
 };
+
+static uint64_t id_of(uint32_t pid, uint32_t tid)
+{
+	return (uint64_t)tid << 32 | pid;
+}
 
 static uint64_t *point_at(const struct process_series *series, const struct track *track,
 			  size_t index)
@@ -87,10 +95,12 @@ static struct track *track_of(struct process_series *series, struct watched *pro
 	struct track *track;
 
 	for (size_t i = 0; i < process->nr_tracks; i++)
-		if (process->tracks[i].cpu == run->cpu)
+		if (process->tracks[i].cpu == run->cpu &&
+		    process->tracks[i].in_turns == run->in_turns)
 			return &process->tracks[i];
 	track = append(process->tracks, process->nr_tracks);
 	track->cpu = run->cpu;
+	track->in_turns = run->in_turns;
 	track->points = zeroed(1, bytes_of(series, BLOCK_POINTS));
 	add_block(series, track, run->start_ns);
 	return track;
@@ -110,25 +120,42 @@ static uint64_t *add_point(struct process_series *series, struct track *track, u
 	return memcpy(point_at(series, track, (*nr_points)++), previous, bytes_of(series, 1));
 }
 
+static void extend(struct process_series *series, struct watched *owner, const struct run *run)
+{
+	uint64_t *point = add_point(series, track_of(series, owner, run), run->start_ns);
+	uint64_t *totals = point + POINT_TOTALS;
+
+	point[POINT_START] = run->start_ns;
+	point[POINT_END] = run->end_ns;
+	for (size_t i = 0; i < series->description->nr_events; i++, totals += series->event_words) {
+		const struct run_event *event = &run->events[i];
+
+		totals[EVENT_COUNT] += event->count;
+		totals[EVENT_UNKNOWN_NS] += run->end_ns - run->start_ns;
+		if (run->owner == RUN_UNATTRIBUTED)
+			continue;
+		totals[EVENT_UNKNOWN_NS] -= event->counted_ns + event->waiting_ns;
+		if (series->multiplexed) {
+			totals[EVENT_COUNTED_NS] += event->counted_ns;
+			totals[EVENT_WAITING_NS] += event->waiting_ns;
+		}
+	}
+}
+
 static void add_run(void *context, const struct run *run)
 {
 	bool is_known = run->owner != RUN_UNATTRIBUTED;
 	struct process_series *series = context;
 	struct watched *process;
-	uint64_t *point;
 
-	process = tree_find(series->by_pid, is_known ? run->pid : ANYBODY);
+	process = tree_find(series->by_id, is_known ? run->pid : ANYBODY);
 	if (!process || (is_known && run->owner != RUN_THREAD))
 		return;
 
-	point = add_point(series, track_of(series, process, run), run->start_ns);
-	point[POINT_START] = run->start_ns;
-	point[POINT_END] = run->end_ns;
-	for (size_t i = 0; i < series->nr_events; i++) {
-		point[POINT_TOTALS + 2 * i] += run->events[i].count;
-		if (!is_known || !run->events[i].counted)
-			point[POINT_TOTALS + 2 * i + 1] += run->end_ns - run->start_ns;
-	}
+	extend(series, process, run);
+	if (is_known && series->multiplexed)
+		extend(series,
+		       tree_get(&series->by_id, id_of(run->pid, run->tid), sizeof(*process)), run);
 }
 
 static void watch_peer(const void *slot, VISIT order, void *context)
@@ -136,7 +163,7 @@ static void watch_peer(const void *slot, VISIT order, void *context)
 	const struct numbered_peer *entry = *(void *const *)slot;
 	struct process_series *series = context;
 
-	tree_get(&series->by_pid, entry->peer.pid, sizeof(struct watched));
+	tree_get(&series->by_id, entry->peer.pid, sizeof(struct watched));
 }
 
 static void save_process(const void *slot, VISIT order, void *series)
@@ -155,32 +182,36 @@ static uint64_t common_end_ns(const struct capture *capture, const struct cpu_to
 
 	for_each_cpu_total(total, cpus)
 		if (!capture->ended)
-			end_ns = MIN(end_ns, capture->rings[total->cpu].decoder.since_ns);
+			end_ns = MIN(end_ns, capture->rings[total->cpu]->decoder.since_ns);
 	return end_ns;
 }
 
-void process_series_load(struct process_series *series, struct capture *capture)
+/* Gives up, and returns false, at the first turn of a capture that was taken to have none. */
+static bool load(struct process_series *series, struct capture *capture, bool multiplexed)
 {
 	const struct description *description = &capture->description;
+	size_t event_words = multiplexed ? EVENT_WORDS : EVENT_COUNTED_NS;
 	struct cpu_totals cpus;
 	struct runs runs;
 	struct item item;
+	bool whole;
 
 	*series = (struct process_series) {
-		description->nr_events, POINT_TOTALS + 2 * description->nr_events, .fd = -1,
+		description, multiplexed, event_words,
+		POINT_TOTALS + event_words * description->nr_events, .fd = -1,
 	};
 	if (!description->nr_events || !description->peers)
-		return;
+		return true;
 
 	twalk_r(description->peers, watch_peer, series);
-	tree_get(&series->by_pid, ANYBODY, sizeof(struct watched));
+	tree_get(&series->by_id, ANYBODY, sizeof(struct watched));
 	runs_init(&runs, description, add_run, series);
 	cpu_totals_init(&cpus, description);
-	while (capture_next(capture, &item)) {
+	while ((whole = multiplexed || !runs.has_turns) && capture_next(capture, &item)) {
 		runs_add(&runs, &item);
 		cpu_totals_add(&cpus, &item);
 	}
-	twalk_r(series->by_pid, save_process, series);
+	twalk_r(series->by_id, save_process, series);
 
 	series->period_ns = cpus.max_period_ns;
 	series->start_ns = cpus.start_ns;
@@ -188,6 +219,15 @@ void process_series_load(struct process_series *series, struct capture *capture)
 	cpu_totals_free(&cpus);
 	runs_free(&runs);
 	capture_rewind(capture);
+	return whole;
+}
+
+void process_series_load(struct process_series *series, struct capture *capture)
+{
+	if (load(series, capture, false))
+		return;
+	process_series_free(series);
+	load(series, capture, true);
 }
 
 static void free_process(void *member)
@@ -204,7 +244,7 @@ static void free_process(void *member)
 
 void process_series_free(struct process_series *series)
 {
-	tdestroy(series->by_pid, free_process);
+	tdestroy(series->by_id, free_process);
 	if (series->fd >= 0)
 		close(series->fd);
 }
@@ -239,46 +279,62 @@ static void totals_at(struct process_series *series, struct track *track, uint64
 	if (ns < point[POINT_END] && ns >= point[POINT_START])
 		share = (double)(ns - point[POINT_START]) /
 			(double)(point[POINT_END] - point[POINT_START]);
-	for (size_t i = 0; i < 2 * series->nr_events; i++) {
+	for (size_t i = 0; i < series->point_words - POINT_TOTALS; i++) {
 		whole[i] = previous[POINT_TOTALS + i];
 		part[i] = share * (double)(point[POINT_TOTALS + i] - whole[i]);
 	}
 }
 
-static void add_process(struct process_series *series, const struct watched *process,
-			uint64_t start_ns, uint64_t end_ns, double *counts)
+static void add_rises(const struct process_series *series, const struct track *track,
+		      const double *rise, double *counts, struct turn_pool *pools)
 {
-	size_t nr_words = 2 * series->nr_events;
+	const struct description *description = series->description;
+	size_t nr_pools = pools_per_event(description);
+	size_t pool = track->in_turns ? description_core_type(description, track->cpu) :
+					nr_pools - 1;
+
+	for (size_t i = 0; i < description->nr_events; i++, rise += series->event_words) {
+		counts[i] += rise[EVENT_UNKNOWN_NS] >= 0.5 ? NAN : rise[EVENT_COUNT];
+		if (series->multiplexed)
+			turn_pool_add(&pools[i * nr_pools + pool], &(struct turn_pool) {
+				rise[EVENT_COUNT], rise[EVENT_COUNTED_NS], rise[EVENT_WAITING_NS],
+			}, 1);
+	}
+}
+
+static void add_owner(struct process_series *series, const struct watched *owner,
+		      uint64_t start_ns, uint64_t end_ns, double *counts, struct turn_pool *pools)
+{
+	size_t nr_words = series->point_words - POINT_TOTALS;
 	uint64_t *whole = zeroed(2 * nr_words, sizeof(*whole));
 	double *part = zeroed(2 * nr_words, sizeof(*part));
 
-	for (size_t t = 0; t < process->nr_tracks; t++) {
-		totals_at(series, &process->tracks[t], start_ns, whole, part);
-		totals_at(series, &process->tracks[t], end_ns, whole + nr_words, part + nr_words);
-		for (size_t i = 0; i < nr_words; i++) {
-			double rise = (double)(whole[nr_words + i] - whole[i]) +
-				      (part[nr_words + i] - part[i]);
-
-			if (i % 2 == 0)
-				counts[i / 2] += rise;
-			else if (rise >= 0.5)
-				counts[i / 2] = NAN;
-		}
+	for (size_t t = 0; t < owner->nr_tracks; t++) {
+		totals_at(series, &owner->tracks[t], start_ns, whole, part);
+		totals_at(series, &owner->tracks[t], end_ns, whole + nr_words, part + nr_words);
+		for (size_t i = 0; i < nr_words; i++)
+			part[i] = (double)(whole[nr_words + i] - whole[i]) +
+				  (part[nr_words + i] - part[i]);
+		add_rises(series, &owner->tracks[t], part, counts, pools);
 	}
 	free(whole);
 	free(part);
 }
 
-bool process_series_between(struct process_series *series, uint32_t pid, uint64_t start_ns,
-			    uint64_t end_ns, double *counts)
+bool process_series_between(struct process_series *series, uint32_t pid, uint32_t tid,
+			    uint64_t start_ns, uint64_t end_ns, double *counts,
+			    struct turn_pool *pools)
 {
-	const struct watched *process = tree_find(series->by_pid, pid);
+	const struct watched *owner = tree_find(series->by_id, id_of(pid, tid));
+	size_t nr_events = series->description->nr_events;
 
-	if (!process || !process->nr_tracks || start_ns < series->start_ns ||
+	if (!owner || !owner->nr_tracks || start_ns < series->start_ns ||
 	    end_ns > series->end_ns || end_ns < start_ns)
 		return false;
-	memset(counts, 0, series->nr_events * sizeof(*counts));
-	add_process(series, process, start_ns, end_ns, counts);
-	add_process(series, tree_find(series->by_pid, ANYBODY), start_ns, end_ns, counts);
+	memset(counts, 0, nr_events * sizeof(*counts));
+	if (series->multiplexed)
+		memset(pools, 0, nr_events * pools_per_event(series->description) * sizeof(*pools));
+	add_owner(series, owner, start_ns, end_ns, counts, pools);
+	add_owner(series, tree_find(series->by_id, ANYBODY), start_ns, end_ns, counts, pools);
 	return true;
 }

@@ -6,6 +6,8 @@
 
 struct cpu_event {
 	uint64_t given;		/* to runs, out of the sample that is still to come */
+	uint64_t given_counted_ns;
+	uint64_t given_waiting_ns;
 	bool dropped;		/* the CPU's last state did not list it */
 };
 
@@ -74,6 +76,40 @@ static void forget_owner(struct run *run)
 	set_owner(run, PMUPIPE_ID_UNKNOWN, PMUPIPE_ID_UNKNOWN, 0);
 }
 
+/* What @so_far has gained since the last call. It can only fall after a hole in the file. */
+static uint64_t take_rest(uint64_t so_far, uint64_t *given)
+{
+	uint64_t rest = so_far - MIN(so_far, *given);
+
+	*given = so_far;
+	return rest;
+}
+
+static void set_times(struct runs *runs, struct cpu_runs *cpu, const struct pmupipe_turns *turns)
+{
+	uint64_t time_ns = cpu->open.end_ns - cpu->open.start_ns;
+
+	for (size_t i = 0; i < runs->description->nr_events; i++) {
+		runs->events[i].counted &= !turns;
+		runs->events[i].counted_ns = runs->events[i].counted ? time_ns : 0;
+	}
+	for (unsigned int i = 0; turns && i < turns->nr; i++) {
+		const struct pmupipe_turn_times *times = &turns->events[i];
+		int index = description_event(runs->description, cpu->open.cpu, times->uid);
+		uint64_t counted_ns, waiting_ns;
+		struct run_event *event;
+
+		if (index == NO_EVENT)
+			continue;
+		counted_ns = take_rest(times->counted_ns, &cpu->events[index].given_counted_ns);
+		waiting_ns = take_rest(times->waiting_ns, &cpu->events[index].given_waiting_ns);
+		event = &runs->events[index];
+		event->counted_ns = MIN(counted_ns, time_ns);
+		event->waiting_ns = MIN(waiting_ns, time_ns - event->counted_ns);
+		event->counted = time_ns && event->counted_ns == time_ns;
+	}
+}
+
 /* Samples and switches alike say what was counted since the previous sample. */
 static void end_run(struct runs *runs, struct cpu_runs *cpu, const struct pmupipe_ring_item *item)
 {
@@ -91,17 +127,17 @@ static void end_run(struct runs *runs, struct cpu_runs *cpu, const struct pmupip
 		if (index == NO_EVENT)
 			continue;
 		event = &cpu->events[index];
-		/* It can only be less after a hole in the file. */
-		runs->events[index].count = so_far - MIN(so_far, event->given);
+		runs->events[index].count = take_rest(so_far, &event->given);
 		runs->events[index].counted = !event->dropped;
 		any_count |= runs->events[index].count != 0;
-		event->given = so_far;
 	}
 
 	run->events = runs->events;
 	run->end_ns = item->sample.timestamp_ns;
 	run->start_ns = MAX(run->start_ns, run->end_ns - item->sample.interval_ns);
 	run->start_ns = MIN(run->start_ns, run->end_ns);
+	run->in_turns = item->turns;
+	set_times(runs, cpu, item->turns);
 	if (any_count || run->start_ns != run->end_ns) {
 		runs->handle(runs->context, run);
 		run->switched_in = false;
@@ -113,7 +149,7 @@ static void add_state(struct runs *runs, struct cpu_runs *cpu, const struct pmup
 {
 	struct pmupipe_reader uids = item->packet.body;
 
-	if (item->why != PMUPIPE_STATE_COUNTERS)
+	if (item->why != PMUPIPE_STATE_COUNTERS && item->why != PMUPIPE_STATE_TURN)
 		forget_owner(&cpu->open);
 	/* An offline CPU runs nothing, so whatever sample follows has missed no count. */
 	if (item->why == PMUPIPE_STATE_OFFLINE)
@@ -150,7 +186,7 @@ void runs_add(struct runs *runs, const struct item *item)
 	case PMUPIPE_RING_SAMPLE:
 		end_run(runs, cpu, ring);
 		for (size_t i = 0; i < nr_events; i++)
-			cpu->events[i].given = 0;
+			cpu->events[i] = (struct cpu_event) { .dropped = cpu->events[i].dropped };
 		break;
 	case PMUPIPE_RING_SWITCH:
 		end_run(runs, cpu, ring);
@@ -164,6 +200,9 @@ void runs_add(struct runs *runs, const struct item *item)
 		break;
 	case PMUPIPE_RING_STATE:
 		add_state(runs, cpu, ring);
+		break;
+	case PMUPIPE_RING_WAITING:
+		runs->has_turns = true;
 		break;
 	default:
 		break;

@@ -15,6 +15,8 @@ enum run_owner {
 struct run_event {
 	uint64_t count;
 	bool counted;	/* throughout the run. If not, @count is 0 or only a part */
+	uint64_t counted_ns;
+	uint64_t waiting_ns;	/* for its turn */
 };
 
 /*
@@ -30,6 +32,7 @@ struct run {
 	uint32_t tid;
 	uint32_t migrations;	/* in the thread's life so far */
 	bool switched_in;	/* the owner did not have the previous run */
+	bool in_turns;		/* the events of its CPU take turns */
 	struct run_event *events;	/* as in the description */
 };
 
@@ -42,6 +45,7 @@ struct runs {
 	struct cpu_runs **by_cpu;
 	struct run_event *events;
 	bool has_switches;	/* so far */
+	bool has_turns;		/* so far */
 	uint64_t lost_records;
 };
 

@@ -25,6 +25,7 @@ void slices_init(struct slices *slices, const struct cpu_totals *totals)
 		.start_ns = totals->start_ns,
 		/* Two periods, so that an ordinary sample is well within a slice's length. */
 		.width_ns = round_width(MAX(length_ns / MAX_SLICES + 1, 2 * totals->max_period_ns)),
+		.pools = zeroed(PMUPIPE_MAX_CPUS, sizeof(struct turn_pool *)),
 	};
 	for (; length_ns && slices->width_ns; slices->nr++) {
 		struct slice *slice = &slices->slices[slices->nr];
@@ -41,12 +42,27 @@ void slices_free(struct slices *slices)
 {
 	for (size_t i = 0; i < slices->nr; i++)
 		free(slices->slices[i].counts);
+	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++)
+		free(slices->pools[cpu]);
+	free(slices->pools);
+}
+
+/* By event. */
+static struct turn_pool *pools_of(const struct slices *slices, const struct slice *slice,
+				  unsigned int cpu)
+{
+	size_t nr_events = slices->description->nr_events;
+
+	if (!slices->pools[cpu])
+		slices->pools[cpu] = zeroed(slices->nr * nr_events, sizeof(struct turn_pool));
+	return slices->pools[cpu] + (slice - slices->slices) * nr_events;
 }
 
 static void add_share(const struct slices *slices, struct slice *slice,
 		      const struct pmupipe_ring_item *item, double share)
 {
 	struct pmupipe_packet pairs = item->packet;
+	struct turn_pool *pools = item->turns ? pools_of(slices, slice, item->sample.cpu) : NULL;
 	uint64_t delta;
 	uint16_t uid;
 
@@ -59,6 +75,17 @@ static void add_share(const struct slices *slices, struct slice *slice,
 		if (isnan(slice->counts[index]))
 			slice->counts[index] = 0;
 		slice->counts[index] += share * (double)delta;
+		if (pools)
+			pools[index].count += share * (double)delta;
+	}
+	for (unsigned int i = 0; pools && i < item->turns->nr; i++) {
+		const struct pmupipe_turn_times *times = &item->turns->events[i];
+		int index = description_event(slices->description, item->sample.cpu, times->uid);
+
+		if (index == NO_EVENT)
+			continue;
+		pools[index].counted_ns += share * (double)times->counted_ns;
+		pools[index].waiting_ns += share * (double)times->waiting_ns;
 	}
 }
 
@@ -79,4 +106,24 @@ void slices_add(struct slices *slices, const struct item *item)
 			  (double)(until_ns - from_ns) / (double)sample->interval_ns);
 		from_ns = until_ns;
 	}
+}
+
+static void scale_slice(struct slice *slice, const struct turn_pool *pools, size_t nr_events)
+{
+	for (size_t i = 0; i < nr_events; i++) {
+		if (!pools[i].waiting_ns)
+			continue;
+		slice->scaled = true;
+		/* Without one of the CPUs, the sum would look like a dip. */
+		slice->counts[i] += pools[i].count * pools[i].waiting_ns /
+				    (pools[i].counted_ns ?: NAN);
+	}
+}
+
+void slices_finish(struct slices *slices)
+{
+	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++)
+		for (size_t i = 0; slices->pools[cpu] && i < slices->nr; i++)
+			scale_slice(&slices->slices[i], pools_of(slices, &slices->slices[i], cpu),
+				    slices->description->nr_events);
 }

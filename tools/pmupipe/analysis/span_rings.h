@@ -3,6 +3,7 @@
 #ifndef ANALYSIS_SPAN_RINGS_H
 #define ANALYSIS_SPAN_RINGS_H
 
+#include "process_series.h"
 #include "span_tree.h"
 
 struct span_rings {
@@ -12,6 +13,14 @@ struct span_rings {
 	uint64_t orphans;	/* runs whose names are missing from the file */
 	struct span_ring *current;
 	struct span_share *shares;
+
+	/* To look up the turns of a run, in a multiplexed capture. */
+	struct process_series *series;
+	uint32_t pid;
+	uint64_t to_raw_ns;
+	double *interpolated;		/* by event */
+	struct turn_pool *pools;	/* by event and pool, as is the next */
+	struct turn_pool *self_pools;
 };
 
 /* Takes a packet of spans up to what the ring held. */

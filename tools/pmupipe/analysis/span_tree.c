@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "process_series.h"
 #include "span_tree.h"
 #include "util/memory.h"
 
@@ -19,7 +20,7 @@ void span_tree_init(struct span_tree *tree, const struct description *descriptio
 	const char *name;
 	size_t next = 0;
 
-	*tree = (struct span_tree) {};
+	*tree = (struct span_tree) { .nr_pools = pools_per_event(description) };
 	for (size_t i = 0; i < description->nr_events; i++)
 		add_event(tree, description->events[i]);
 	while ((name = description_next_note(description, SPAN_EVENT_NOTE, &next)))
@@ -102,6 +103,24 @@ bool span_node_contains(const struct span_node *outer, const struct span_node *i
 	return inner == outer;
 }
 
+struct figure span_tree_figure(const struct span_tree *tree, uint64_t raw,
+			       const struct turn_pool *pools, size_t event)
+{
+	return pools ? figure_of_pools(raw, pools + event * tree->nr_pools, tree->nr_pools) :
+		       figure_of_pools(raw, NULL, 0);
+}
+
+/* Adds those of one event, if there are any. */
+static void add_pools(const struct span_tree *tree, struct turn_pool **pools,
+		      const struct turn_pool *more, size_t event, double factor)
+{
+	if (!more)
+		return;
+	*pools = *pools ?: zeroed(tree->nr_events * tree->nr_pools, sizeof(**pools));
+	for (size_t i = event * tree->nr_pools; i < (event + 1) * tree->nr_pools; i++)
+		turn_pool_add(&(*pools)[i], &more[i], factor);
+}
+
 static void add_shares(const struct span_tree *tree, struct span_node *node,
 		       const struct span_run *run)
 {
@@ -110,12 +129,19 @@ static void add_shares(const struct span_tree *tree, struct span_node *node,
 		node->counts[i].parts += run->shares[i].counted;
 		node->counts[i].total += run->shares[i].total;
 		node->counts[i].self += node == run->node ? run->shares[i].self : 0;
+		if (!run->shares[i].counted)
+			continue;
+		add_pools(tree, &node->pools[SPAN_TOTAL], run->pools[SPAN_TOTAL], i, 1);
+		if (node == run->node)
+			add_pools(tree, &node->pools[SPAN_SELF], run->pools[SPAN_SELF], i, 1);
 	}
 }
 
 static void add_estimates(const struct span_tree *tree, struct span_node *node,
 			  const struct span_run *run)
 {
+	const struct turn_pool *pools = run->pools[SPAN_PROCESS];
+
 	node->total.short_runs += run->is_short;
 	for (size_t i = 0; run->estimates && i < tree->nr_events; i++) {
 		if (isnan(run->estimates[i]))
@@ -123,8 +149,12 @@ static void add_estimates(const struct span_tree *tree, struct span_node *node,
 		node->counts[i].process_runs++;
 		node->counts[i].process += run->estimates[i];
 		node->counts[i].process_self += run->estimates[i];
-		if (node->depth > 1)
+		add_pools(tree, &node->pools[SPAN_PROCESS], pools, i, 1);
+		add_pools(tree, &node->pools[SPAN_PROCESS_SELF], pools, i, 1);
+		if (node->depth > 1) {
 			node->parent->counts[i].process_self -= run->estimates[i];
+			add_pools(tree, &node->parent->pools[SPAN_PROCESS_SELF], pools, i, -1);
+		}
 	}
 }
 
@@ -158,7 +188,8 @@ static bool is_recursive(const struct span_node *node)
 	return false;
 }
 
-static void merge(struct span_node *into, const struct span_node *from, size_t nr_events)
+static void merge(const struct span_tree *tree, struct span_node *into,
+		  const struct span_node *from)
 {
 	/* An inner run is already in the outer one's totals. */
 	bool is_outermost = !is_recursive(from);
@@ -170,13 +201,16 @@ static void merge(struct span_node *into, const struct span_node *from, size_t n
 	into->total.adoptions += from->total.adoptions;
 	into->total.short_runs += from->total.short_runs;
 	into->total.unfinished += from->total.unfinished;
-	for (size_t i = 0; i < nr_events; i++) {
+	for (size_t i = 0; i < tree->nr_events; i++) {
 		into->counts[i].total += is_outermost ? from->counts[i].total : 0;
 		into->counts[i].self += from->counts[i].self;
 		into->counts[i].parts += from->counts[i].parts;
 		into->counts[i].process += is_outermost ? from->counts[i].process : 0;
 		into->counts[i].process_self += from->counts[i].process_self;
 		into->counts[i].process_runs += from->counts[i].process_runs;
+		for (int view = 0; view < NR_SPAN_VIEWS; view++)
+			if (is_outermost || view == SPAN_SELF || view == SPAN_PROCESS_SELF)
+				add_pools(tree, &into->pools[view], from->pools[view], i, 1);
 	}
 	if (from->backend && !into->backend)
 		into->backend = checked(strdup(from->backend));
@@ -197,8 +231,7 @@ void span_tree_flatten(const struct span_tree *tree, struct span_tree *flat)
 	size_t nr = 0;
 
 	for_each_span_node(node, tree)
-		merge(span_tree_child(flat, &flat->root, node->kind, node->name), node,
-		      tree->nr_events);
+		merge(tree, span_tree_child(flat, &flat->root, node->kind, node->name), node);
 
 	sorted = zeroed(flat->nr_nodes, sizeof(struct span_node *));
 	for_each_span_node(node, flat)
@@ -216,6 +249,8 @@ static void free_node(void *member)
 
 	histogram_free(&node->total.times);
 	free(node->counts);
+	for (int view = 0; view < NR_SPAN_VIEWS; view++)
+		free(node->pools[view]);
 	free(node->name);
 	free(node->backend);
 	free(node);

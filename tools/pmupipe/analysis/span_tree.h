@@ -4,6 +4,7 @@
 #define ANALYSIS_SPAN_TREE_H
 
 #include "capture/description.h"
+#include "figure.h"
 #include "histogram.h"
 #include "util/span_ways.h"
 
@@ -13,6 +14,9 @@
 #define UNATTRIBUTED_SPAN_NAME	"(unattributed)"
 
 enum span_kind { SPAN_PLAIN, SPAN_INFERENCE, SPAN_LAYER, SPAN_UNATTRIBUTED };
+
+/* Whose counts: the span's threads' or its whole process's, with or without nested spans. */
+enum span_view { SPAN_TOTAL, SPAN_SELF, SPAN_PROCESS, SPAN_PROCESS_SELF, NR_SPAN_VIEWS };
 
 struct span_count {
 	uint64_t total;
@@ -43,6 +47,7 @@ struct span_node {
 	struct span_node *first_child, *last_child, *next_sibling;
 	struct span_total total;
 	struct span_count *counts;	/* by event */
+	struct turn_pool *pools[NR_SPAN_VIEWS];	/* by event and pool; NULL without turns */
 };
 
 /* What one run counted of one event. */
@@ -60,6 +65,8 @@ struct span_run {
 	uint64_t nested_ns;
 	const struct span_share *shares;	/* by event, or NULL */
 	const double *estimates;		/* of its whole process: NaN or NULL if unknown */
+	/* In a multiplexed capture, by event and pool: the first three views. Or else NULL. */
+	const struct turn_pool *pools[NR_SPAN_VIEWS];
 	bool is_short;				/* for the sampling period */
 	/* A worker's share, which brings counts but no time, and what that worker had open. */
 	bool adopted;
@@ -70,6 +77,7 @@ struct span_tree {
 	/* The sampled events come first. */
 	struct capture_event *events;
 	size_t nr_events;
+	size_t nr_pools;		/* of each event */
 	struct span_node root;
 	void *by_path;
 	size_t nr_nodes;
@@ -93,6 +101,10 @@ struct span_node *span_tree_child(struct span_tree *tree, struct span_node *pare
 void span_tree_add(struct span_tree *tree, const struct span_run *run);
 /* Fills the empty @flat with a child of its root for each name, the longest first. */
 void span_tree_flatten(const struct span_tree *tree, struct span_tree *flat);
+
+/* A count of an event, scaled by that event's among @pools unless those are NULL. */
+struct figure span_tree_figure(const struct span_tree *tree, uint64_t raw,
+			       const struct turn_pool *pools, size_t event);
 
 struct span_node *span_node_next(const struct span_node *node);
 /* True of @outer itself, too. */

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include <math.h>
-
 #include "usage.h"
 #include "util/memory.h"
 
-struct usage *usage_new(const struct description *description)
+static struct usage *usage_new(const struct description *description)
 {
 	struct usage *usage;
 
@@ -13,21 +11,25 @@ struct usage *usage_new(const struct description *description)
 	return usage;
 }
 
-void usage_add_run(struct usage *usage, const struct run *run)
+static void usage_add_run(struct usage *usage, const struct run *run)
 {
-	uint64_t time_ns = run->end_ns - run->start_ns;
-
-	usage->time_ns += time_ns;
+	usage->time_ns += run->end_ns - run->start_ns;
 	usage->switches += run->switched_in;
 	for (size_t i = 0; i < usage->nr_events; i++) {
-		usage->events[i].count += run->events[i].count;
-		usage->events[i].counted |= run->events[i].counted || run->events[i].count;
-		if (run->events[i].counted)
-			usage->events[i].counted_ns += time_ns;
+		const struct run_event *event = &run->events[i];
+
+		usage->events[i].count += event->count;
+		usage->events[i].counted |= event->counted || event->count || event->counted_ns;
+		usage->events[i].counted_ns += event->counted_ns;
+		if (run->in_turns)
+			turn_pool_add(&usage->events[i].turns, &(struct turn_pool) {
+				(double)event->count, (double)event->counted_ns,
+				(double)event->waiting_ns,
+			}, 1);
 	}
 }
 
-void usage_add(struct usage *usage, const struct usage *more)
+static void usage_add(struct usage *usage, const struct usage *more)
 {
 	usage->time_ns += more->time_ns;
 	usage->switches += more->switches;
@@ -35,23 +37,8 @@ void usage_add(struct usage *usage, const struct usage *more)
 		usage->events[i].count += more->events[i].count;
 		usage->events[i].counted |= more->events[i].counted;
 		usage->events[i].counted_ns += more->events[i].counted_ns;
+		turn_pool_add(&usage->events[i].turns, &more->events[i].turns, 1);
 	}
-}
-
-double usage_coverage(const struct usage *usage, size_t event)
-{
-	if (!usage->time_ns)
-		return usage->events[event].counted;
-	return (double)usage->events[event].counted_ns / (double)usage->time_ns;
-}
-
-double usage_ipc(const struct usage *usage, struct ipc_events ipc)
-{
-	if (ipc.cycles == NO_EVENT || !usage->events[ipc.cycles].count ||
-	    usage_coverage(usage, ipc.instructions) < 1 || usage_coverage(usage, ipc.cycles) < 1)
-		return NAN;
-	return (double)usage->events[ipc.instructions].count /
-	       (double)usage->events[ipc.cycles].count;
 }
 
 static struct usage *get_usage(const struct description *description, struct usage **usage)
@@ -91,4 +78,21 @@ void work_free(const struct description *description, struct work *work)
 		free(work->by_cores[i]);
 	free(work->by_cores);
 	free(work->total);
+}
+
+struct figure work_figure(const struct description *description, const struct work *work,
+			  size_t event)
+{
+	struct event_total unscaled = work->total->events[event];
+	struct figure figure;
+
+	if (!work->by_cores)
+		return usage_figure(work->total, event);
+
+	unscaled.turns = (struct turn_pool) {};
+	figure = event_total_figure(&unscaled, work->total->time_ns);
+	for (size_t i = 0; i < description->nr_cores; i++)
+		if (work->by_cores[i])
+			figure_scale(&figure, &work->by_cores[i]->events[event].turns);
+	return figure;
 }

@@ -15,13 +15,11 @@ struct usage {
 	struct event_total events[];	/* as in the description */
 };
 
-struct usage *usage_new(const struct description *description);
-void usage_add_run(struct usage *usage, const struct run *run);
-void usage_add(struct usage *usage, const struct usage *more);
-/* The share of its time during which the event was counted. */
-double usage_coverage(const struct usage *usage, size_t event);
-/* NAN unless both events were counted all the time. */
-double usage_ipc(const struct usage *usage, struct ipc_events ipc);
+/* For the usage on one core type. */
+static inline struct figure usage_figure(const struct usage *usage, size_t event)
+{
+	return event_total_figure(&usage->events[event], usage->time_ns);
+}
 
 /* The usage of a thread, or of several, on each core type. Starts as all zero. */
 struct work {
@@ -35,9 +33,12 @@ struct usage *work_total(const struct description *description, struct work *wor
 void work_add_run(const struct description *description, struct work *work, const struct run *run);
 void work_add(const struct description *description, struct work *work, const struct work *more);
 void work_free(const struct description *description, struct work *work);
+/* Each core type is scaled by itself, and those figures are added. */
+struct figure work_figure(const struct description *description, const struct work *work,
+			  size_t event);
 
 /* The usage on the description's core type @index, or NULL if there was none. */
-static inline const struct usage *work_on_cores(const struct work *work, size_t index)
+static inline struct usage *work_on_cores(const struct work *work, size_t index)
 {
 	return work->by_cores ? work->by_cores[index] : work->total;
 }

@@ -62,13 +62,20 @@ struct capture *capture_open(int fd, struct pmupipe_error *error)
 	return capture;
 }
 
+static void free_rings(struct capture *capture)
+{
+	for (unsigned int cpu = 0; capture->rings && cpu < PMUPIPE_MAX_CPUS; cpu++)
+		free(capture->rings[cpu]);
+	free(capture->rings);
+}
+
 void capture_close(struct capture *capture)
 {
 	close(capture->chunks.fd);
 	description_free(&capture->description);
 	client_reader_reset(&capture->clients);
 	free(capture->chunks.payload);
-	free(capture->rings);
+	free_rings(capture);
 	free(capture);
 }
 
@@ -77,8 +84,8 @@ void capture_rewind(struct capture *capture)
 	capture->chunks.offset = capture->is_plain_stream ? 0 : sizeof(struct pmupipe_file_header);
 	client_reader_reset(&capture->clients);
 	capture->unread = (struct pmupipe_reader) {};
-	free(capture->rings);
-	capture->rings = zeroed(PMUPIPE_MAX_CPUS, sizeof(*capture->rings));
+	free_rings(capture);
+	capture->rings = zeroed(PMUPIPE_MAX_CPUS, sizeof(struct ring_source *));
 }
 
 static bool enter_ring_chunk(struct capture *capture, struct item *item)
@@ -89,8 +96,9 @@ static bool enter_ring_chunk(struct capture *capture, struct item *item)
 	if (header->source >= PMUPIPE_MAX_CPUS)
 		return false;
 
+	ring = capture->rings[header->source] ?: zeroed(1, sizeof(*ring));
+	capture->rings[header->source] = ring;
 	/* A stream may begin on rings that have been read from, so the first can start anywhere. */
-	ring = &capture->rings[header->source];
 	item->after_hole = ring->position && ring->position != header->position;
 	if (item->after_hole) {
 		capture->chunks.damaged = true;
@@ -105,11 +113,11 @@ static bool next_ring_item(struct capture *capture, struct item *item)
 	unsigned int cpu = capture->chunks.header.source;
 
 	while (pmupipe_get_packet(&capture->unread, &item->ring.packet)) {
-		pmupipe_ring_decode(&capture->rings[cpu].decoder, &item->ring);
+		pmupipe_ring_decode(&capture->rings[cpu]->decoder, &item->ring);
 		if (item->ring.kind != PMUPIPE_RING_MALFORMED) {
 			item->kind = ITEM_RING;
 			item->ring.sample.cpu = cpu;
-			item->period_ns = capture->rings[cpu].decoder.period_ns;
+			item->period_ns = capture->rings[cpu]->decoder.period_ns;
 			return true;
 		}
 		capture->chunks.damaged = true;
@@ -185,4 +193,15 @@ bool capture_next(struct capture *capture, struct item *item)
 		}
 	}
 	return true;
+}
+
+bool capture_is_multiplexed(struct capture *capture)
+{
+	bool found = false;
+	struct item item;
+
+	while (!found && capture_next(capture, &item))
+		found = item.kind == ITEM_RING && item.ring.kind == PMUPIPE_RING_WAITING;
+	capture_rewind(capture);
+	return found;
 }

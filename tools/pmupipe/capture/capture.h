@@ -32,7 +32,7 @@ struct capture {
 	struct description description;
 	struct chunk_reader chunks;
 	struct pmupipe_reader unread;	/* of the current chunk */
-	struct ring_source *rings;	/* by CPU */
+	struct ring_source **rings;	/* by CPU; NULL where there is nothing yet */
 	struct client_reader clients;
 	bool is_plain_stream;
 	bool ended;
@@ -43,6 +43,8 @@ struct capture *capture_open(int fd, struct pmupipe_error *error);
 void capture_close(struct capture *capture);
 void capture_rewind(struct capture *capture);
 bool capture_next(struct capture *capture, struct item *item);
+/* Whether events took turns on any CPU. Reads the capture, and rewinds it. */
+bool capture_is_multiplexed(struct capture *capture);
 
 /* Known once every item has been read. */
 static inline bool capture_truncated(const struct capture *capture)

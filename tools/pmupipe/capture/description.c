@@ -164,12 +164,20 @@ const char *description_note(const struct description *description, const char *
 	return description_next_note(description, key, &first);
 }
 
+size_t description_core_type(const struct description *description, unsigned int cpu)
+{
+	size_t i = 0;
+
+	while (i < description->nr_cores && !pmupipe_cpus_has(&description->cores[i].cpus, cpu))
+		i++;
+	return i;
+}
+
 const char *description_pmu(const struct description *description, unsigned int cpu)
 {
-	for (size_t i = 0; i < description->nr_cores; i++)
-		if (pmupipe_cpus_has(&description->cores[i].cpus, cpu))
-			return description->cores[i].pmu;
-	return NULL;
+	size_t type = description_core_type(description, cpu);
+
+	return type < description->nr_cores ? description->cores[type].pmu : NULL;
 }
 
 void description_set_peer(struct description *description, uint32_t client,

@@ -72,6 +72,8 @@ const char *description_note(const struct description *description, const char *
 /* For a key that repeats. @next starts at 0. */
 const char *description_next_note(const struct description *description, const char *key,
 				  size_t *next);
+/* The index among the cores, or @nr_cores. */
+size_t description_core_type(const struct description *description, unsigned int cpu);
 const char *description_pmu(const struct description *description, unsigned int cpu);
 
 void description_set_peer(struct description *description, uint32_t client,

@@ -1,10 +1,20 @@
 // SPDX-License-Identifier: MIT
 #include "device/device.h"
 #include "live.h"
+#include "util/memory.h"
+#include "util/text.h"
 
 void live_describe(struct description *description, const struct pmupipe_device *device)
 {
 	description_init(description);
+	for (unsigned int i = 0; i < device->nr_pmus; i++) {
+		const struct pmupipe_pmu *pmu = &device->pmus[i].public;
+
+		*append(description->cores, description->nr_cores) = (struct capture_cores) {
+			i, pmu->midr, pmu->nr_counters, valid_utf8(pmu->name),
+			valid_utf8(pmu->cpus), device->pmus[i].cpus,
+		};
+	}
 	for (unsigned int id = 0; id < device->nr_events; id++) {
 		struct pmupipe_event *event = &device->events[id];
 

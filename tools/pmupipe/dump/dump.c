@@ -53,6 +53,12 @@ static void print_pairs(const struct description *description, struct pmupipe_ri
 	}
 }
 
+static void print_uids(const struct description *description, struct pmupipe_ring_item *ring)
+{
+	while (pmupipe_left(&ring->packet.body))
+		print_event(description, ring->sample.cpu, pmupipe_get_u16(&ring->packet.body));
+}
+
 static void print_id(const char *label, uint32_t id)
 {
 	if (pmupipe_id_is_task(id))
@@ -77,7 +83,7 @@ static void dump_ring_item(const struct description *description, struct item *i
 {
 	static const char *const causes[] = { "lost", "late", "throttled", "paused" };
 	static const char *const reasons[] = {
-		"start", "stop", "reselect", "offline", "online", "counters",
+		"start", "stop", "reselect", "offline", "online", "counters", "turn",
 	};
 	struct pmupipe_ring_item *ring = &item->ring;
 	unsigned int cpu = ring->sample.cpu;
@@ -99,8 +105,11 @@ static void dump_ring_item(const struct description *description, struct item *i
 		printf(" %" PRIu64 " state", ring->sample.timestamp_ns);
 		print_choice(reasons, ARRAY_SIZE(reasons), ring->why);
 		printf(" selection=%u period_ns=%" PRIu64, ring->generation, item->period_ns);
-		while (pmupipe_left(&ring->packet.body))
-			print_event(description, cpu, pmupipe_get_u16(&ring->packet.body));
+		print_uids(description, ring);
+		break;
+	case PMUPIPE_RING_WAITING:
+		printf(" %" PRIu64 " waiting", ring->sample.timestamp_ns);
+		print_uids(description, ring);
 		break;
 	case PMUPIPE_RING_SWITCH:
 		printf(" %" PRIu64 " switch", ring->sample.timestamp_ns);

@@ -23,6 +23,36 @@ static void put_value(void *out, const struct client *client, uint64_t timestamp
 	fputc('\n', out);
 }
 
+static struct figure run_figure(const struct span_tree *spans, const struct span_run *run,
+				size_t event, enum span_view view)
+{
+	if (view == SPAN_TOTAL && run->shares && run->shares[event].counted)
+		return span_tree_figure(spans, run->shares[event].total, run->pools[view], event);
+	if (view == SPAN_PROCESS && run->estimates && !isnan(run->estimates[event]))
+		return span_tree_figure(spans, rounded_count(run->estimates[event]),
+					run->pools[view], event);
+	return (struct figure) {};
+}
+
+static void put_figure(FILE *out, struct figure figure)
+{
+	fputc(',', out);
+	if (figure.counted)
+		fprintf(out, "%" PRIu64, figure.total);
+}
+
+static void put_coverage(FILE *out, const struct span_tree *spans, const struct span_run *run)
+{
+	bool estimated = false;
+
+	for (size_t i = 0; i < spans->nr_events; i++)
+		estimated |= run_figure(spans, run, i, SPAN_TOTAL).scaled;
+	fprintf(out, ",%d", estimated);
+	for (size_t i = 0; i < spans->nr_events; i++)
+		fprintf(out, ",%.6g,%.6g", figure_coverage(run_figure(spans, run, i, SPAN_TOTAL)),
+			figure_coverage(run_figure(spans, run, i, SPAN_PROCESS)));
+}
+
 static void put_run(void *out, const struct client *client, const struct span_run *run)
 {
 	const struct span_tree *spans = client->graph.spans;
@@ -32,50 +62,53 @@ static void put_run(void *out, const struct client *client, const struct span_ru
 		run->adopted ? "adoption" : span_kind_name(run->node->kind), run->node->depth - 1);
 	put_csv_field(out, run->node->name);
 	for (size_t i = 0; i < spans->nr_events; i++) {
-		fputc(',', out);
-		if (run->shares && run->shares[i].counted)
-			fprintf(out, "%" PRIu64, run->shares[i].total);
-		fputc(',', out);
-		if (run->estimates && !isnan(run->estimates[i]))
-			fprintf(out, "%.0f", fmax(run->estimates[i], 0));
+		put_figure(out, run_figure(spans, run, i, SPAN_TOTAL));
+		put_figure(out, run_figure(spans, run, i, SPAN_PROCESS));
 	}
+	if (client->rings.series->multiplexed)
+		put_coverage(out, spans, run);
 	fputc('\n', out);
 }
 
-static void observe(struct capture *capture, struct activity_observer observer)
+/* Frees @activity. */
+static void observe(struct activity *activity, struct activity_observer observer)
 {
-	struct activity activity;
 	struct item item;
 
-	activity_init(&activity, capture);
-	activity.observer = observer;
-	while (capture_next(capture, &item))
-		activity_add(&activity, &item);
-	activity_free(&activity);
+	activity->observer = observer;
+	while (capture_next(activity->capture, &item))
+		activity_add(activity, &item);
+	activity_free(activity);
 }
 
 void export_csv_counters(struct capture *capture, FILE *out)
 {
+	struct activity activity;
+
+	activity_init(&activity, capture);
 	fputs("timestamp_ns,pid,category,name,core,class,value,units\n", out);
-	observe(capture, (struct activity_observer) { .on_value = put_value, .context = out });
+	observe(&activity, (struct activity_observer) { .on_value = put_value, .context = out });
 }
 
 void export_csv_spans(struct capture *capture, FILE *out)
 {
-	struct span_tree columns;
+	const struct span_tree *spans;
+	struct activity activity;
 
-	span_tree_init(&columns, &capture->description);
+	activity_init(&activity, capture);
+	spans = &activity.spans;
 	fputs("start_ns,time_ns,pid,tid,kind,depth,name", out);
-	for (size_t i = 0; i < columns.nr_events; i++) {
-		char *estimate = format("process_estimate:%s", columns.events[i].name);
-
+	for (size_t i = 0; i < spans->nr_events; i++) {
 		fputc(',', out);
-		put_csv_field(out, columns.events[i].name);
-		fputc(',', out);
-		put_csv_field(out, estimate);
-		free(estimate);
+		put_csv_field(out, spans->events[i].name);
+		put_csv_column(out, "process_estimate", spans->events[i].name);
+	}
+	if (activity.processes.multiplexed)
+		fputs(",estimated", out);
+	for (size_t i = 0; activity.processes.multiplexed && i < spans->nr_events; i++) {
+		put_csv_column(out, "coverage", spans->events[i].name);
+		put_csv_column(out, "process_coverage", spans->events[i].name);
 	}
 	fputc('\n', out);
-	span_tree_free(&columns);
-	observe(capture, (struct activity_observer) { .on_run = put_run, .context = out });
+	observe(&activity, (struct activity_observer) { .on_run = put_run, .context = out });
 }

@@ -9,7 +9,28 @@
 struct cell {
 	uint64_t delta;
 	bool counted;
+	uint64_t counted_ns;
+	uint64_t waiting_ns;
 };
+
+static void put_times(const struct description *description, const struct pmupipe_ring_item *item,
+		      struct cell *cells, FILE *out)
+{
+	for (unsigned int i = 0; item->turns && i < item->turns->nr; i++) {
+		const struct pmupipe_turn_times *times = &item->turns->events[i];
+		int index = description_event(description, item->sample.cpu, times->uid);
+
+		if (index == NO_EVENT)
+			continue;
+		cells[index].counted_ns = times->counted_ns;
+		cells[index].waiting_ns = times->waiting_ns;
+	}
+	for (size_t i = 0; i < description->nr_events; i++) {
+		if (!item->turns && cells[i].counted)
+			cells[i].counted_ns = item->sample.interval_ns;
+		fprintf(out, ",%" PRIu64 ",%" PRIu64, cells[i].counted_ns, cells[i].waiting_ns);
+	}
+}
 
 static void put_row(const struct description *description, struct pmupipe_ring_item *item,
 		    struct cell *cells, FILE *out)
@@ -36,13 +57,13 @@ static void put_row(const struct description *description, struct pmupipe_ring_i
 		if (cells[i].counted)
 			fprintf(out, "%" PRIu64, cells[i].delta);
 	}
-	fputc('\n', out);
 }
 
 void export_csv_samples(struct capture *capture, FILE *out)
 {
 	const struct description *description = &capture->description;
 	struct cell *cells = zeroed(description->nr_events, sizeof(*cells));
+	bool multiplexed = capture_is_multiplexed(capture);
 	struct item item;
 
 	fputs("timestamp_ns,cpu,interval_ns,lost,missed", out);
@@ -50,10 +71,19 @@ void export_csv_samples(struct capture *capture, FILE *out)
 		fputc(',', out);
 		put_csv_field(out, description->events[i].name);
 	}
+	for (size_t i = 0; multiplexed && i < description->nr_events; i++) {
+		put_csv_column(out, "counted_ns", description->events[i].name);
+		put_csv_column(out, "waiting_ns", description->events[i].name);
+	}
 	fputc('\n', out);
 
-	while (capture_next(capture, &item))
-		if (item.kind == ITEM_RING && item.ring.kind == PMUPIPE_RING_SAMPLE)
-			put_row(description, &item.ring, cells, out);
+	while (capture_next(capture, &item)) {
+		if (item.kind != ITEM_RING || item.ring.kind != PMUPIPE_RING_SAMPLE)
+			continue;
+		put_row(description, &item.ring, cells, out);
+		if (multiplexed)
+			put_times(description, &item.ring, cells, out);
+		fputc('\n', out);
+	}
 	free(cells);
 }

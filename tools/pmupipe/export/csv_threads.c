@@ -28,9 +28,29 @@ static void put_owner(FILE *out, const char *kind, const struct thread *thread)
 	fprintf(out, ",%d,%" PRIu64, thread->process->in_target, thread->work.migrations);
 }
 
-static void put_rows(FILE *out, const struct description *description, const char *kind,
+static void put_counts(FILE *out, const struct usage *usage, bool multiplexed)
+{
+	bool estimated = false;
+
+	for (size_t i = 0; i < usage->nr_events; i++) {
+		struct figure figure = usage_figure(usage, i);
+
+		fputc(',', out);
+		if (figure.counted)
+			fprintf(out, "%" PRIu64, figure.total);
+		estimated |= figure.scaled;
+	}
+	if (multiplexed)
+		fprintf(out, ",%d", estimated);
+	for (size_t i = 0; multiplexed && i < usage->nr_events; i++)
+		fprintf(out, ",%.6g", figure_coverage(usage_figure(usage, i)));
+}
+
+static void put_rows(FILE *out, const struct thread_totals *totals, const char *kind,
 		     const struct thread *thread, const struct work *work)
 {
+	const struct description *description = totals->description;
+
 	/* A damaged file may have lost its core types. */
 	for (size_t type = 0; type < (description->nr_cores ?: 1); type++) {
 		const struct usage *usage = work_on_cores(work, type);
@@ -41,11 +61,7 @@ static void put_rows(FILE *out, const struct description *description, const cha
 		fputc(',', out);
 		put_csv_field(out, description->nr_cores ? description->cores[type].pmu : "");
 		fprintf(out, ",%" PRIu64 ",%" PRIu64, usage->time_ns, usage->switches);
-		for (size_t i = 0; i < description->nr_events; i++) {
-			fputc(',', out);
-			if (usage->events[i].counted)
-				fprintf(out, "%" PRIu64, usage->events[i].count);
-		}
+		put_counts(out, usage, totals->runs.has_turns);
 		fputc('\n', out);
 	}
 }
@@ -68,14 +84,18 @@ void export_csv_threads(struct capture *capture, FILE *out)
 		fputc(',', out);
 		put_csv_field(out, description->events[i].name);
 	}
+	if (totals.runs.has_turns)
+		fputs(",estimated", out);
+	for (i = 0; totals.runs.has_turns && i < description->nr_events; i++)
+		put_csv_column(out, "coverage", description->events[i].name);
 	fputc('\n', out);
 
 	for (i = 0; (process = busy_process(&totals, i)); i++)
 		for (size_t j = 0; j < process->nr_threads; j++)
-			put_rows(out, description, "thread", process->threads[j],
+			put_rows(out, &totals, "thread", process->threads[j],
 				 &process->threads[j]->work);
-	put_rows(out, description, "other_namespaces", NULL, &totals.foreign);
-	put_rows(out, description, "idle", NULL, &totals.idle);
-	put_rows(out, description, "unattributed", NULL, &totals.unattributed);
+	put_rows(out, &totals, "other_namespaces", NULL, &totals.foreign);
+	put_rows(out, &totals, "idle", NULL, &totals.idle);
+	put_rows(out, &totals, "unattributed", NULL, &totals.unattributed);
 	thread_totals_free(&totals);
 }

@@ -27,8 +27,9 @@ static char *describe(const struct progress *progress, struct pmupipe_stats *sta
 	if (!progress->device)
 		return format("%s", as_size(pmupipe_stream_bytes(progress->stream)).text);
 	pmupipe_device_stats(progress->device, PMUPIPE_ALL_CPUS, stats);
-	return format("%s samples, %s lost, %s missed, %s", as_count(stats->samples).text,
+	return format("%s samples, %s lost, %s missed, %s%s", as_count(stats->samples).text,
 		      as_count(stats->lost).text, as_count(stats->missed).text,
+		      stats->sets > 1 ? "multiplexed, " : "",
 		      as_size(pmupipe_stream_bytes(progress->stream)).text);
 }
 
@@ -67,6 +68,9 @@ void progress_summarise(const struct progress *progress, const struct reception 
 	struct pmupipe_stats stats;
 	char *figures = describe(progress, &stats);
 
+	if (stats.sets > 1)
+		warnx("counters were short, so events took turns in %s sets: totals marked ~ are estimates",
+		      as_count(stats.sets).text);
 	if (stats.lost)
 		warnx("a full buffer cost resolution, but no counts: raise --buffer-size");
 	if (stats.throttled)

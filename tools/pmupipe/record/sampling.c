@@ -39,6 +39,41 @@ static int select_defaults(struct pmupipe_device *device, struct pmupipe_selecti
 	return err;
 }
 
+/* Tries each event beside those that have fitted so far, and exits. */
+static void refuse_surplus(struct pmupipe_device *device, struct pmupipe_selection selection)
+{
+	char events[PMUPIPE_MAX_EVENTS * PMUPIPE_EVENT_NAME_BYTES], *end = events;
+	struct pmupipe_event_list list;
+	struct pmupipe_error error;
+	unsigned int nr_fit = 0;
+
+	pmupipe_event_list_parse(&list, selection.events, &error);
+	selection.events = events;
+	for (unsigned int i = 0; i < list.nr; i++) {
+		int length = sprintf(end, "%s%s", nr_fit ? "," : "", list.events[i].name);
+
+		if (!pmupipe_device_select(device, &selection)) {
+			end += length;
+			nr_fit++;
+		}
+	}
+	errx(EXIT_FAILURE,
+	     "too few free counters for %u event%s, of which %u fit%s: select fewer, leave out --no-multiplex, or stop perf, other captures or the NMI watchdog",
+	     list.nr, list.nr == 1 ? "" : "s", nr_fit, nr_fit == 1 ? "s" : "");
+}
+
+static int select_named(struct pmupipe_device *device, struct pmupipe_selection selection,
+			bool no_multiplex)
+{
+	int err;
+
+	selection.flags = no_multiplex ? 0 : PMUPIPE_SELECT_MULTIPLEX;
+	err = pmupipe_device_select(device, &selection);
+	if (err == -ENOSPC && no_multiplex)
+		refuse_surplus(device, selection);
+	return err;
+}
+
 static void warn_of_absent_events(const struct pmupipe_device *device)
 {
 	const struct pmupipe_pmu *pmu;
@@ -66,8 +101,9 @@ struct pmupipe_device *sampling_prepare(const struct record_settings *settings)
 	};
 	struct pmupipe_device *device = open_device();
 
-	check_device(device, settings->events ? pmupipe_device_select(device, &selection) :
-						select_defaults(device, selection));
+	check_device(device, settings->events ?
+			     select_named(device, selection, settings->no_multiplex) :
+			     select_defaults(device, selection));
 	check_device(device, pmupipe_device_map(device, &rings));
 	if (!settings->no_threads && pmupipe_device_record_switches(device, true))
 		warnx("%s; this capture will show CPUs only", pmupipe_device_error(device));

@@ -19,6 +19,7 @@ enum {
 	OPT_SOCKET,
 	OPT_SPAN_COUNTERS,
 	OPT_NO_PMU,
+	OPT_NO_MULTIPLEX,
 	OPT_NO_IO_URING,
 };
 
@@ -29,6 +30,8 @@ static const struct syntax syntax = {
 	"\n"
 	"  -e, --event EVENTS   like cycles,instructions:u,l1d_cache_refill,r11\n"
 	"                       (a few that this machine can count)\n"
+	"                       too many take turns, in which {a,b} count together\n"
+	"  --no-multiplex       refuse more events than counters, rather than estimate\n"
 	"  --period TIME        from 10us to 10s (1ms)\n"
 	"  -F, --freq HZ        the period, as samples per second\n"
 	"  -C, --cpu CPUS       like 0,2-3 (all)\n"
@@ -57,6 +60,7 @@ static const struct syntax syntax = {
 		{ "socket", required_argument, NULL, OPT_SOCKET },
 		{ "span-counters", required_argument, NULL, OPT_SPAN_COUNTERS },
 		{ "no-pmu", no_argument, NULL, OPT_NO_PMU },
+		{ "no-multiplex", no_argument, NULL, OPT_NO_MULTIPLEX },
 		{ "no-io-uring", no_argument, NULL, OPT_NO_IO_URING },
 		{ "help", no_argument, NULL, 'h' },
 		{},
@@ -124,6 +128,9 @@ static void set_option(struct record_settings *settings, int option)
 		break;
 	case OPT_NO_PMU:
 		settings->no_pmu = true;
+		break;
+	case OPT_NO_MULTIPLEX:
+		settings->no_multiplex = true;
 		break;
 	case OPT_NO_IO_URING:
 		settings->no_io_uring = true;

@@ -19,6 +19,7 @@ struct record_settings {
 	const char *socket;	/* NULL for the default */
 	unsigned int span_ways;	/* those allowed, of &enum pmupipe_span_way */
 	bool no_pmu;
+	bool no_multiplex;
 	bool no_io_uring;
 	bool no_threads;
 };

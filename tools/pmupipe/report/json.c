@@ -12,27 +12,45 @@ static json_t *describe_command(const struct description *description)
 	return words;
 }
 
+void json_begin_figures(json_t *object)
+{
+	json_object_set_new(object, "estimated", json_false());
+	json_object_set_new(object, "totals", json_object());
+	json_object_set_new(object, "coverage", json_object());
+	json_object_set_new(object, "raw_totals", json_object());
+	json_object_set_new(object, "scaled_coverage", json_object());
+}
+
+void json_add_figure(json_t *object, const char *event, struct figure figure)
+{
+	json_object_set_new(json_object_get(object, "totals"), event,
+			    figure.counted ? json_count(figure.total) : json_null());
+	json_object_set_new(json_object_get(object, "coverage"), event,
+			    json_real(figure_coverage(figure)));
+	json_object_set_new(json_object_get(object, "raw_totals"), event,
+			    figure.counted ? json_count(figure.raw) : json_null());
+	json_object_set_new(json_object_get(object, "scaled_coverage"), event,
+			    json_real(figure_scaled_coverage(figure)));
+	if (figure.scaled)
+		json_object_set_new(object, "estimated", json_true());
+}
+
 static json_t *describe_cpu(const struct description *description, const struct cpu_total *total)
 {
-	json_t *totals = json_object(), *coverage = json_object();
+	json_t *cpu = checked(json_pack("{s:i,s:s?,s:o,s:o,s:o,s:o,s:o}",
+					"cpu", total->cpu,
+					"pmu", description_pmu(description, total->cpu),
+					"samples", json_count(total->samples),
+					"lost", json_count(total->lost),
+					"missed", json_count(total->missed),
+					"throttled", json_count(total->throttled),
+					"time_ns", json_count(total->sampled_ns)));
 
-	for (size_t i = 0; i < description->nr_events; i++) {
-		const char *name = description->events[i].name;
-
-		json_object_set_new(totals, name, total->events[i].counted ?
-				    json_count(total->events[i].count) : json_null());
-		json_object_set_new(coverage, name, json_real(cpu_total_coverage(total, i)));
-	}
-	return checked(json_pack("{s:i,s:s?,s:o,s:o,s:o,s:o,s:o,s:o,s:o}",
-				 "cpu", total->cpu,
-				 "pmu", description_pmu(description, total->cpu),
-				 "samples", json_count(total->samples),
-				 "lost", json_count(total->lost),
-				 "missed", json_count(total->missed),
-				 "throttled", json_count(total->throttled),
-				 "time_ns", json_count(total->sampled_ns),
-				 "totals", totals,
-				 "coverage", coverage));
+	json_begin_figures(cpu);
+	for (size_t i = 0; i < description->nr_events; i++)
+		json_add_figure(cpu, description->events[i].name,
+				event_total_figure(&total->events[i], total->sampled_ns));
+	return cpu;
 }
 
 static json_t *describe_cpus(const struct report *report)

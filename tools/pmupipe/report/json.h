@@ -13,6 +13,10 @@ static inline json_t *json_count(uint64_t value)
 	return value <= INT64_MAX ? json_integer((json_int_t)value) : json_real((double)value);
 }
 
+/* Gives @object the keys of its events, which json_add_figure() then fills. */
+void json_begin_figures(json_t *object);
+void json_add_figure(json_t *object, const char *event, struct figure figure);
+
 /* Adds "threads" and the keys that go with it. */
 void describe_threads(json_t *root, const struct report *report);
 json_t *describe_clients(const struct report *report);

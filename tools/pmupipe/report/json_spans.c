@@ -12,25 +12,27 @@ static void set_figure(json_t *span, const char *key, const char *event, json_t 
 	json_object_set_new(json_object_get(span, key), event, value);
 }
 
+static json_t *total_of(struct figure figure)
+{
+	return figure.counted ? json_count(figure.total) : json_null();
+}
+
 static void add_figures(json_t *span, const struct span_tree *spans, const struct span_node *node)
 {
-	bool estimated = false;
-
+	json_begin_figures(span);
 	for (size_t i = 0; i < spans->nr_events; i++) {
-		struct span_figure own = own_figure(node, i), process = process_figure(node, i);
+		struct figure process = span_figure(spans, node, i, SPAN_PROCESS);
 		const char *event = spans->events[i].name;
+		enum span_view view = own_view(node, i);
 
-		set_figure(span, "totals", event,
-			   own.coverage ? json_count(own.total) : json_null());
+		json_add_figure(span, event, span_figure(spans, node, i, view));
 		set_figure(span, "self_totals", event,
-			   own.coverage ? json_count(own.self) : json_null());
-		set_figure(span, "coverage", event, json_real(own.coverage));
-		set_figure(span, "process_estimates", event,
-			   process.coverage ? json_count(process.total) : json_null());
-		set_figure(span, "process_coverage", event, json_real(process.coverage));
-		estimated |= own.coverage && own.estimated;
+			   total_of(span_figure(spans, node, i, self_view(view))));
+		set_figure(span, "process_estimates", event, total_of(process));
+		set_figure(span, "process_coverage", event, json_real(figure_coverage(process)));
+		if (view == SPAN_PROCESS && process.counted)
+			json_object_set_new(span, "estimated", json_true());
 	}
-	json_object_set_new(span, "estimated", json_boolean(estimated));
 }
 
 static json_t *describe_span(const struct span_tree *spans, const struct span_node *node)
@@ -39,7 +41,7 @@ static json_t *describe_span(const struct span_tree *spans, const struct span_no
 	double ipc = span_ipc(spans, node);
 	json_t *span;
 
-	span = checked(json_pack("{s:s,s:s,s:s?,s:i,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:b,s:{},s:{},s:{},s:{},s:{}}",
+	span = checked(json_pack("{s:s,s:s,s:s?,s:i,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:b,s:{},s:{},s:{}}",
 				 "name", node->name,
 				 "kind", span_kind_name(node->kind),
 				 "backend", node->backend,
@@ -53,8 +55,7 @@ static json_t *describe_span(const struct span_tree *spans, const struct span_no
 				 "p99_ns", percentile(&total->times, 99),
 				 "ipc", isnan(ipc) ? json_null() : json_real(ipc),
 				 "too_short", span_is_too_short(node),
-				 "totals", "self_totals", "coverage", "process_estimates",
-				 "process_coverage"));
+				 "self_totals", "process_estimates", "process_coverage"));
 	add_figures(span, spans, node);
 	return span;
 }

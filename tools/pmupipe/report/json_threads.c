@@ -3,20 +3,13 @@
 #include "util/text.h"
 
 static void add_usage(json_t *object, const struct description *description,
-		      const struct usage *usage)
+		      const struct work *work)
 {
-	json_t *totals = json_object(), *coverage = json_object();
-
-	for (size_t i = 0; i < description->nr_events; i++) {
-		const char *name = description->events[i].name;
-
-		json_object_set_new(totals, name, usage->events[i].counted ?
-				    json_count(usage->events[i].count) : json_null());
-		json_object_set_new(coverage, name, json_real(usage_coverage(usage, i)));
-	}
-	json_object_set_new(object, "time_ns", json_count(usage->time_ns));
-	json_object_set_new(object, "totals", totals);
-	json_object_set_new(object, "coverage", coverage);
+	json_object_set_new(object, "time_ns", json_count(work->total->time_ns));
+	json_begin_figures(object);
+	for (size_t i = 0; i < description->nr_events; i++)
+		json_add_figure(object, description->events[i].name,
+				work_figure(description, work, i));
 }
 
 /* Returns @object. */
@@ -25,15 +18,15 @@ static json_t *add_work(json_t *object, const struct description *description,
 {
 	json_t *types = json_array();
 
-	add_usage(checked(object), description, work->total);
+	add_usage(checked(object), description, work);
 	for (size_t i = 0; i < description->nr_cores; i++) {
-		const struct usage *usage = work_on_cores(work, i);
+		struct usage *usage = work_on_cores(work, i);
 		json_t *type;
 
 		if (!usage || !usage->time_ns)
 			continue;
 		type = checked(json_pack("{s:s}", "pmu", description->cores[i].pmu));
-		add_usage(type, description, usage);
+		add_usage(type, description, &(struct work) { usage });
 		json_array_append_new(types, type);
 	}
 	json_object_set_new(object, "core_types", types);

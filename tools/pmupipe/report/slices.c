@@ -23,30 +23,25 @@ static void add_bar(struct table *table, double value, double peak)
 		   length ? length + 1 : 0, full_bar);
 }
 
-/* Returns whether any row is an estimate. */
-static bool add_rows(struct table *table, const struct slices *slices, const double *peaks)
+static void add_rows(struct table *table, const struct slices *slices, const double *peaks)
 {
-	bool estimated = false;
-
 	for (size_t i = 0; i < slices->nr; i++) {
 		const struct slice *slice = &slices->slices[i];
 
-		table_cell(table, "%s%s", slice->estimated ? "~ " : "",
+		table_cell(table, "%s%s", slice->estimated || slice->scaled ? "~ " : "",
 			   i ? as_duration(i * slices->width_ns).text : "0");
-		estimated |= slice->estimated;
 		for (size_t event = 0; event < slices->description->nr_events; event++)
 			if (peaks[event] > 0)
 				add_bar(table, rate(slice, event), peaks[event]);
 	}
-	return estimated;
 }
 
 static void print_slices(const struct slices *slices)
 {
 	const struct description *description = slices->description;
 	double *peaks = zeroed(description->nr_events, sizeof(*peaks));
+	bool estimated = false, scaled = false;
 	struct table table = {};
-	bool estimated;
 
 	/* An event that never counted anything has no shape to show. */
 	table_column(&table, ALIGN_RIGHT, "from");
@@ -56,13 +51,19 @@ static void print_slices(const struct slices *slices)
 		if (peaks[event] > 0)
 			table_column(&table, ALIGN_LEFT, description->events[event].name);
 	}
-	estimated = add_rows(&table, slices, peaks);
+	add_rows(&table, slices, peaks);
+	for (size_t i = 0; i < slices->nr; i++) {
+		estimated |= slices->slices[i].estimated;
+		scaled |= slices->slices[i].scaled;
+	}
 
 	printf("\nCounts per second, all CPUs together, in slices of %s\n",
 	       as_duration(slices->width_ns).text);
 	table_print(&table);
 	if (estimated)
 		puts("~: an estimate; a sample that spans several slices was spread evenly.");
+	if (scaled)
+		puts("~: an estimate; events took turns, and were scaled up within each slice.");
 	free(peaks);
 }
 
@@ -76,6 +77,7 @@ void report_print_slices(const struct report *report)
 		capture_rewind(report->capture);
 		while (capture_next(report->capture, &item))
 			slices_add(&slices, &item);
+		slices_finish(&slices);
 		print_slices(&slices);
 	}
 	slices_free(&slices);

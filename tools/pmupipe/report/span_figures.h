@@ -8,55 +8,53 @@
 #include "analysis/ipc.h"
 #include "analysis/span_tree.h"
 
-struct span_figure {
-	double coverage;	/* the share of the runs that it stands for; 0 if not counted */
-	bool estimated;
-	uint64_t total;
-	uint64_t self;
-};
-
-static inline uint64_t rounded_count(double estimate)
-{
-	return (uint64_t)round(fmin(fmax(estimate, 0), 0x1p63));
-}
-
-/* What the whole process counted during the span. */
-static inline struct span_figure process_figure(const struct span_node *node, size_t event)
+/* Its shares are of the span's runs, and within those of the time. */
+static inline struct figure span_figure(const struct span_tree *spans, const struct span_node *node,
+					size_t event, enum span_view view)
 {
 	const struct span_count *count = &node->counts[event];
-
-	return (struct span_figure) {
-		(double)count->process_runs / (double)(node->total.times.count ?: 1), true,
-		rounded_count(count->process), rounded_count(count->process_self),
+	const uint64_t raw[NR_SPAN_VIEWS] = {
+		count->total, count->self, rounded_count(count->process),
+		rounded_count(count->process_self),
 	};
+	struct figure figure = span_tree_figure(spans, raw[view], node->pools[view], event);
+	double runs = view < SPAN_PROCESS ?
+		      (double)count->parts / (double)(node->total.parts ?: 1) :
+		      (double)count->process_runs / (double)(node->total.times.count ?: 1);
+
+	figure.counted &= runs > 0;
+	figure.counted_part = runs * figure_coverage(figure);
+	figure.scaled_part = runs * figure_scaled_coverage(figure);
+	figure.whole = 1;
+	return figure;
 }
 
 /* A span counts for itself. A timeline has only times, so a layer gets its process's counts. */
-static inline struct span_figure own_figure(const struct span_node *node, size_t event)
+static inline enum span_view own_view(const struct span_node *node, size_t event)
 {
-	const struct span_count *count = &node->counts[event];
-
-	if (node->kind != SPAN_PLAIN && !count->parts)
-		return process_figure(node, event);
-	return (struct span_figure) {
-		(double)count->parts / (double)(node->total.parts ?: 1), false,
-		count->total, count->self,
-	};
+	return node->kind != SPAN_PLAIN && !node->counts[event].parts ? SPAN_PROCESS : SPAN_TOTAL;
 }
 
-/* NaN unless both cover every run. */
+static inline enum span_view self_view(enum span_view view)
+{
+	return view == SPAN_PROCESS ? SPAN_PROCESS_SELF : SPAN_SELF;
+}
+
+static inline struct figure own_figure(const struct span_tree *spans, const struct span_node *node,
+				       size_t event)
+{
+	return span_figure(spans, node, event, own_view(node, event));
+}
+
+/* NaN unless both cover every run, or had the same turns. */
 static inline double span_ipc(const struct span_tree *spans, const struct span_node *node)
 {
 	struct ipc_events ipc = find_ipc_events(spans->events, spans->nr_events);
-	struct span_figure instructions, cycles;
 
 	if (ipc.cycles == NO_EVENT)
 		return NAN;
-	instructions = own_figure(node, ipc.instructions);
-	cycles = own_figure(node, ipc.cycles);
-	if (instructions.coverage < 1 || cycles.coverage < 1 || !cycles.total)
-		return NAN;
-	return (double)instructions.total / (double)cycles.total;
+	return figure_ratio(own_figure(spans, node, ipc.instructions),
+			    own_figure(spans, node, ipc.cycles));
 }
 
 static inline bool span_is_too_short(const struct span_node *node)

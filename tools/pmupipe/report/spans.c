@@ -2,24 +2,21 @@
 /* The tables of time and counts per span and per layer. */
 #include <sys/param.h>
 
+#include "marks.h"
 #include "report.h"
 #include "span_figures.h"
 #include "util/memory.h"
-#include "util/table.h"
-#include "util/text.h"
 
 #define MAX_INDENT	16
 
 /* The marks that need explaining. */
 struct notes {
-	bool partial;
+	struct marks marks;
 	bool estimated;
 	bool too_short;
 	bool unattributed;
 	uint64_t unfinished;
 };
-
-typedef struct span_figure figure_getter(const struct span_node *node, size_t event);
 
 static void add_name(struct table *table, const struct span_node *node)
 {
@@ -57,49 +54,58 @@ static void print_times(const struct span_tree *spans, struct notes *notes)
 	table_print(&table);
 }
 
-static void add_count(struct table *table, const struct span_node *node, struct span_figure figure,
-		      uint64_t count, struct notes *notes)
+static void add_count(struct table *table, const struct span_tree *spans,
+		      const struct span_node *node, size_t event, enum span_view view,
+		      struct notes *notes)
 {
-	bool too_short = figure.estimated && span_is_too_short(node);
-	char share[16] = "";
+	struct figure figure = span_figure(spans, node, event, view);
+	struct short_text mark;
 
-	if (!figure.coverage) {
-		table_cell(table, "not counted");
+	if (view < SPAN_PROCESS || !figure.counted) {
+		table_figure(table, &notes->marks, figure);
 		return;
 	}
-	if (figure.coverage < 1)
-		snprintf(share, sizeof(share), "(%.0f%%) ", floor(100 * figure.coverage));
-	table_cell(table, "%s%s%s", share, too_short ? "?" : figure.estimated ? "~" : "",
-		   figure.estimated ? as_rounded((double)count).text : as_count(count).text);
-	notes->partial |= figure.coverage < 1;
-	notes->estimated |= figure.estimated;
-	notes->too_short |= too_short;
+	mark = mark_coverage(&notes->marks, figure);
+	table_cell(table, "%s%s%s%s", mark.text, *mark.text ? " " : "",
+		   span_is_too_short(node) ? "?" : "~", as_rounded((double)figure.total).text);
+	notes->estimated = true;
+	notes->too_short |= span_is_too_short(node);
 }
 
 static void add_ipc(struct table *table, const struct span_tree *spans,
-		    const struct span_node *node)
+		    const struct span_node *node, struct ipc_events events)
 {
-	const char *mark = span_is_too_short(node) ? "?" : "~";
 	double ipc = span_ipc(spans, node);
 
-	if (isnan(ipc))
-		table_cell(table, "-");
+	if (isnan(ipc) || own_view(node, events.cycles) != SPAN_PROCESS)
+		table_ratio(table, own_figure(spans, node, events.instructions),
+			    own_figure(spans, node, events.cycles));
 	else
-		table_cell(table, "%s%.2f", own_figure(node, 0).estimated ? mark : "", ipc);
+		table_cell(table, "%s%.2f", span_is_too_short(node) ? "?" : "~", ipc);
 }
 
-static bool any_is_counted(const struct span_tree *spans, figure_getter *get, bool plain_only)
+static bool any_has_own_counts(const struct span_tree *spans)
 {
 	for_each_span_node(node, spans)
 		for (size_t i = 0; i < spans->nr_events; i++)
-			if ((!plain_only || node->kind == SPAN_PLAIN) && get(node, i).coverage)
+			if (own_figure(spans, node, i).counted)
+				return true;
+	return false;
+}
+
+static bool any_has_process_counts(const struct span_tree *spans)
+{
+	for_each_span_node(node, spans)
+		for (size_t i = 0; node->kind == SPAN_PLAIN && i < spans->nr_events; i++)
+			if (span_figure(spans, node, i, SPAN_PROCESS).counted)
 				return true;
 	return false;
 }
 
 static void print_counts(const struct span_tree *spans, struct notes *notes)
 {
-	bool has_ipc = find_ipc_events(spans->events, spans->nr_events).cycles != NO_EVENT;
+	struct ipc_events ipc = find_ipc_events(spans->events, spans->nr_events);
+	bool has_ipc = ipc.cycles != NO_EVENT;
 	struct table table = {};
 
 	table_column(&table, ALIGN_LEFT, "Span");
@@ -113,12 +119,10 @@ static void print_counts(const struct span_tree *spans, struct notes *notes)
 	for_each_span_node(node, spans) {
 		add_name(&table, node);
 		if (has_ipc)
-			add_ipc(&table, spans, node);
+			add_ipc(&table, spans, node, ipc);
 		for (size_t i = 0; i < spans->nr_events; i++) {
-			struct span_figure figure = own_figure(node, i);
-
-			add_count(&table, node, figure, figure.total, notes);
-			add_count(&table, node, figure, figure.self, notes);
+			add_count(&table, spans, node, i, own_view(node, i), notes);
+			add_count(&table, spans, node, i, self_view(own_view(node, i)), notes);
 		}
 	}
 	putchar('\n');
@@ -138,9 +142,7 @@ static void print_process_counts(const struct span_tree *spans, struct notes *no
 			continue;
 		add_name(&table, node);
 		for (size_t i = 0; i < spans->nr_events; i++)
-			add_count(&table, node, process_figure(node, i),
-				  process_figure(node, i).total,
-				  notes);
+			add_count(&table, spans, node, i, SPAN_PROCESS, notes);
 	}
 	putchar('\n');
 	table_print(&table);
@@ -174,8 +176,7 @@ static void print_notes(const struct notes *notes)
 		puts("~: an estimate: the whole process on the sampled CPUs, interpolated at the edges.");
 	if (notes->too_short)
 		puts("?: a poor one, for a span of under two periods: record with a shorter --period.");
-	if (notes->partial)
-		puts("(N%): counted in only that share of the span's runs, and not scaled up.");
+	marks_explain(&notes->marks, "the span's runs");
 	if (notes->unattributed)
 		puts(UNATTRIBUTED_SPAN_NAME
 		     ": the timeline does not say which layer. It came on after the\n"
@@ -195,9 +196,9 @@ void report_print_spans(const struct report *report)
 		return;
 
 	print_times(spans, &notes);
-	if (any_is_counted(spans, own_figure, false))
+	if (any_has_own_counts(spans))
 		print_counts(spans, &notes);
-	if (any_is_counted(spans, process_figure, true))
+	if (any_has_process_counts(spans))
 		print_process_counts(spans, &notes);
 	print_notes(&notes);
 	print_ways(&report->activity.spans);

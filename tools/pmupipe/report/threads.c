@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The table of totals by process and thread. */
-#include <math.h>
-
+#include "marks.h"
 #include "report.h"
 #include "util/memory.h"
-#include "util/table.h"
-#include "util/text.h"
 
 /* The rest is summed up in a row. JSON and CSV have them all. */
 #define MAX_PROCESSES	12
@@ -16,30 +13,18 @@ struct thread_table {
 	struct table table;
 	const struct description *description;
 	struct ipc_events ipc;
-	bool partial;
+	struct marks marks;
 };
 
-static void add_counts(struct thread_table *rows, const struct usage *usage)
+static void add_counts(struct thread_table *rows, const struct work *work)
 {
-	double ipc = usage_ipc(usage, rows->ipc);
+	const struct description *description = rows->description;
 
-	for (size_t i = 0; i < usage->nr_events; i++) {
-		double coverage = usage_coverage(usage, i);
-
-		if (!usage->events[i].counted) {
-			table_cell(&rows->table, "not counted");
-		} else if (coverage < 1) {
-			table_cell(&rows->table, "(%.0f%%) %s", floor(100 * coverage),
-				   as_count(usage->events[i].count).text);
-			rows->partial = true;
-		} else {
-			table_cell(&rows->table, "%s", as_count(usage->events[i].count).text);
-		}
-	}
-	if (!isnan(ipc))
-		table_cell(&rows->table, "%.2f", ipc);
-	else if (rows->ipc.cycles != NO_EVENT)
-		table_cell(&rows->table, "-");
+	for (size_t i = 0; i < description->nr_events; i++)
+		table_figure(&rows->table, &rows->marks, work_figure(description, work, i));
+	if (rows->ipc.cycles != NO_EVENT)
+		table_ratio(&rows->table, work_figure(description, work, rows->ipc.instructions),
+			    work_figure(description, work, rows->ipc.cycles));
 }
 
 /* Takes over @label. With several core types, a row for each follows. */
@@ -53,10 +38,10 @@ static void add_work(struct thread_table *rows, int depth, char *label, const st
 	table_cell(table, "%s", as_duration(work->total->time_ns).text);
 	table_cell(table, "%s", is_threads ? as_count(work->total->switches).text : "");
 	table_cell(table, "%s", is_threads ? as_count(work->migrations).text : "");
-	add_counts(rows, work->total);
+	add_counts(rows, work);
 
 	for (size_t i = 0; work->by_cores && i < rows->description->nr_cores; i++) {
-		const struct usage *usage = work->by_cores[i];
+		struct usage *usage = work->by_cores[i];
 
 		if (!usage)
 			continue;
@@ -65,7 +50,7 @@ static void add_work(struct thread_table *rows, int depth, char *label, const st
 		table_cell(table, "%s", as_duration(usage->time_ns).text);
 		table_cell(table, "%s", is_threads ? as_count(usage->switches).text : "");
 		table_cell(table, "%s", "");
-		add_counts(rows, usage);
+		add_counts(rows, &(struct work) { usage });
 	}
 }
 
@@ -159,6 +144,5 @@ void report_print_threads(const struct report *report)
 	if (totals->runs.lost_records)
 		printf("%s switches were lost, so threads' totals are short: raise --buffer-size.\n",
 		       as_count(totals->runs.lost_records).text);
-	if (rows.partial)
-		puts("(N%): counted for only that share of the row's time, and not scaled up.");
+	marks_explain(&rows.marks, "the row's time");
 }

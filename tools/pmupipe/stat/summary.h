@@ -6,6 +6,7 @@
 #include "analysis/thread_totals.h"
 
 struct spread {
+	unsigned int nr;
 	double mean;
 	double squares;		/* of the distances from the mean */
 	uint64_t least;
@@ -19,8 +20,8 @@ struct summary {
 	struct spread cpu_ns;
 	struct spread switches;
 	struct spread migrations;
-	struct spread *events;	/* as in the description */
-	struct usage *sum;	/* of all runs */
+	struct spread *events;	/* as in the description; of the runs that counted each */
+	struct figure *sums;	/* the same, of all runs */
 	uint64_t lost_records;
 	uint64_t unattributed_ns;
 };

@@ -131,3 +131,12 @@ void put_csv_field(FILE *out, const char *utf8)
 		fputc('"', out);
 	free(text);
 }
+
+void put_csv_column(FILE *out, const char *prefix, const char *name)
+{
+	char *title = format("%s:%s", prefix, name);
+
+	fputc(',', out);
+	put_csv_field(out, title);
+	free(title);
+}

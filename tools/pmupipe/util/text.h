@@ -22,5 +22,7 @@ char *for_terminal(const char *bytes);
 
 size_t text_width(const char *utf8);
 void put_csv_field(FILE *out, const char *utf8);
+/* A comma, and the field "PREFIX:NAME". */
+void put_csv_column(FILE *out, const char *prefix, const char *name);
 
 #endif
