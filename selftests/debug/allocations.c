@@ -116,7 +116,7 @@ static void arm(unsigned int nth)
 static bool disarm(void)
 {
 	char text[16] = "";
-	bool struck = pread(fail_nth, text, sizeof(text) - 1, 0) > 0 && !atoi(text);
+	bool struck = pread(fail_nth, text, sizeof(text) - 1, 0) > 0 && text[0] == '0';
 
 	while (pwrite(fail_nth, "0", 1, 0) < 0)
 		;

@@ -161,7 +161,9 @@ static bool all_has_happened(void)
 
 static long setting(const char *name, long otherwise)
 {
-	return getenv(name) ? atol(getenv(name)) : otherwise;
+	const char *text = getenv(name);
+
+	return text ? strtol(text, NULL, 0) : otherwise;
 }
 
 FIXTURE(stress) {
