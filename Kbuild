@@ -15,7 +15,7 @@ ccflags-y := -I$(src)/uapi -I$(obj)/kmod
 
 # Vendors backport, so a version number says little: compile each probe instead.
 probes := HRTIMER_SETUP VM_FLAGS_MOD KMEMCG_PAGE_TYPE PMU_CNTR_MASK SWITCH_PREV_STATE \
-	EXIT_GROUP_DEAD
+	EXIT_GROUP_DEAD TASK_PRIVATE_STATE
 
 quiet_cmd_probe = PROBE   $@
       cmd_probe = for probe in $(probes); do \

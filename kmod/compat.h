@@ -6,6 +6,7 @@
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/perf/arm_pmu.h>
+#include <linux/sched.h>
 
 #include "probed.h"
 
@@ -62,6 +63,16 @@ static inline unsigned int arm_pmu_counter_number(const struct perf_event *event
 #ifndef __uninitialized
 #define __uninitialized
 #endif
+
+/* 5.14 renamed the field. */
+static inline unsigned int task_state_bits(const struct task_struct *task)
+{
+#ifdef HAVE_TASK_PRIVATE_STATE
+	return READ_ONCE(task->__state);
+#else
+	return READ_ONCE(task->state);
+#endif
+}
 
 /* 5.18 added the state. */
 #ifdef HAVE_SWITCH_PREV_STATE

@@ -191,7 +191,8 @@ static __always_inline bool begin_record(struct pmupipe_journal *journal, u64 ti
 
 /* The deltas stay unsent, so samples are the same with switches as without. */
 void pmupipe_journal_switch(struct pmupipe_journal *journal, u64 timestamp_ns,
-			    struct pmupipe_ids next, u32 migrations)
+			    struct pmupipe_ids next, u32 migrations,
+			    enum pmupipe_departure departure)
 {
 	bool wide = journal->counters->unsent_bits > U32_MAX;
 	struct pmupipe_pkt_switch *packet;
@@ -205,6 +206,7 @@ void pmupipe_journal_switch(struct pmupipe_journal *journal, u64 timestamp_ns,
 	packet->pid = next.pid;
 	packet->tid = next.tid;
 	packet->migrations = migrations;
+	packet->departure = departure;
 	commit(journal->ring, &packet->header, wide ? PMUPIPE_PKT_WIDE_SWITCH : PMUPIPE_PKT_SWITCH,
 	       put_pairs(journal->counters, packet + 1, wide, false));
 }

@@ -53,7 +53,8 @@ void pmupipe_journal_state(struct pmupipe_journal *journal, u64 timestamp_ns,
 			   enum pmupipe_state_reason reason);
 bool pmupipe_journal_has_room(struct pmupipe_journal *journal);
 void pmupipe_journal_switch(struct pmupipe_journal *journal, u64 timestamp_ns,
-			    struct pmupipe_ids next, u32 migrations);
+			    struct pmupipe_ids next, u32 migrations,
+			    enum pmupipe_departure departure);
 bool pmupipe_journal_task(struct pmupipe_journal *journal, const struct pmupipe_pkt_task *task);
 
 #endif

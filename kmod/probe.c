@@ -19,5 +19,7 @@ static inline void probe(void *object)
 	trace_sched_switch(false, object, object, 0);
 #elif defined(PROBE_EXIT_GROUP_DEAD)
 	trace_sched_process_exit(object, false);
+#elif defined(PROBE_TASK_PRIVATE_STATE)
+	((struct task_struct *)object)->__state = 0;
 #endif
 }

@@ -118,7 +118,8 @@ static noinline bool enrol(struct pmupipe_roster *roster, struct pmupipe_journal
 
 /* Records that @next runs from now on. */
 void pmupipe_roster_switch(struct pmupipe_roster *roster, struct pmupipe_journal *journal,
-			   u64 timestamp_ns, struct task_struct *next)
+			   u64 timestamp_ns, struct task_struct *next,
+			   enum pmupipe_departure departure)
 {
 	const struct pmupipe_roster_entry *entry = entry_of(roster, next);
 	struct pmupipe_ids ids = { PMUPIPE_ID_IDLE, PMUPIPE_ID_IDLE };
@@ -131,7 +132,7 @@ void pmupipe_roster_switch(struct pmupipe_roster *roster, struct pmupipe_journal
 		ids = entry->ids;
 	}
 	pmupipe_journal_switch(journal, timestamp_ns, ids,
-			       pmupipe_id_is_task(ids.tid) ? next->se.nr_migrations : 0);
+			       pmupipe_id_is_task(ids.tid) ? next->se.nr_migrations : 0, departure);
 }
 
 /* A task of another namespace stays nameless. */

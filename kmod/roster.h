@@ -25,7 +25,8 @@ struct pmupipe_roster {
 
 void pmupipe_roster_clear(struct pmupipe_roster *roster);
 void pmupipe_roster_switch(struct pmupipe_roster *roster, struct pmupipe_journal *journal,
-			   u64 timestamp_ns, struct task_struct *next);
+			   u64 timestamp_ns, struct task_struct *next,
+			   enum pmupipe_departure departure);
 void pmupipe_roster_describe(struct pmupipe_roster *roster, struct pmupipe_journal *journal,
 			     u64 timestamp_ns, struct task_struct *task, const char *comm,
 			     enum pmupipe_task_reason reason);

@@ -79,13 +79,16 @@ static __always_inline void read_counters(struct pmupipe_sampler *sampler)
 /* Says who runs from the last reading on. */
 static void name_current(struct pmupipe_sampler *sampler)
 {
-	pmupipe_roster_switch(sampler->roster, &sampler->journal, sampler->read_at_ns, current);
+	pmupipe_roster_switch(sampler->roster, &sampler->journal, sampler->read_at_ns, current,
+			      PMUPIPE_DEPARTURE_NONE);
 }
 
-void pmupipe_sampler_switch(struct pmupipe_sampler *sampler, struct task_struct *next)
+void pmupipe_sampler_switch(struct pmupipe_sampler *sampler, struct task_struct *next,
+			    enum pmupipe_departure departure)
 {
 	read_counters(sampler);
-	pmupipe_roster_switch(sampler->roster, &sampler->journal, sampler->read_at_ns, next);
+	pmupipe_roster_switch(sampler->roster, &sampler->journal, sampler->read_at_ns, next,
+			      departure);
 }
 
 void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struct *task,

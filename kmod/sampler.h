@@ -52,7 +52,8 @@ bool pmupipe_sampler_end_turn(struct pmupipe_sampler *sampler, unsigned int next
 void pmupipe_sampler_begin_turn(struct pmupipe_sampler *sampler);
 
 /* The rest runs on the sampler's CPU with interrupts off; these two, if it records switches. */
-void pmupipe_sampler_switch(struct pmupipe_sampler *sampler, struct task_struct *next);
+void pmupipe_sampler_switch(struct pmupipe_sampler *sampler, struct task_struct *next,
+			    enum pmupipe_departure departure);
 void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struct *task,
 			      const char *comm, enum pmupipe_task_reason reason);
 

@@ -2,12 +2,27 @@
 /* Follows tasks through the kernel's tracepoints, for a capture's samplers and its tally. */
 #include <linux/percpu.h>
 #include <linux/pid_namespace.h>
+#include <linux/sched/task_stack.h>
 #include <linux/tracepoint.h>
+#include <linux/unistd.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
 
 #include "compat.h"
 #include "tracker.h"
+
+static enum pmupipe_departure departure_of(struct task_struct *task, bool preempted)
+{
+	unsigned int state = task_state_bits(task);
+
+	if (preempted || state == TASK_RUNNING)
+		return PMUPIPE_DEPARTURE_PREEMPTED;
+	if ((state & TASK_IDLE) == TASK_UNINTERRUPTIBLE)
+		return PMUPIPE_DEPARTURE_BLOCKED;
+	if (state & TASK_INTERRUPTIBLE && task_pt_regs(task)->syscallno == __NR_futex)
+		return PMUPIPE_DEPARTURE_FUTEX;
+	return PMUPIPE_DEPARTURE_OTHER;
+}
 
 /* Interrupts are off and the runqueue is locked, so nothing here may wake a task. */
 static void on_switch(void *data, SCHED_SWITCH_PARAMETERS)
@@ -18,7 +33,7 @@ static void on_switch(void *data, SCHED_SWITCH_PARAMETERS)
 	struct pmupipe_account *to = pmupipe_tally_find(tracker->tally, next);
 
 	if (sampler->records_switches)
-		pmupipe_sampler_switch(sampler, next);
+		pmupipe_sampler_switch(sampler, next, departure_of(prev, preempt));
 	else if (from || to)
 		pmupipe_sampler_refresh(sampler);
 	if (from || to)

@@ -155,12 +155,29 @@ static inline int pmupipe_id_is_task(__u32 id)
 }
 
 /**
+ * enum pmupipe_departure - why the task that ran until a switch left the CPU
+ * @PMUPIPE_DEPARTURE_NONE: none left: the packet only says who runs
+ * @PMUPIPE_DEPARTURE_PREEMPTED: it could have gone on, or it yielded
+ * @PMUPIPE_DEPARTURE_FUTEX: it waits in futex(2), as for a lock
+ * @PMUPIPE_DEPARTURE_BLOCKED: it waits uninterruptibly, as for I/O or a lock of the kernel's
+ * @PMUPIPE_DEPARTURE_OTHER: it sleeps otherwise, is stopped, or has exited
+ */
+enum pmupipe_departure {
+	PMUPIPE_DEPARTURE_NONE = 0,
+	PMUPIPE_DEPARTURE_PREEMPTED = 1,
+	PMUPIPE_DEPARTURE_FUTEX = 2,
+	PMUPIPE_DEPARTURE_BLOCKED = 3,
+	PMUPIPE_DEPARTURE_OTHER = 4,
+};
+
+/**
  * struct pmupipe_pkt_switch - PMUPIPE_PKT_SWITCH, PMUPIPE_PKT_WIDE_SWITCH
  * @header: type and length
  * @timestamp_ns: when the counters were read
  * @pid: the process that runs from now on, or a PMUPIPE_ID_*
  * @tid: its thread
  * @migrations: how often the scheduler has moved that thread, in all its life
+ * @departure: &enum pmupipe_departure
  *
  * Pairs follow as in a sample, each with what an event has counted since the
  * last sample. They only divide the next sample, which includes them.
@@ -171,6 +188,7 @@ struct pmupipe_pkt_switch {
 	__u32 pid;
 	__u32 tid;
 	__u32 migrations;
+	__u16 departure;
 } __packed;
 
 /**

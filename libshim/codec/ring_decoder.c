@@ -79,6 +79,7 @@ static bool decode_switch(struct pmupipe_ring_decoder *decoder, struct pmupipe_r
 	item->pid = pmupipe_get_u32(&item->packet.body);
 	item->tid = pmupipe_get_u32(&item->packet.body);
 	item->migrations = pmupipe_get_u32(&item->packet.body);
+	item->departure = pmupipe_get_u16(&item->packet.body);
 	return decode_interval(decoder, item);
 }
 

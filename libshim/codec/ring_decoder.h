@@ -45,9 +45,10 @@ struct pmupipe_ring_item {
 	uint32_t generation;
 	uint64_t ticks;
 	uint64_t lost_records;	/* of a switch gap */
-	uint32_t pid;		/* of a switch, as are the next two */
+	uint32_t pid;		/* of a switch, as are the next three */
 	uint32_t tid;
 	uint32_t migrations;
+	uint16_t departure;
 	struct pmupipe_pkt_task task;	/* without header and timestamp; comm is terminated */
 };
 

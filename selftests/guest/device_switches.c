@@ -2,7 +2,10 @@
 /* Turning task switches on and off, and the rules that their packets keep. */
 #include "raw_counts.h"
 
+#include <linux/futex.h>
+#include <signal.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #include "pmupipe_packet.h"
 
@@ -16,6 +19,7 @@ struct story {
 	__u64 timestamp_ns;
 	__u64 so_far;		/* of the sample to come */
 	__u32 running;
+	__u32 departures;	/* a bit for each way in which it has left */
 	char comm[PMUPIPE_COMM_BYTES];
 };
 
@@ -46,6 +50,8 @@ static void read_packet(struct story *story, const void *packet, const void *end
 	case PMUPIPE_PKT_SWITCH:
 		read_pairs(story, (const void *)(change + 1), end);
 		REQUIRE(change->tid != gettid() || (change->pid == getpid() && *story->comm));
+		if (story->running == gettid())
+			story->departures |= 1 << change->departure;
 		story->running = change->tid;
 		story->switches++;
 		break;
@@ -120,6 +126,44 @@ TEST_F(switches, go_on_through_a_new_selection)
 	read_ring(&self->capture, &self->story);
 	EXPECT_LE(2, self->story.switches);
 	EXPECT_EQ(gettid(), self->story.running);
+}
+
+/* Since the last call. Anything may preempt us meanwhile. */
+static __u32 ways_of_waiting(struct capture *capture, struct story *story)
+{
+	story->departures = 0;
+	read_ring(capture, story);
+	return story->departures & ~(1 << PMUPIPE_DEPARTURE_NONE | 1 << PMUPIPE_DEPARTURE_PREEMPTED);
+}
+
+TEST_F(switches, say_why_a_thread_left)
+{
+	const struct timespec a_while = { .tv_nsec = 20 * MS };
+	int word = 0;
+	pid_t child;
+
+	ways_of_waiting(&self->capture, &self->story);
+	nanosleep(&a_while, NULL);
+	EXPECT_EQ(1 << PMUPIPE_DEPARTURE_OTHER, ways_of_waiting(&self->capture, &self->story));
+	syscall(SYS_futex, &word, FUTEX_WAIT, 0, &a_while);
+	EXPECT_EQ(1 << PMUPIPE_DEPARTURE_FUTEX, ways_of_waiting(&self->capture, &self->story));
+
+	/* The caller of a vfork waits uninterruptibly. */
+	child = (pid_t)syscall(SYS_clone, CLONE_VFORK | SIGCHLD, 0, 0, 0, 0);
+	if (!child)
+		_exit(nanosleep(&a_while, NULL));
+	EXPECT_EQ(1 << PMUPIPE_DEPARTURE_BLOCKED, ways_of_waiting(&self->capture, &self->story));
+
+	child = fork();
+	if (!child)
+		for (;;)
+			sched_yield();
+	ways_of_waiting(&self->capture, &self->story);
+	for (int i = 0; i < 10; i++)
+		sched_yield();
+	kill(child, SIGKILL);
+	EXPECT_EQ(0, ways_of_waiting(&self->capture, &self->story));
+	EXPECT_TRUE(self->story.departures & 1 << PMUPIPE_DEPARTURE_PREEMPTED);
 }
 
 TEST_F(switches, a_name_is_known_at_once)

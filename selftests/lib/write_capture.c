@@ -9,7 +9,7 @@
  *	sample TIME UID DELTA...	wide TIME UID DELTA...
  *	switch TIME PID TID MIGRATIONS UID COUNT...		switch_gap TIME RECORDS
  *	task TIME PID TID PARENT PROCESS_BIRTH THREAD_BIRTH PARENT_BIRTH NAME
- *	waiting TIME UID...
+ *	waiting TIME UID...		departure WHY	of the next switch
  *	packet TYPE WORD...		chunk TYPE WORD...
  *	ring CPU			the packets since the last, as a chunk
  *	skip CPU			the same, but the chunk goes missing
@@ -24,7 +24,7 @@
 
 static uint8_t pending[1 << 20];
 static size_t nr_pending;
-static uint64_t file_offset, ring_positions[4096];
+static uint64_t file_offset, ring_positions[4096], departure;
 
 static uint32_t crc32c(const void *data, size_t length)
 {
@@ -137,6 +137,8 @@ static int add_packet(const char *verb)
 		put(number(), 8);
 		for (int i = 0; i < 3; i++)
 			put(number(), 4);
+		put(departure, 2);
+		departure = 0;
 		put_rest(2, 4);
 	} else if (!strcmp(verb, "switch_gap")) {
 		header[0] = 0xc0050000;
@@ -183,6 +185,8 @@ static int add_chunk(const char *verb)
 		if (*verb == 'r')
 			emit_chunk(5, first, ring_positions[first % 4096] - nr_pending);
 		nr_pending = 0;
+	} else if (!strcmp(verb, "departure")) {
+		departure = first;
 	} else if (!strcmp(verb, "ramp")) {
 		emit_ramp(first);
 	} else if (!strcmp(verb, "chunk")) {

@@ -116,6 +116,8 @@ static void dump_ring_item(const struct description *description, struct item *i
 		print_id("pid", ring->pid);
 		print_id("tid", ring->tid);
 		printf(" migrations=%u", ring->migrations);
+		if (ring->departure)
+			printf(" departure=%u", ring->departure);
 		print_pairs(description, ring);
 		break;
 	case PMUPIPE_RING_SWITCH_GAP:
