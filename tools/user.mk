@@ -18,6 +18,7 @@ programs = $(patsubst $(1)/%.c,$(O)/bin/$(2)%,$(wildcard $(1)/*.c))
 
 LIBRARY := $(call objects,libshim/*/*.c)
 COMMAND := $(call objects,tools/pmupipe/*.c tools/pmupipe/*/*.c)
+COMMAND_LIBS := -ljansson -lncursesw -ltinfo
 ARCHIVE := $(O)/lib/libpmupipe.a
 
 all: $(ARCHIVE) $(O)/lib/libpmupipe.so $(O)/bin/pmupipe $(call programs,tools/examples,example-)
@@ -49,7 +50,7 @@ endef
 
 # Static, because the command also uses the library's private codec.
 $(O)/bin/pmupipe: $(COMMAND) $(ARCHIVE)
-	$(call link_program,-ljansson)
+	$(call link_program,$(COMMAND_LIBS))
 
 $(O)/bin/example-%: $(O)/obj/tools/examples/%.o $(ARCHIVE)
 	$(call link_program)
@@ -58,7 +59,7 @@ $(O)/bin/bench-%: $(O)/obj/tools/bench/%.o $(ARCHIVE)
 	$(call link_program)
 
 $(O)/bin/fuzz-%: $(O)/obj/selftests/fuzz/%.o $(filter-out %/main.o,$(COMMAND)) $(ARCHIVE)
-	$(call link_program,-ljansson -fsanitize=fuzzer)
+	$(call link_program,$(COMMAND_LIBS) -fsanitize=fuzzer)
 
 print-flags:
 	@echo $(PROJECT_FLAGS)

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/* The metrics of a capture: each core type's formula, bound to the events that were recorded. */
+#ifndef METRICS_METRICS_H
+#define METRICS_METRICS_H
+
+#include "analysis/figure.h"
+#include "capture/description.h"
+#include "util/text.h"
+
+/* In place of a core type, for counts that may come from several. */
+#define ANY_CORE_TYPE	SIZE_MAX
+
+/* Notes of a capture: a metric that -M chose, and a part of a spec that defines one. */
+#define METRIC_NOTE	"metric"
+#define SPEC_NOTE	"spec"
+
+/* -M and --spec. Starts as all zero. */
+struct metric_options {
+	const char **names;	/* lists like "ipc,cache:u" */
+	size_t nr_names;
+	const char **specs;
+	size_t nr_specs;
+};
+
+struct metric {
+	char *name;		/* with the modifier of its events, like "ipc:u" */
+	const char *units;
+	const char *description;
+	char *next;		/* for a node of the top-down tree, what -M looks deeper; or NULL */
+	size_t nr_types;
+	struct binding *by_type;
+};
+
+struct metrics {
+	struct metric *all;
+	size_t nr;
+	/* Every array of figures has this many: the sampled events, then those of spans alone. */
+	size_t nr_events;
+	size_t nr_types;
+	struct catalog *catalogs;
+};
+
+struct metric_value {
+	double value;		/* NaN if it is not available */
+	bool estimated;
+};
+
+/*
+ * Takes the metrics that @options name, or else those that were chosen when recording and all
+ * others whose events are there. A wrong option ends the program.
+ */
+void metrics_load(struct metrics *metrics, const struct description *description,
+		  const struct capture_event *events, size_t nr_events,
+		  const struct metric_options *options);
+void metrics_free(struct metrics *metrics);
+
+/*
+ * Available only if all its events counted throughout, or in the same turns. @core_type is as
+ * from description_core_type(); ANY_CORE_TYPE needs the same formula on all types.
+ */
+struct metric_value metric_evaluate(const struct metric *metric, size_t core_type,
+				    const struct figure *by_event);
+/* Like "1.25", "~0.031" or "n/a". */
+struct short_text as_metric(struct metric_value value);
+
+#endif
