@@ -45,7 +45,7 @@ struct pmupipe_device {
 	struct pmupipe_event *events;
 	unsigned int nr_events;
 	uint8_t braces[PMUPIPE_MAX_EVENTS];	/* the groups of the selection, as written */
-	char selected_events[PMUPIPE_MAX_EVENTS * (PMUPIPE_EVENT_NAME_BYTES + 2)];
+	char selected_events[PMUPIPE_MAX_EVENTS * PMUPIPE_EVENT_TEXT_BYTES];
 	char *selected_cpus;
 
 	struct pmupipe_ring *rings;

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <pmupipe.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -84,9 +85,10 @@ static int resolve(struct pmupipe_event *event, const char *name, struct pmupipe
 
 static int parse_event(struct pmupipe_event *event, struct pmupipe_error *error)
 {
+	const char *equals = strchr(event->name, '=');
 	char name[PMUPIPE_EVENT_NAME_BYTES], *modifiers;
 
-	memcpy(name, event->name, sizeof(name));
+	strcpy(name, equals ? equals + 1 : event->name);
 	modifiers = strchr(name, ':');
 	if (modifiers)
 		*modifiers++ = '\0';
@@ -112,10 +114,30 @@ struct group {
 	size_t modifiers_length;
 };
 
+static int take_new_name(struct pmupipe_event *event, const struct group *group,
+			 struct pmupipe_error *error)
+{
+	char *equals = strchr(event->name, '='), *at = event->name;
+
+	if (!equals)
+		return 0;
+	while (isalnum((unsigned char)*at) || strchr("_-.:#", *at))
+		at++;
+	if (at != equals || at == event->name)
+		return pmupipe_fail(error, -EINVAL,
+				    "bad name in '%s': use letters, digits and _-.:#, as in mine=r1b",
+				    event->name);
+	memcpy(equals, group->modifiers, group->modifiers_length);
+	equals[group->modifiers_length] = '\0';
+	event->is_renamed = true;
+	return 0;
+}
+
 static int add_event(struct pmupipe_event_list *list, const char *text, size_t length,
 		     const struct group *group, struct pmupipe_error *error)
 {
 	struct pmupipe_event *event = &list->events[list->nr];
+	int err;
 
 	for (; length && isspace((unsigned char)*text); length--)
 		text++;
@@ -132,13 +154,16 @@ static int add_event(struct pmupipe_event_list *list, const char *text, size_t l
 	memcpy(event->name, text, length);
 	memcpy(event->name + length, group->modifiers, group->modifiers_length);
 	event->group = group->number;
+	err = parse_event(event, error) ?: take_new_name(event, group, error);
+	if (err)
+		return err;
 
 	for (unsigned int i = 0; i < list->nr; i++)
 		if (!strcmp(list->events[i].name, event->name))
 			return pmupipe_fail(error, -EEXIST, "'%s' is selected twice: name it once",
 					    event->name);
 	list->nr++;
-	return parse_event(event, error);
+	return 0;
 }
 
 static int bad_braces(struct pmupipe_error *error)
@@ -197,4 +222,19 @@ int pmupipe_event_list_parse(struct pmupipe_event_list *list, const char *text,
 		}
 	} while (!err && *text++);
 	return err;
+}
+
+const char *pmupipe_event_modifier(uint32_t flags)
+{
+	if (!flags)
+		return "";
+	return flags == PMUPIPE_EVENT_EXCLUDE_KERNEL ? ":u" : ":k";
+}
+
+int pmupipe_event_spell(char *text, const struct pmupipe_event *event)
+{
+	if (!event->is_renamed)
+		return sprintf(text, "%s", event->name);
+	return sprintf(text, "%s=r%x%s", event->name, event->code,
+		       pmupipe_event_modifier(event->flags));
 }

@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: MIT */
-/* Events as users write them: "cycles", "L1D_CACHE_REFILL:u", "r11". */
+/* Events as users write them: "cycles", "L1D_CACHE_REFILL:u", "r11", "mine=r1b". */
 #ifndef PMUPIPE_DEVICE_EVENTS_H
 #define PMUPIPE_DEVICE_EVENTS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/error.h"
 #include "pmupipe_ioctl.h"
 
 #define PMUPIPE_EVENT_NAME_BYTES	64
+/* With "=rffff:u", two braces and a comma. */
+#define PMUPIPE_EVENT_TEXT_BYTES	(PMUPIPE_EVENT_NAME_BYTES + 11)
 
 #define PMUPIPE_INST_RETIRED	0x08
 #define PMUPIPE_CPU_CYCLES	0x11
@@ -19,6 +22,7 @@ struct pmupipe_event {
 	uint32_t fallback_code;	/* for cores without @code, or the same */
 	uint32_t flags;		/* PMUPIPE_EVENT_EXCLUDE_* */
 	uint32_t group;		/* which pair of braces it is in, from 1; or 0 */
+	bool is_renamed;	/* it was written as NAME=EVENT */
 };
 
 struct pmupipe_event_list {
@@ -29,5 +33,9 @@ struct pmupipe_event_list {
 /* Takes events separated by commas, and groups like "{a,b}:u". NULL or "" is an empty list. */
 int pmupipe_event_list_parse(struct pmupipe_event_list *list, const char *text,
 			     struct pmupipe_error *error);
+/* Writes what would be parsed as @event, and returns its length. */
+int pmupipe_event_spell(char *text, const struct pmupipe_event *event);
+/* "", ":u" or ":k". */
+const char *pmupipe_event_modifier(uint32_t flags);
 
 #endif

@@ -45,6 +45,11 @@ static int assign_ids(struct pmupipe_device *device, const struct pmupipe_event_
 			id = (int)nr_ids++;
 			events[id] = list->events[i];
 			events[id].code = choose_code(device, &events[id]);
+		} else if (events[id].code != choose_code(device, &list->events[i]) ||
+			   events[id].flags != list->events[i].flags) {
+			return pmupipe_fail(&device->error, -EEXIST,
+					    "'%s' has named another event before: choose a new name",
+					    events[id].name);
 		}
 		requests[i] = (struct pmupipe_ioc_event) {
 			.size = sizeof(*requests),
@@ -167,11 +172,12 @@ static void write_events(struct pmupipe_device *device, const struct pmupipe_ioc
 	for (unsigned int i = 0; i < nr; i++) {
 		bool opens = braces[i] && (!i || braces[i - 1] != braces[i]);
 		bool closes = braces[i] && (i + 1 == nr || braces[i + 1] != braces[i]);
+		unsigned int id = events[i].uid / device->nr_cpus;
 
-		next += sprintf(next, "%s%s%s%s", i ? "," : "", opens ? "{" : "",
-				pmupipe_device_event_name(device,
-							  events[i].uid / device->nr_cpus) ?: "?",
-				closes ? "}" : "");
+		next += sprintf(next, "%s%s", i ? "," : "", opens ? "{" : "");
+		next += id < device->nr_events ? pmupipe_event_spell(next, &device->events[id]) :
+						 sprintf(next, "?");
+		next = stpcpy(next, closes ? "}" : "");
 	}
 }
 

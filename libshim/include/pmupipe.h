@@ -96,7 +96,8 @@ int pmupipe_pmu_supports(const struct pmupipe_pmu *pmu, const char *event);
  * struct pmupipe_selection - what to sample
  * @size: sizeof(struct pmupipe_selection)
  * @events: as for perf: "cycles,instructions:u,l1d_cache_refill,r11". Events
- *	in braces count together, as do cycles and instructions wherever they can
+ *	in braces count together, as do cycles and instructions wherever they can.
+ *	"mine=r1b:u" gives an event a name of your own
  * @cpus: a list such as "0,2-3", or NULL for all
  * @period_ns: 10 us to 10 s
  * @flags: PMUPIPE_SELECT_*
