@@ -23,7 +23,7 @@ int cmd_dump(int argc, char **argv)
 	next_option(argc, argv, &syntax);
 	path = capture_operand(argc, argv);
 
-	capture = input_open(path);
+	capture = input_open_to_print(path);
 	dump_capture(capture);
 	input_close(capture, path);
 	return EXIT_SUCCESS;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <locale.h>
 #include <pmupipe.h>
 
 #include "codec/bytes.h"
@@ -51,6 +52,8 @@ int main(int argc, char **argv)
 		print_usage(stderr);
 		return EXIT_USAGE;
 	}
+	/* For the widths of names, which are UTF-8 whatever the user's locale. */
+	setlocale(LC_CTYPE, "C.UTF-8");
 	status = run(argc - 1, argv + 1);
 	if (fflush(stdout) || ferror(stdout))
 		err(EXIT_FAILURE, "cannot write the result");

@@ -41,20 +41,24 @@ static int open_stream(struct recording *recording)
 
 	for (char **word = settings->command; !err && *word; word++)
 		err = pmupipe_stream_note(recording->stream, "arg", *word);
-	for (unsigned int i = 0; !err && !recording->device && i < span_events->nr; i++)
-		err = pmupipe_stream_note(recording->stream, SPAN_EVENT_NOTE,
-					  span_events->events[i].name);
+	for (unsigned int i = 0; !err && !recording->device && i < span_events->nr; i++) {
+		char event[PMUPIPE_EVENT_TEXT_BYTES];
+
+		pmupipe_event_spell(event, &span_events->events[i]);
+		err = pmupipe_stream_note(recording->stream, SPAN_EVENT_NOTE, event);
+	}
+	for (size_t i = 0; !err && i < settings->nr_metric_notes; i++)
+		err = pmupipe_stream_note(recording->stream, METRIC_NOTE, settings->metric_notes[i]);
 	return err ?: pmupipe_stream_drain(recording->stream);
 }
 
-/* Without the note, a report would show all processes alike: no reason to give up. */
-static void note_target(struct recording *recording)
+/* Without these, a report would treat all processes alike: no reason to give up. */
+static void note_process(struct recording *recording, const char *key, pid_t pid)
 {
-	pid_t pid = recording->workload.pid ?: recording->settings.pid;
 	char *text = format("%d", pid);
 
 	if (pid)
-		pmupipe_stream_note(recording->stream, "target", text);
+		pmupipe_stream_note(recording->stream, key, text);
 	free(text);
 }
 
@@ -82,7 +86,8 @@ static int begin(struct recording *recording)
 		server_stop(&recording->server);
 		return recording->workload.status;
 	}
-	note_target(recording);
+	note_process(recording, "target", recording->workload.pid ?: recording->settings.pid);
+	note_process(recording, RECORDER_NOTE, getpid());
 	/* Whatever descends from us is the command's. */
 	server_start(&recording->server, *command ? getpid() : recording->settings.pid);
 	return 0;
@@ -174,7 +179,7 @@ int cmd_record(int argc, char **argv)
 	spool_free(&recording.server.reception.spool);
 	pmupipe_stream_close(recording.stream);
 	pmupipe_device_close(recording.device);
-	free(recording.settings.events);
+	record_settings_free(&recording.settings);
 
 	status = await_workload(&recording.workload);
 	return err ? EXIT_FAILURE : status;

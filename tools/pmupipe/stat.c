@@ -18,13 +18,17 @@ static const struct syntax syntax = {
 	"\n"
 	"  -e, --event EVENTS   like cycles,instructions:u,l1d_cache_refill,r11\n"
 	"                       (a few that this machine can count)\n"
+	"  -M, --metrics NAMES  also these, like ipc,cache,branch,topdown\n"
+	"  --spec FILE          Arm's JSON file with this core's own events and metrics\n"
 	"  --no-multiplex       refuse more events than counters, rather than estimate\n"
 	"  -r, --repeat N       run CMD N times, and show the mean and the spread\n"
 	"  --buffer-size SIZE   of each CPU's ring, from 8K to 256M (1M)\n",
-	"+:he:r:",
+	"+:he:M:r:",
 	(const struct option[]) {
 		{ "event", required_argument, NULL, 'e' },
-		{ "no-multiplex", no_argument, NULL, 'M' },
+		{ "metrics", required_argument, NULL, 'M' },
+		{ "spec", required_argument, NULL, OPT_SPEC },
+		{ "no-multiplex", no_argument, NULL, 'N' },
 		{ "repeat", required_argument, NULL, 'r' },
 		{ "buffer-size", required_argument, NULL, 'b' },
 		{ "help", no_argument, NULL, 'h' },
@@ -43,11 +47,11 @@ static unsigned int parse(struct record_settings *settings, int argc, char **arg
 	while ((option = next_option(argc, argv, &syntax)) != -1) {
 		if (option == 'e')
 			record_settings_add_events(settings, optarg);
-		else if (option == 'M')
+		else if (option == 'N')
 			settings->no_multiplex = true;
 		else if (option == 'r')
 			nr_runs = parse_whole("-r", optarg, 1);
-		else
+		else if (!metric_options_take(&settings->metrics, option, optarg))
 			settings->buffer_bytes = parse_bytes("--buffer-size", optarg);
 	}
 	settings->command = argv + optind;
@@ -104,7 +108,7 @@ int cmd_stat(int argc, char **argv)
 
 	check_device(device, pmupipe_device_record_switches(device, true));
 	live_describe(&description, device);
-	summary_init(&summary, &description);
+	summary_init(&summary, &description, &settings.metrics);
 	signals_catch();
 	do
 		status = run_once(device, settings.command, &summary) ?: status;
@@ -114,6 +118,6 @@ int cmd_stat(int argc, char **argv)
 	summary_free(&summary);
 	description_free(&description);
 	pmupipe_device_close(device);
-	free(settings.events);
+	record_settings_free(&settings);
 	return status;
 }

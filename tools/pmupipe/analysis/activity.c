@@ -70,6 +70,8 @@ static bool add_values(struct activity *activity, struct client *client,
 	const struct counter_core *core;
 
 	timestamp_ns += to_raw_ns(activity, client);
+	if (!filter_admits_time(activity->filter, timestamp_ns))
+		return true;
 	while ((core = counters_next(&client->counters, packet)))
 		if (observer->on_value)
 			observer->on_value(observer->context, client, timestamp_ns, core);
@@ -82,6 +84,8 @@ static void add_run(struct activity *activity, const struct client *client, stru
 
 	run->start_ns += to_raw_ns(activity, client);
 	run->end_ns = run->start_ns + time_ns;
+	if (!filter_admits_span(activity->filter, client->peer.pid, run))
+		return;
 	if (!run->adopted &&
 	    process_series_between(&activity->processes, client->peer.pid, 0, run->start_ns,
 				   run->end_ns, activity->estimates, activity->pools)) {

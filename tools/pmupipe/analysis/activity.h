@@ -5,6 +5,7 @@
 
 #include "capture/capture.h"
 #include "client.h"
+#include "filter.h"
 #include "process_series.h"
 
 /* For a reader who wants each one and not only the sums. Times are of the raw clock. */
@@ -17,6 +18,7 @@ struct activity_observer {
 
 struct activity {
 	struct capture *capture;
+	const struct filter *filter;	/* or NULL */
 	struct activity_observer observer;
 	struct client **clients;	/* in order of appearance */
 	size_t nr_clients;

@@ -110,7 +110,7 @@ void cpu_totals_add(struct cpu_totals *totals, const struct item *item)
 	struct cpu_total *total;
 	unsigned int cpu;
 
-	if (item->kind != ITEM_RING)
+	if (item->kind != ITEM_RING || item->excluded)
 		return;
 
 	cpu = item->ring.sample.cpu;

@@ -65,14 +65,19 @@ double figure_scaled_coverage(struct figure figure)
 	return figure.whole ? figure.scaled_part / figure.whole : figure.counted;
 }
 
+bool figures_comparable(struct figure one, struct figure other)
+{
+	bool always = figure_coverage(one) >= 1 && figure_coverage(other) >= 1;
+	/* Turns are of random length, so only the same ones agree to the nanosecond. */
+	bool together = one.scaled && other.scaled && one.counted_part == other.counted_part &&
+			one.scaled_part == other.scaled_part;
+
+	return one.counted && other.counted && (always || together);
+}
+
 double figure_ratio(struct figure above, struct figure below)
 {
-	bool always = figure_coverage(above) >= 1 && figure_coverage(below) >= 1;
-	/* Turns are of random length, so only the same ones agree to the nanosecond. */
-	bool together = above.scaled && below.scaled && above.counted_part == below.counted_part &&
-			above.scaled_part == below.scaled_part;
-
-	if (!below.total || !(always || together))
+	if (!below.total || !figures_comparable(above, below))
 		return NAN;
 	return (double)above.total / (double)below.total;
 }

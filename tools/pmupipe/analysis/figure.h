@@ -36,7 +36,8 @@ void figure_add(struct figure *figure, struct figure more);
 /* The share of the whole in which it was counted, and the share that the total stands for. */
 double figure_coverage(struct figure figure);
 double figure_scaled_coverage(struct figure figure);
-/* NaN unless both were counted all the time, or in the same turns. */
+/* Whether both were counted all the time, or in the same turns. If not, a ratio is NaN. */
+bool figures_comparable(struct figure one, struct figure other);
 double figure_ratio(struct figure above, struct figure below);
 
 uint64_t rounded_count(double estimate);

@@ -111,7 +111,8 @@ static void set_times(struct runs *runs, struct cpu_runs *cpu, const struct pmup
 }
 
 /* Samples and switches alike say what was counted since the previous sample. */
-static void end_run(struct runs *runs, struct cpu_runs *cpu, const struct pmupipe_ring_item *item)
+static void end_run(struct runs *runs, struct cpu_runs *cpu, const struct pmupipe_ring_item *item,
+		    bool excluded)
 {
 	struct pmupipe_packet pairs = item->packet;
 	struct run *run = &cpu->open;
@@ -139,8 +140,10 @@ static void end_run(struct runs *runs, struct cpu_runs *cpu, const struct pmupip
 	run->in_turns = item->turns;
 	set_times(runs, cpu, item->turns);
 	if (any_count || run->start_ns != run->end_ns) {
-		runs->handle(runs->context, run);
+		if (!excluded)
+			runs->handle(runs->context, run);
 		run->switched_in = false;
+		run->departure = PMUPIPE_DEPARTURE_NONE;
 	}
 	run->start_ns = run->end_ns;
 }
@@ -184,18 +187,20 @@ void runs_add(struct runs *runs, const struct item *item)
 
 	switch (ring->kind) {
 	case PMUPIPE_RING_SAMPLE:
-		end_run(runs, cpu, ring);
+		end_run(runs, cpu, ring, item->excluded);
 		for (size_t i = 0; i < nr_events; i++)
 			cpu->events[i] = (struct cpu_event) { .dropped = cpu->events[i].dropped };
 		break;
 	case PMUPIPE_RING_SWITCH:
-		end_run(runs, cpu, ring);
+		end_run(runs, cpu, ring, item->excluded);
+		if (!cpu->open.switched_in)
+			cpu->open.departure = ring->departure;
 		set_owner(&cpu->open, ring->pid, ring->tid, ring->migrations);
 		runs->has_switches = true;
 		break;
 	case PMUPIPE_RING_SWITCH_GAP:
 		forget_owner(&cpu->open);
-		runs->lost_records += ring->lost_records;
+		runs->lost_records += item->excluded ? 0 : ring->lost_records;
 		runs->has_switches = true;
 		break;
 	case PMUPIPE_RING_STATE:

@@ -32,6 +32,7 @@ struct run {
 	uint32_t tid;
 	uint32_t migrations;	/* in the thread's life so far */
 	bool switched_in;	/* the owner did not have the previous run */
+	enum pmupipe_departure departure;	/* if so, why that one's owner left */
 	bool in_turns;		/* the events of its CPU take turns */
 	struct run_event *events;	/* as in the description */
 };

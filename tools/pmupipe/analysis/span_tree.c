@@ -10,6 +10,7 @@
 
 static void add_event(struct span_tree *tree, struct capture_event event)
 {
+	event.name = checked(strdup(event.name));
 	*append(tree->events, tree->nr_events) = event;
 }
 
@@ -27,7 +28,7 @@ void span_tree_init(struct span_tree *tree, const struct description *descriptio
 		if (tree->nr_events < PMUPIPE_MAX_EVENTS && *name &&
 		    !pmupipe_event_list_parse(&parsed, name, &error))
 			add_event(tree, (struct capture_event) {
-				(char *)name, 0, parsed.events[0].code, parsed.events[0].flags,
+				parsed.events->name, 0, parsed.events->code, parsed.events->flags,
 			});
 }
 
@@ -164,6 +165,10 @@ void span_tree_add(struct span_tree *tree, const struct span_run *run)
 	struct span_node *node = run->node;
 
 	if (!run->adopted) {
+		if (time_ns > node->total.times.max) {
+			node->total.longest_start_ns = run->start_ns;
+			node->total.longest_thread = run->thread;
+		}
 		histogram_add(&node->total.times, time_ns);
 		node->total.time_ns += time_ns;
 		/* Layers that run side by side can add up to more than their inference. */
@@ -243,6 +248,27 @@ void span_tree_flatten(const struct span_tree *tree, struct span_tree *flat)
 	free(sorted);
 }
 
+size_t span_tree_prune(struct span_tree *tree)
+{
+	struct span_node **nodes = zeroed(tree->nr_nodes, sizeof(struct span_node *));
+	size_t nr = 0, nr_pruned = 0;
+
+	for_each_span_node(node, tree)
+		nodes[nr++] = node;
+	for (size_t i = nr; i--;) {
+		nodes[i]->parent->wanted |= nodes[i]->wanted;
+		nodes[i]->parent->first_child = NULL;
+		nodes[i]->parent->last_child = NULL;
+	}
+	for (size_t i = 0; i < nr; i++) {
+		if (nodes[i]->wanted)
+			link_last(nodes[i]);
+		nr_pruned += !nodes[i]->wanted;
+	}
+	free(nodes);
+	return nr_pruned;
+}
+
 static void free_node(void *member)
 {
 	struct span_node *node = member;
@@ -260,6 +286,8 @@ void span_tree_free(struct span_tree *tree)
 {
 	tdestroy(tree->by_path, free_node);
 	tdestroy(tree->network_shapes, free);
+	for (size_t i = 0; i < tree->nr_events; i++)
+		free(tree->events[i].name);
 	free(tree->events);
 }
 

@@ -36,6 +36,8 @@ struct span_total {
 	uint64_t adoptions;
 	uint64_t short_runs;	/* too short for the sampling period */
 	uint64_t unfinished;
+	uint64_t longest_start_ns;	/* these two are of its longest run */
+	uint64_t longest_thread;
 };
 
 struct span_node {
@@ -45,6 +47,7 @@ struct span_node {
 	char *backend;			/* the first one seen, or NULL */
 	unsigned int depth;		/* the root's is 0 */
 	struct span_node *first_child, *last_child, *next_sibling;
+	bool wanted;			/* for span_tree_prune() */
 	struct span_total total;
 	struct span_count *counts;	/* by event */
 	struct turn_pool *pools[NR_SPAN_VIEWS];	/* by event and pool; NULL without turns */
@@ -102,6 +105,8 @@ void span_tree_add(struct span_tree *tree, const struct span_run *run);
 /* Fills the empty @flat with a child of its root for each name, the longest first. */
 void span_tree_flatten(const struct span_tree *tree, struct span_tree *flat);
 
+/* Unlinks each node that is not wanted and holds none that is. Returns how many. */
+size_t span_tree_prune(struct span_tree *tree);
 /* A count of an event, scaled by that event's among @pools unless those are NULL. */
 struct figure span_tree_figure(const struct span_tree *tree, uint64_t raw,
 			       const struct turn_pool *pools, size_t event);

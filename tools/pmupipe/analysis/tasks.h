@@ -21,6 +21,14 @@ struct process {
 	size_t nr_threads;
 };
 
+/* A thread's last switch, for whoever follows it from CPU to CPU. */
+struct absence {
+	uint64_t since_ns;
+	uint32_t migrations;
+	uint16_t cpu;
+	uint16_t departure;	/* PMUPIPE_DEPARTURE_NONE while it runs */
+};
+
 struct thread {
 	struct task_id key;	/* first, for the tree */
 	struct process *process;
@@ -29,6 +37,7 @@ struct thread {
 	uint32_t fewest_migrations;
 	uint32_t most_migrations;
 	struct work work;
+	struct absence absence;
 };
 
 /* Starts as all zero. Its memory grows with the number of threads, and with nothing else. */

@@ -4,10 +4,8 @@
 #include "thread_totals.h"
 #include "util/tree.h"
 
-static struct work *work_of_thread(struct thread_totals *totals, const struct run *run)
+static struct work *work_of_thread(struct thread *thread, const struct run *run)
 {
-	struct thread *thread = tasks_thread_of(&totals->tasks, run);
-
 	/* The kernel's own count, whose range does not depend on the order of the rings. */
 	thread->fewest_migrations = MIN(thread->fewest_migrations, run->migrations);
 	thread->most_migrations = MAX(thread->most_migrations, run->migrations);
@@ -19,9 +17,17 @@ static void add_run(void *context, const struct run *run)
 {
 	struct thread_totals *totals = context;
 	struct work *work = &totals->unattributed;
+	struct thread *thread = NULL;
 
 	if (run->owner == RUN_THREAD)
-		work = work_of_thread(totals, run);
+		thread = tasks_thread_of(&totals->tasks, run);
+	if (totals->on_run)
+		totals->on_run(totals->context, run, thread);
+
+	if (thread && filter_admits_thread(totals->filter, run->pid, run->tid))
+		work = work_of_thread(thread, run);
+	else if (thread)
+		work = &totals->others;
 	else if (run->owner == RUN_IDLE)
 		work = &totals->idle;
 	else if (run->owner == RUN_FOREIGN)

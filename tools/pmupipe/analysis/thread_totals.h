@@ -3,11 +3,16 @@
 #ifndef ANALYSIS_THREAD_TOTALS_H
 #define ANALYSIS_THREAD_TOTALS_H
 
+#include "filter.h"
 #include "tasks.h"
 
 /* It points into itself, so it must not move. The five sums add up to the CPUs' totals. */
 struct thread_totals {
 	const struct description *description;
+	const struct filter *filter;	/* or NULL. Threads that it leaves out go to @others */
+	/* Or NULL. The thread is NULL unless the run is a RUN_THREAD. */
+	void (*on_run)(void *context, const struct run *run, struct thread *thread);
+	void *context;
 	struct runs runs;
 	struct tasks tasks;
 	uint32_t target_pid;	/* 0 for none */

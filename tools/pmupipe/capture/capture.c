@@ -156,11 +156,16 @@ bool capture_next(struct capture *capture, struct item *item)
 	struct pmupipe_reader payload;
 
 	item->after_hole = false;
+	item->excluded = false;
 	if (capture->is_plain_stream)
 		return next_plain_item(capture, item);
 
 	while (!next_ring_item(capture, item) && !next_packet_item(capture, item)) {
-		if (!chunk_next(chunks))
+		bool more = chunk_next(chunks);
+
+		if (capture->on_progress)
+			capture->on_progress(chunks);
+		if (!more)
 			return false;
 		if (!chunk_load(chunks, &payload))
 			continue;

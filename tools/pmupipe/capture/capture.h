@@ -18,6 +18,7 @@ struct item {
 	struct pmupipe_ring_item ring;
 	uint64_t period_ns;	/* of that ring; 0 if unknown */
 	bool after_hole;	/* the packets before this one are missing from the file */
+	bool excluded;		/* by a filter: it is followed, but adds to no total */
 	struct pmupipe_chunk_clock clock;
 	uint32_t client;
 	struct pmupipe_packet packet;
@@ -34,6 +35,7 @@ struct capture {
 	struct pmupipe_reader unread;	/* of the current chunk */
 	struct ring_source **rings;	/* by CPU; NULL where there is nothing yet */
 	struct client_reader clients;
+	void (*on_progress)(const struct chunk_reader *chunks);	/* or NULL; at each chunk */
 	bool is_plain_stream;
 	bool ended;
 };

@@ -11,6 +11,8 @@
 #define NO_EVENT	(-1)
 /* Names an event that spans count but that is not sampled. */
 #define SPAN_EVENT_NOTE	"span_event"
+/* The recorder's own process id. */
+#define RECORDER_NOTE	"recorder"
 
 /* Both are NULL for a note that was lost. */
 struct capture_note {

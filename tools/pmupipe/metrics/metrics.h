@@ -4,29 +4,18 @@
 #define METRICS_METRICS_H
 
 #include "analysis/figure.h"
-#include "capture/description.h"
+#include "sources.h"
 #include "util/text.h"
 
 /* In place of a core type, for counts that may come from several. */
 #define ANY_CORE_TYPE	SIZE_MAX
 
-/* Notes of a capture: a metric that -M chose, and a part of a spec that defines one. */
-#define METRIC_NOTE	"metric"
-#define SPEC_NOTE	"spec"
-
-/* -M and --spec. Starts as all zero. */
-struct metric_options {
-	const char **names;	/* lists like "ipc,cache:u" */
-	size_t nr_names;
-	const char **specs;
-	size_t nr_specs;
-};
-
 struct metric {
 	char *name;		/* with the modifier of its events, like "ipc:u" */
 	const char *units;
 	const char *description;
-	char *next;		/* for a node of the top-down tree, what -M looks deeper; or NULL */
+	const char *next;	/* for a node of the top-down tree, the -M that looks deeper; or "" */
+	bool is_uniform;	/* all core types have the same formula */
 	size_t nr_types;
 	struct binding *by_type;
 };
@@ -36,8 +25,7 @@ struct metrics {
 	size_t nr;
 	/* Every array of figures has this many: the sampled events, then those of spans alone. */
 	size_t nr_events;
-	size_t nr_types;
-	struct catalog *catalogs;
+	struct catalogs catalogs;
 };
 
 struct metric_value {
@@ -60,6 +48,8 @@ void metrics_free(struct metrics *metrics);
  */
 struct metric_value metric_evaluate(const struct metric *metric, size_t core_type,
 				    const struct figure *by_event);
+/* Whether the capture has all of its events, for some core type. */
+bool metric_has_inputs(const struct metric *metric);
 /* Like "1.25", "~0.031" or "n/a". */
 struct short_text as_metric(struct metric_value value);
 

@@ -42,7 +42,7 @@ static int select_defaults(struct pmupipe_device *device, struct pmupipe_selecti
 /* Tries each event beside those that have fitted so far, and exits. */
 static void refuse_surplus(struct pmupipe_device *device, struct pmupipe_selection selection)
 {
-	char events[PMUPIPE_MAX_EVENTS * PMUPIPE_EVENT_NAME_BYTES], *end = events;
+	char events[PMUPIPE_MAX_EVENTS * PMUPIPE_EVENT_TEXT_BYTES], *end = events;
 	struct pmupipe_event_list list;
 	struct pmupipe_error error;
 	unsigned int nr_fit = 0;
@@ -50,8 +50,9 @@ static void refuse_surplus(struct pmupipe_device *device, struct pmupipe_selecti
 	pmupipe_event_list_parse(&list, selection.events, &error);
 	selection.events = events;
 	for (unsigned int i = 0; i < list.nr; i++) {
-		int length = sprintf(end, "%s%s", nr_fit ? "," : "", list.events[i].name);
+		int length = sprintf(end, "%s", nr_fit ? "," : "");
 
+		length += pmupipe_event_spell(end + length, &list.events[i]);
 		if (!pmupipe_device_select(device, &selection)) {
 			end += length;
 			nr_fit++;

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "device/cpus.h"
 #include "device/events.h"
+#include "event_plan.h"
 #include "settings.h"
 #include "util/memory.h"
 #include "util/options.h"
@@ -31,6 +32,8 @@ static const struct syntax syntax = {
 	"  -e, --event EVENTS   like cycles,instructions:u,l1d_cache_refill,r11\n"
 	"                       (a few that this machine can count)\n"
 	"                       too many take turns, in which {a,b} count together\n"
+	"  -M, --metrics NAMES  the events of these, like ipc,cache,branch,topdown\n"
+	"  --spec FILE          Arm's JSON file with this core's own events and metrics\n"
 	"  --no-multiplex       refuse more events than counters, rather than estimate\n"
 	"  --period TIME        from 10us to 10s (1ms)\n"
 	"  -F, --freq HZ        the period, as samples per second\n"
@@ -46,9 +49,11 @@ static const struct syntax syntax = {
 	"  --span-counters WAY  auto, direct, module or none (auto)\n"
 	"  --socket PATH        where libpmupipe clients find us ($PMUPIPE_SOCKET)\n"
 	"  --no-io-uring        write with write()\n",
-	"+:hae:F:C:p:o:",
+	"+:hae:M:F:C:p:o:",
 	(const struct option[]) {
 		{ "event", required_argument, NULL, 'e' },
+		{ "metrics", required_argument, NULL, 'M' },
+		{ "spec", required_argument, NULL, OPT_SPEC },
 		{ "period", required_argument, NULL, OPT_PERIOD },
 		{ "freq", required_argument, NULL, 'F' },
 		{ "cpu", required_argument, NULL, 'C' },
@@ -69,12 +74,9 @@ static const struct syntax syntax = {
 
 void record_settings_add_events(struct record_settings *settings, const char *more)
 {
-	char *earlier = settings->events;
-
 	if (!*more)
 		errx(EXIT_USAGE, "-e needs an event, like cycles: 'pmupipe list' shows the names");
-	settings->events = format("%s%s%s", earlier ?: "", earlier ? "," : "", more);
-	free(earlier);
+	extend_list(&settings->events, more);
 }
 
 static unsigned int parse_span_ways(const char *name)
@@ -135,11 +137,14 @@ static void set_option(struct record_settings *settings, int option)
 	case OPT_NO_IO_URING:
 		settings->no_io_uring = true;
 		break;
+	default:
+		metric_options_take(&settings->metrics, option, optarg);
 	}
 }
 
-void record_settings_check(const struct record_settings *settings)
+void record_settings_check(struct record_settings *settings)
 {
+	bool has_specs = metric_options_have_specs(&settings->metrics);
 	struct pmupipe_event_list events;
 	struct pmupipe_error error;
 	struct pmupipe_cpus cpus;
@@ -148,7 +153,8 @@ void record_settings_check(const struct record_settings *settings)
 		errx(EXIT_USAGE, "-p and a command exclude each other: choose one");
 	if (settings->no_pmu && settings->cpus)
 		errx(EXIT_USAGE, "--no-pmu samples no CPU: leave out -C");
-	if (settings->no_pmu && settings->events && !(settings->span_ways & PMUPIPE_WAY_DIRECT))
+	if (settings->no_pmu && (settings->events || settings->metrics.names) &&
+	    !(settings->span_ways & PMUPIPE_WAY_DIRECT))
 		errx(EXIT_USAGE,
 		     "with --no-pmu, spans can only count directly: leave out --span-counters");
 	if (settings->period_ns < PMUPIPE_PERIOD_MIN_NS ||
@@ -159,12 +165,23 @@ void record_settings_check(const struct record_settings *settings)
 	if (settings->buffer_bytes > PMUPIPE_RING_MAX_BYTES)
 		errx(EXIT_USAGE, "a buffer of %s is too large: choose at most 256M",
 		     as_size(settings->buffer_bytes).text);
-	if (pmupipe_event_list_parse(&events, settings->events, &error))
+	if (!has_specs && pmupipe_event_list_parse(&events, settings->events, &error))
 		errx(EXIT_USAGE, "%s", error.text);
 	/* Which CPUs there are is for the device to say. */
 	if (settings->cpus &&
 	    pmupipe_cpus_parse(&cpus, settings->cpus, PMUPIPE_MAX_CPUS, &error) == -EINVAL)
 		errx(EXIT_USAGE, "%s", error.text);
+	if (has_specs || settings->metrics.names)
+		event_plan_make(settings);
+}
+
+void record_settings_free(struct record_settings *settings)
+{
+	for (size_t i = 0; i < settings->nr_metric_notes; i++)
+		free(settings->metric_notes[i]);
+	free(settings->metric_notes);
+	metric_options_free(&settings->metrics);
+	free(settings->events);
 }
 
 void record_settings_parse(struct record_settings *settings, int argc, char **argv)

@@ -7,8 +7,13 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "metrics/sources.h"
+
 struct record_settings {
 	char *events;		/* NULL for the default */
+	struct metric_options metrics;
+	char **metric_notes;
+	size_t nr_metric_notes;
 	const char *cpus;	/* NULL for all */
 	uint64_t period_ns;
 	uint64_t buffer_bytes;	/* 0 for the default */
@@ -24,10 +29,11 @@ struct record_settings {
 	bool no_threads;
 };
 
-/* Refuses whatever is wrong on any machine. */
+/* Refuses whatever is wrong on any machine, and turns metrics into events. */
 void record_settings_parse(struct record_settings *settings, int argc, char **argv);
 /* Its steps, for another command that takes some of these options. */
 void record_settings_add_events(struct record_settings *settings, const char *more);
-void record_settings_check(const struct record_settings *settings);
+void record_settings_check(struct record_settings *settings);
+void record_settings_free(struct record_settings *settings);
 
 #endif

@@ -26,9 +26,6 @@ static void print_notes(const struct cpu_total *sum)
 {
 	if (sum->lost || sum->missed)
 		puts("Lost (ring full) and missed (late) ticks cost resolution, never counts.");
-	if (sum->throttled)
-		printf("%s ticks were skipped so as not to starve a CPU: use a longer period.\n",
-		       as_count(sum->throttled).text);
 }
 
 void report_print_cpus(const struct report *report)

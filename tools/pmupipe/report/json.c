@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <math.h>
+
 #include "json.h"
 
 static json_t *describe_command(const struct description *description)
@@ -12,7 +14,7 @@ static json_t *describe_command(const struct description *description)
 	return words;
 }
 
-void json_begin_figures(json_t *object)
+static void json_begin_figures(json_t *object)
 {
 	json_object_set_new(object, "estimated", json_false());
 	json_object_set_new(object, "totals", json_object());
@@ -21,7 +23,7 @@ void json_begin_figures(json_t *object)
 	json_object_set_new(object, "scaled_coverage", json_object());
 }
 
-void json_add_figure(json_t *object, const char *event, struct figure figure)
+static void json_add_figure(json_t *object, const char *event, struct figure figure)
 {
 	json_object_set_new(json_object_get(object, "totals"), event,
 			    figure.counted ? json_count(figure.total) : json_null());
@@ -35,8 +37,57 @@ void json_add_figure(json_t *object, const char *event, struct figure figure)
 		json_object_set_new(object, "estimated", json_true());
 }
 
-static json_t *describe_cpu(const struct description *description, const struct cpu_total *total)
+void json_add_row(json_t *object, const struct report *report, struct row row, size_t nr_events)
 {
+	json_t *metrics = json_object();
+
+	json_begin_figures(object);
+	for (size_t i = 0; i < nr_events; i++)
+		json_add_figure(object, report->flat_spans.events[i].name, row.figures[i]);
+	if (row.interpolated)
+		json_object_set_new(object, "estimated", json_true());
+	for (size_t i = 0; i < report->metrics.nr; i++) {
+		double value = row_metric(row, &report->metrics.all[i]).value;
+
+		json_object_set_new(metrics, report->metrics.all[i].name,
+				    isnan(value) ? json_null() : json_real(value));
+	}
+	json_object_set_new(object, "metrics", metrics);
+	free(row.figures);
+}
+
+static json_t *describe_metrics(const struct metrics *metrics)
+{
+	json_t *all = json_array();
+
+	for (const struct metric *one = metrics->all; one < metrics->all + metrics->nr; one++)
+		json_array_append_new(all, json_pack("{s:s,s:s,s:s}", "name", one->name, "units",
+						     one->units, "description", one->description));
+	return all;
+}
+
+static json_t *describe_core_types(const struct report *report)
+{
+	json_t *types = json_array(), *type;
+
+	for (size_t i = 0; i < report->description->nr_cores; i++) {
+		const struct capture_cores *cores = &report->description->cores[i];
+		uint64_t time_ns = core_type_time_ns(report, i);
+
+		if (!time_ns)
+			continue;
+		type = checked(json_pack("{s:s,s:s,s:o,s:o}", "pmu", cores->pmu,
+					 "cpus", cores->cpu_list, "midr", json_count(cores->midr),
+					 "time_ns", json_count(time_ns)));
+		json_add_row(type, report, row_of_core_type(report, i), report->description->nr_events);
+		json_array_append_new(types, type);
+	}
+	return types;
+}
+
+static json_t *describe_cpu(const struct report *report, const struct cpu_total *total)
+{
+	const struct description *description = report->description;
 	json_t *cpu = checked(json_pack("{s:i,s:s?,s:o,s:o,s:o,s:o,s:o}",
 					"cpu", total->cpu,
 					"pmu", description_pmu(description, total->cpu),
@@ -46,10 +97,7 @@ static json_t *describe_cpu(const struct description *description, const struct 
 					"throttled", json_count(total->throttled),
 					"time_ns", json_count(total->sampled_ns)));
 
-	json_begin_figures(cpu);
-	for (size_t i = 0; i < description->nr_events; i++)
-		json_add_figure(cpu, description->events[i].name,
-				event_total_figure(&total->events[i], total->sampled_ns));
+	json_add_row(cpu, report, row_of_cpu(report, total), description->nr_events);
 	return cpu;
 }
 
@@ -58,11 +106,11 @@ static json_t *describe_cpus(const struct report *report)
 	json_t *cpus = json_array();
 
 	for_each_cpu_total(total, &report->cpus)
-		json_array_append_new(cpus, describe_cpu(report->description, total));
+		json_array_append_new(cpus, describe_cpu(report, total));
 	return cpus;
 }
 
-void report_print_json(const struct report *report)
+json_t *describe_report(const struct report *report)
 {
 	const struct cpu_totals *cpus = &report->cpus;
 	bool one_period = cpus->max_period_ns && cpus->min_period_ns == cpus->max_period_ns;
@@ -76,12 +124,22 @@ void report_print_json(const struct report *report)
 				 "period_ns", one_period ? json_count(cpus->max_period_ns) : json_null(),
 				 "cpus", describe_cpus(report),
 				 "clients", describe_clients(report),
-				 "spans", describe_spans(&report->flat_spans),
-				 "span_tree", describe_spans(&report->activity.spans),
+				 "spans", describe_spans(report, &report->flat_spans),
+				 "span_tree", describe_spans(report, &report->activity.spans),
 				 "span_counters", describe_span_ways(&report->activity.spans),
 				 "counters", describe_counters(report)));
 	json_object_set_new(root, "suspect_events", describe_suspects(report));
+	json_object_set_new(root, "core_types", describe_core_types(report));
+	json_object_set_new(root, "metrics", describe_metrics(&report->metrics));
+	json_object_set_new(root, "findings", describe_findings(report));
 	describe_threads(root, report);
+	return root;
+}
+
+void report_print_json(const struct report *report)
+{
+	json_t *root = describe_report(report);
+
 	json_dumpf(root, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
 	putchar('\n');
 	json_decref(root);

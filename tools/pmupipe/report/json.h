@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "report.h"
+#include "rows.h"
 #include "util/memory.h"
 
 static inline json_t *json_count(uint64_t value)
@@ -13,16 +13,19 @@ static inline json_t *json_count(uint64_t value)
 	return value <= INT64_MAX ? json_integer((json_int_t)value) : json_real((double)value);
 }
 
-/* Gives @object the keys of its events, which json_add_figure() then fills. */
-void json_begin_figures(json_t *object);
-void json_add_figure(json_t *object, const char *event, struct figure figure);
+/* Gives @object the keys of the first @nr_events and of the metrics. Takes over @row. */
+void json_add_row(json_t *object, const struct report *report, struct row row, size_t nr_events);
+json_t *describe_name(const struct thread *thread);
+json_t *describe_findings(const struct report *report);
+/* All that --json prints. */
+json_t *describe_report(const struct report *report);
 
 /* Adds "threads" and the keys that go with it. */
 void describe_threads(json_t *root, const struct report *report);
 json_t *describe_clients(const struct report *report);
 json_t *describe_counters(const struct report *report);
 json_t *describe_suspects(const struct report *report);
-json_t *describe_spans(const struct span_tree *spans);
+json_t *describe_spans(const struct report *report, const struct span_tree *spans);
 json_t *describe_span_ways(const struct span_tree *spans);
 
 #endif

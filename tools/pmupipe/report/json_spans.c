@@ -19,23 +19,20 @@ static json_t *total_of(struct figure figure)
 
 static void add_figures(json_t *span, const struct span_tree *spans, const struct span_node *node)
 {
-	json_begin_figures(span);
 	for (size_t i = 0; i < spans->nr_events; i++) {
 		struct figure process = span_figure(spans, node, i, SPAN_PROCESS);
 		const char *event = spans->events[i].name;
 		enum span_view view = own_view(node, i);
 
-		json_add_figure(span, event, span_figure(spans, node, i, view));
 		set_figure(span, "self_totals", event,
 			   total_of(span_figure(spans, node, i, self_view(view))));
 		set_figure(span, "process_estimates", event, total_of(process));
 		set_figure(span, "process_coverage", event, json_real(figure_coverage(process)));
-		if (view == SPAN_PROCESS && process.counted)
-			json_object_set_new(span, "estimated", json_true());
 	}
 }
 
-static json_t *describe_span(const struct span_tree *spans, const struct span_node *node)
+static json_t *describe_span(const struct report *report, const struct span_tree *spans,
+			     const struct span_node *node)
 {
 	const struct span_total *total = &node->total;
 	double ipc = span_ipc(spans, node);
@@ -56,16 +53,17 @@ static json_t *describe_span(const struct span_tree *spans, const struct span_no
 				 "ipc", isnan(ipc) ? json_null() : json_real(ipc),
 				 "too_short", span_is_too_short(node),
 				 "self_totals", "process_estimates", "process_coverage"));
+	json_add_row(span, report, row_of_span(report, spans, node), spans->nr_events);
 	add_figures(span, spans, node);
 	return span;
 }
 
-json_t *describe_spans(const struct span_tree *spans)
+json_t *describe_spans(const struct report *report, const struct span_tree *spans)
 {
 	json_t *rows = json_array();
 
 	for_each_span_node(node, spans)
-		json_array_append_new(rows, describe_span(spans, node));
+		json_array_append_new(rows, describe_span(report, spans, node));
 	return rows;
 }
 

@@ -4,24 +4,39 @@
 
 #include "analysis/activity.h"
 #include "analysis/cpu_totals.h"
+#include "analysis/profile.h"
 #include "analysis/thread_totals.h"
+#include "findings/findings.h"
+#include "metrics/metrics.h"
 
 /* All that one pass over a capture yields. */
 struct report {
 	struct capture *capture;
 	const struct description *description;
+	const struct filter *filter;
+	uint64_t origin_ns;	/* raw: the moment that users know as 0 */
+	size_t core_type;	/* of all its CPUs, or ANY_CORE_TYPE */
+	struct metrics metrics;
 	struct cpu_totals cpus;
+	struct profile profile;
 	struct thread_totals threads;
 	struct activity activity;
 	struct span_tree flat_spans;
-	bool flat;	/* the text shows those */
+	struct stalls stalls;
+	struct findings findings;
+	bool flat;	/* the text shows the flat spans */
+	bool all;	/* and leaves nothing out */
 };
 
 void report_load(struct report *report, struct capture *capture);
+/* @filter has been prepared, and outlives the report. */
+void report_load_with(struct report *report, struct capture *capture, const struct filter *filter,
+		      const struct metric_options *metrics);
 void report_free(struct report *report);
 
 void report_print_json(const struct report *report);
-void report_print_text(const struct report *report);
+/* Drops the spans that it does not show. */
+void report_print_text(struct report *report);
 
 /* The parts of the text. */
 void report_print_summary(const struct report *report);
@@ -31,10 +46,17 @@ void report_print_spans(const struct report *report);
 void report_print_counters(const struct report *report);
 void report_print_cpus(const struct report *report);
 void report_print_threads(const struct report *report);
-void report_print_slices(const struct report *report);
+void report_print_plots(const struct report *report);
+void report_print_metrics(const struct report *report);
+void report_print_findings(const struct report *report);
 
 /* A line of the summary. Takes over @text, and cuts it to fit. */
 void report_print_line(const char *label, char *text);
+static inline const struct span_tree *report_shown_spans(const struct report *report)
+{
+	return report->flat ? &report->flat_spans : &report->activity.spans;
+}
+
 /* NULL if it is not known. */
 const char *report_clock_name(const struct report *report, const struct client *client);
 

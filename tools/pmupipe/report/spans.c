@@ -188,11 +188,10 @@ static void print_notes(const struct notes *notes)
 
 void report_print_spans(const struct report *report)
 {
-	const struct span_tree *spans = report->flat ? &report->flat_spans :
-						       &report->activity.spans;
+	const struct span_tree *spans = report_shown_spans(report);
 	struct notes notes = {};
 
-	if (!spans->nr_nodes)
+	if (!spans->root.first_child)
 		return;
 
 	print_times(spans, &notes);

@@ -10,15 +10,9 @@
 
 void report_print_line(const char *label, char *text)
 {
-	const size_t room = TABLE_WIDTH - LABEL_WIDTH;
-	char *safe = for_terminal(text);
-	size_t length = strlen(safe);
-	bool cut = text_width(safe) > room;
+	char *safe = cut_to_width(for_terminal(text), TABLE_WIDTH - LABEL_WIDTH);
 
-	if (cut)
-		for (length = room - strlen("..."); (safe[length] & 0xc0) == 0x80; length--)
-			;
-	printf("%-*s%.*s%s\n", LABEL_WIDTH, label, (int)length, safe, cut ? "..." : "");
+	printf("%-*s%s\n", LABEL_WIDTH, label, safe);
 	free(safe);
 	free(text);
 }
@@ -71,6 +65,19 @@ static void print_sampling(const struct cpu_totals *cpus)
 						    as_duration(cpus->max_period_ns).text));
 }
 
+static void print_filter(const struct filter *filter)
+{
+	if (filter->time)
+		report_print_line("Only", format("time %s", filter->time));
+	if (filter->cpu_list)
+		report_print_line("Only", format("CPUs %s; spans are of all", filter->cpu_list));
+	if (filter->thread)
+		report_print_line("Only", format("threads %s; the CPUs' totals are of all",
+						 filter->thread));
+	if (filter->span)
+		report_print_line("Only", format("spans %s", filter->span));
+}
+
 void report_print_summary(const struct report *report)
 {
 	const struct description *description = report->description;
@@ -83,6 +90,7 @@ void report_print_summary(const struct report *report)
 							   description->cores[i].pmu,
 							   description->cores[i].midr));
 	print_sampling(&report->cpus);
+	print_filter(report->filter);
 	report_print_clients(report);
 	report_print_suspects(report);
 	if (capture_truncated(report->capture))

@@ -14,6 +14,7 @@ struct thread_table {
 	const struct description *description;
 	struct ipc_events ipc;
 	struct marks marks;
+	bool all;
 };
 
 static void add_counts(struct thread_table *rows, const struct work *work)
@@ -66,7 +67,7 @@ static void add_threads(struct thread_table *rows, const struct process *process
 	for (size_t i = 0; i < process->nr_threads; i++) {
 		const struct thread *thread = process->threads[i];
 
-		if (i < MAX_THREADS)
+		if (i < MAX_THREADS || rows->all)
 			add_work(rows, 1, label_of(thread, thread->key.id), &thread->work, true);
 		else
 			work_add(rows->description, &rest, &thread->work);
@@ -86,7 +87,7 @@ static void add_processes(struct thread_table *rows, const struct thread_totals 
 	for (size_t i = 0; (process = busy_process(totals, i)); i++) {
 		if (totals->target_pid && !process->in_target)
 			continue;
-		if (++nr > MAX_PROCESSES) {
+		if (++nr > MAX_PROCESSES && !rows->all) {
 			work_add(rows->description, &rest, &process->work);
 			continue;
 		}
@@ -125,6 +126,7 @@ void report_print_threads(const struct report *report)
 	const struct thread_totals *totals = &report->threads;
 	struct thread_table rows = {
 		.description = description,
+		.all = report->all,
 		.ipc = find_ipc_events(description->events, description->nr_events),
 	};
 

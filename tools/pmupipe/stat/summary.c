@@ -6,17 +6,22 @@
 #include "summary.h"
 #include "util/memory.h"
 
-void summary_init(struct summary *summary, const struct description *description)
+void summary_init(struct summary *summary, const struct description *description,
+		  const struct metric_options *options)
 {
 	*summary = (struct summary) {
 		.description = description,
 		.events = zeroed(description->nr_events, sizeof(*summary->events)),
 		.sums = zeroed(description->nr_events, sizeof(*summary->sums)),
 	};
+	if (options->names)
+		metrics_load(&summary->metrics, description, description->events,
+			     description->nr_events, options);
 }
 
 void summary_free(struct summary *summary)
 {
+	metrics_free(&summary->metrics);
 	free(summary->events);
 	free(summary->sums);
 }
@@ -105,6 +110,18 @@ static void add_ipc(struct table *table, const struct summary *summary)
 	end_row(table);
 }
 
+static void add_metrics(struct table *table, const struct summary *summary)
+{
+	for (size_t i = 0; i < summary->metrics.nr; i++) {
+		const struct metric *metric = &summary->metrics.all[i];
+
+		table_cell(table, "%s", metric->name);
+		table_cell(table, "%s",
+			   as_metric(metric_evaluate(metric, ANY_CORE_TYPE, summary->sums)).text);
+		end_row(table);
+	}
+}
+
 static void print_suspects(const struct summary *summary)
 {
 	for (size_t i = 0; i < summary->description->nr_events; i++) {
@@ -136,7 +153,10 @@ void summary_print(const struct summary *summary)
 	}
 
 	add_events(&table, &marks, summary);
-	add_ipc(&table, summary);
+	if (summary->metrics.nr)
+		add_metrics(&table, summary);
+	else
+		add_ipc(&table, summary);
 	table_cell(&table, "switches");
 	add_spread(&table, &summary->switches, "", as_count);
 	table_cell(&table, "migrations");

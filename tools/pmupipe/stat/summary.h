@@ -4,6 +4,7 @@
 #define STAT_SUMMARY_H
 
 #include "analysis/thread_totals.h"
+#include "metrics/metrics.h"
 
 struct spread {
 	unsigned int nr;
@@ -15,6 +16,7 @@ struct spread {
 
 struct summary {
 	const struct description *description;
+	struct metrics metrics;
 	unsigned int nr_runs;
 	struct spread elapsed_ns;
 	struct spread cpu_ns;
@@ -26,7 +28,8 @@ struct summary {
 	uint64_t unattributed_ns;
 };
 
-void summary_init(struct summary *summary, const struct description *description);
+void summary_init(struct summary *summary, const struct description *description,
+		  const struct metric_options *options);
 void summary_free(struct summary *summary);
 void summary_add(struct summary *summary, const struct thread_totals *run, uint64_t elapsed_ns);
 void summary_print(const struct summary *summary);

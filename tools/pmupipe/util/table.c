@@ -4,9 +4,13 @@
 
 #include "memory.h"
 #include "table.h"
+#include "terminal.h"
 #include "text.h"
 
-#define GUTTER	2
+#define GUTTER		2
+/* So that the first column and any other fit side by side. */
+#define MAX_LABEL_WIDTH	38
+#define MAX_CELL_WIDTH	(TABLE_WIDTH - GUTTER - MAX_LABEL_WIDTH)
 
 void table_column(struct table *table, enum alignment alignment, const char *title)
 {
@@ -26,6 +30,8 @@ void table_cell(struct table *table, const char *pattern, ...)
 	va_end(arguments);
 	cell = for_terminal(checked(length < 0 ? NULL : raw));
 	free(raw);
+	if (!table->cuts_last_column || column == table->columns)
+		cut_to_width(cell, column == table->columns ? MAX_LABEL_WIDTH : MAX_CELL_WIDTH);
 
 	column->width = MAX(column->width, text_width(cell));
 	*append(table->cells, table->nr_cells) = cell;
@@ -50,17 +56,31 @@ static void print_block(const struct table *table, size_t first, size_t end)
 	for (size_t row = 0; row < table->nr_cells; row += table->nr_columns) {
 		size_t owed = 0;
 
+		fputs(style(row ? STYLE_NONE : STYLE_BOLD), stdout);
 		print_cell(&table->columns[0], table->cells[row], &owed);
 		for (size_t i = first; i < end; i++)
 			print_cell(&table->columns[i], table->cells[row + i], &owed);
-		putchar('\n');
+		puts(style(row ? STYLE_NONE : STYLE_END));
 	}
+}
+
+static void cut_last_column(struct table *table)
+{
+	size_t last = table->nr_columns - 1, room = TABLE_WIDTH;
+
+	for (size_t i = 0; i < last; i++)
+		room -= table->columns[i].width + GUTTER;
+	table->columns[last].width = MIN(table->columns[last].width, room);
+	for (size_t i = last; i < table->nr_cells; i += table->nr_columns)
+		cut_to_width(table->cells[i], room);
 }
 
 void table_print(struct table *table)
 {
 	size_t first = 1, end;
 
+	if (table->cuts_last_column)
+		cut_last_column(table);
 	do {
 		size_t width = table->columns[0].width;
 
@@ -70,7 +90,7 @@ void table_print(struct table *table)
 				break;
 		}
 		if (end < table->nr_columns && table->columns[end].stays_with_previous)
-			end += end > first + 1 ? -1 : 1;
+			end -= end > first + 1;
 		if (first > 1)
 			putchar('\n');
 		print_block(table, first, end);

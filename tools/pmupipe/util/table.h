@@ -22,6 +22,7 @@ struct table {
 	size_t nr_columns;
 	char **cells;
 	size_t nr_cells;
+	bool cuts_last_column;	/* rather than move it below */
 };
 
 void table_column(struct table *table, enum alignment alignment, const char *title);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
 #include <jansson.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "memory.h"
 #include "text.h"
@@ -40,6 +42,14 @@ struct short_text as_rounded(double value)
 struct short_text as_duration(uint64_t ns)
 {
 	return scaled((double)ns, 1000, 4, (const char *[]) { " ns", " us", " ms", " s", NULL });
+}
+
+struct short_text as_moment(uint64_t ns)
+{
+	struct short_text result;
+
+	snprintf(result.text, sizeof(result.text), "%.*f s", ns ? 6 : 0, (double)ns / 1e9);
+	return result;
 }
 
 struct short_text as_size(uint64_t bytes)
@@ -102,13 +112,45 @@ char *for_terminal(const char *bytes)
 	return copy;
 }
 
+/* Steps over one character. One that the locale does not know may be wide. */
+static size_t take_width(const char **utf8)
+{
+	mbstate_t state = {};
+	wchar_t letter;
+	int width = mbrtowc(&letter, *utf8, MB_LEN_MAX, &state) <= MB_LEN_MAX ? wcwidth(letter) : -1;
+
+	for (++*utf8; (**utf8 & 0xc0) == 0x80; ++*utf8)
+		;
+	return width < 0 ? 2 : width;
+}
+
 size_t text_width(const char *utf8)
 {
 	size_t width = 0;
 
-	for (; *utf8; utf8++)
-		width += (*utf8 & 0xc0) != 0x80;
+	while (*utf8)
+		width += take_width(&utf8);
 	return width;
+}
+
+char *cut_to_width(char *utf8, size_t width)
+{
+	const char *at = utf8, *end = utf8;
+
+	if (text_width(utf8) <= width)
+		return utf8;
+	for (size_t used = strlen("..."); used <= width; used += take_width(&at))
+		end = at;
+	strcpy(utf8 + (end - utf8), "...");
+	return utf8;
+}
+
+void extend_list(char **list, const char *more)
+{
+	char *earlier = *list;
+
+	*list = format("%s%s%s", earlier ?: "", earlier ? "," : "", more);
+	free(earlier);
 }
 
 void put_csv_field(FILE *out, const char *utf8)

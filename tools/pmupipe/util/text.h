@@ -14,13 +14,19 @@ struct short_text {
 struct short_text as_count(uint64_t count);	/* 1,234,567 */
 struct short_text as_rounded(double value);	/* 1.23M */
 struct short_text as_duration(uint64_t ns);	/* 1.5 ms */
+struct short_text as_moment(uint64_t ns);	/* 12.001500 s: fine enough to find it again */
 struct short_text as_size(uint64_t bytes);	/* 1.2 MiB */
 
 /* These return a copy, in which what does not belong is spelt like \x1b. */
 char *valid_utf8(const char *bytes);
 char *for_terminal(const char *bytes);
 
+/* In a terminal's columns. */
 size_t text_width(const char *utf8);
+/* Shortens @utf8 in place, to end in "...", if it is wider than that. Returns it. */
+char *cut_to_width(char *utf8, size_t width);
+/* Adds to an allocated list like "a,b", which starts as NULL. */
+void extend_list(char **list, const char *more);
 void put_csv_field(FILE *out, const char *utf8);
 /* A comma, and the field "PREFIX:NAME". */
 void put_csv_column(FILE *out, const char *prefix, const char *name);

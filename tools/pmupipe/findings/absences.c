@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+#include <sys/param.h>
+
+#include "absences.h"
+#include "util/tree.h"
+
+#define MAX_WAITING	(512 << 10)
+#define HISTORY		8
+
+struct change {
+	uint64_t time_ns;	/* first, as the key */
+	struct thread *thread;
+	uint32_t migrations;
+	uint16_t cpu;
+	uint8_t departure;
+	bool after_blindness;	/* or into it: the capture does not say who ran */
+};
+
+struct cpu_history {
+	/* As runs arrive. */
+	uint64_t end_ns;
+	bool is_blind;
+	/* As changes are settled: the latest first. */
+	uint64_t blind_until_ns;
+	struct change recent[HISTORY];
+};
+
+void absences_init(struct absences *absences, struct stalls *stalls)
+{
+	*absences = (struct absences) {
+		stalls, zeroed(PMUPIPE_MAX_CPUS, sizeof(struct cpu_history *)),
+	};
+}
+
+static const struct thread *longest_since(const struct cpu_history *cpu, uint64_t since_ns,
+					  uint64_t until_ns)
+{
+	const struct thread *longest = NULL;
+	uint64_t longest_ns = 0;
+
+	for (size_t i = 0; i < HISTORY && cpu->recent[i].time_ns >= since_ns; i++) {
+		if (until_ns - cpu->recent[i].time_ns > longest_ns) {
+			longest_ns = until_ns - cpu->recent[i].time_ns;
+			longest = cpu->recent[i].thread;
+		}
+		until_ns = cpu->recent[i].time_ns;
+	}
+	return longest;
+}
+
+static void end_absence(struct absences *absences, const struct change *back)
+{
+	const struct absence *away = &back->thread->absence;
+	const struct cpu_history *left = absences->by_cpu[away->cpu];
+	struct stall stall = {
+		back->thread, NULL, STALL_PREEMPTED, away->cpu, away->since_ns,
+		back->time_ns - away->since_ns,
+	};
+
+	if (away->departure == PMUPIPE_DEPARTURE_FUTEX)
+		stall.cause = STALL_LOCK;
+	else if (away->departure == PMUPIPE_DEPARTURE_BLOCKED)
+		stall.cause = STALL_BLOCKED;
+	else if (away->departure != PMUPIPE_DEPARTURE_PREEMPTED)
+		return;
+	/* It may have run unseen: on a CPU that was not sampled, or while switches were lost. */
+	if (back->migrations - away->migrations != (back->cpu != away->cpu) ||
+	    MAX(left->blind_until_ns, absences->by_cpu[back->cpu]->blind_until_ns) >= away->since_ns)
+		return;
+	stall.other = longest_since(left, away->since_ns, back->time_ns);
+	stalls_add(absences->stalls, stall);
+}
+
+static void settle(struct absences *absences, const struct change *change)
+{
+	struct cpu_history *cpu = absences->by_cpu[change->cpu];
+	struct thread *leaving = cpu->recent->thread;
+	bool in_order = change->time_ns >= absences->settled_ns;
+
+	if (change->after_blindness || !in_order)
+		cpu->blind_until_ns = MAX(change->time_ns, absences->settled_ns);
+	else if (leaving)
+		leaving->absence = (struct absence) {
+			change->time_ns, cpu->recent->migrations, change->cpu, change->departure,
+		};
+	if (change->thread && change->thread->absence.departure) {
+		if (in_order)
+			end_absence(absences, change);
+		change->thread->absence.departure = PMUPIPE_DEPARTURE_NONE;
+	}
+	memmove(cpu->recent + 1, cpu->recent, sizeof(cpu->recent) - sizeof(*cpu->recent));
+	*cpu->recent = *change;
+	absences->settled_ns = MAX(absences->settled_ns, change->time_ns);
+}
+
+static void settle_oldest(struct absences *absences, size_t nr)
+{
+	if (!nr)
+		return;
+	qsort(absences->waiting, absences->nr_waiting, sizeof(*absences->waiting), compare_keys);
+	for (size_t i = 0; i < nr; i++)
+		settle(absences, &absences->waiting[i]);
+	absences->nr_waiting -= nr;
+	memmove(absences->waiting, absences->waiting + nr,
+		absences->nr_waiting * sizeof(*absences->waiting));
+}
+
+void absences_add(struct absences *absences, const struct run *run, struct thread *thread)
+{
+	struct cpu_history *cpu = absences->by_cpu[run->cpu] ?: zeroed(1, sizeof(*cpu));
+	bool is_blind = run->owner == RUN_UNATTRIBUTED, has_hole = run->start_ns != cpu->end_ns;
+
+	absences->by_cpu[run->cpu] = cpu;
+	if (run->switched_in || has_hole) {
+		*append(absences->waiting, absences->nr_waiting) = (struct change) {
+			run->start_ns, thread, run->migrations, run->cpu, run->departure,
+			is_blind || cpu->is_blind || has_hole,
+		};
+		if (absences->nr_waiting == MAX_WAITING)
+			settle_oldest(absences, MAX_WAITING / 2);
+	}
+	cpu->end_ns = run->end_ns;
+	cpu->is_blind = is_blind;
+}
+
+void absences_finish(struct absences *absences)
+{
+	settle_oldest(absences, absences->nr_waiting);
+	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++)
+		free(absences->by_cpu[cpu]);
+	free(absences->by_cpu);
+	free(absences->waiting);
+}

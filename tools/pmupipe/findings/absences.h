@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* Stalls off the CPU: from the switch that takes a thread away to the one that brings it back. */
+#ifndef FINDINGS_ABSENCES_H
+#define FINDINGS_ABSENCES_H
+
+#include "stalls.h"
+
+/* A thread may return on another CPU, so switches wait here until they can be put in order. */
+struct absences {
+	struct stalls *stalls;
+	struct cpu_history **by_cpu;
+	struct change *waiting;
+	size_t nr_waiting;
+	uint64_t settled_ns;
+};
+
+void absences_init(struct absences *absences, struct stalls *stalls);
+void absences_add(struct absences *absences, const struct run *run, struct thread *thread);
+/* After the last run. It frees the rest. */
+void absences_finish(struct absences *absences);
+
+#endif

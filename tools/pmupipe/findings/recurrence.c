@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT
+/* Whether stalls keep a beat. Some beats may be missing, and shorter stalls may lie between. */
+#include <math.h>
+
+#include "stalls.h"
+#include "util/tree.h"
+
+#define MIN_GAPS	5
+#define MAX_BEATS	3	/* in one gap */
+#define TOLERANCE	0.1	/* of the period */
+#define MIN_SHARE	0.75	/* of the gaps, that must fit */
+
+static int compare_starts(const void *a, const void *b)
+{
+	return compare_keys(&((const struct stall *)a)->start_ns,
+			    &((const struct stall *)b)->start_ns);
+}
+
+static uint64_t period_of(uint64_t *gaps, size_t nr)
+{
+	double median, fitting_ns = 0, all_beats = 0, nr_fitting = 0;
+
+	if (nr < MIN_GAPS)
+		return 0;
+	qsort(gaps, nr, sizeof(*gaps), compare_keys);
+	median = (double)gaps[(nr - 1) / 2];
+	for (size_t i = 0; median && i < nr; i++) {
+		double ratio = (double)gaps[i] / median, beats = round(ratio);
+
+		if (beats < 1 || beats > MAX_BEATS || fabs(ratio - beats) > TOLERANCE)
+			continue;
+		fitting_ns += (double)gaps[i];
+		all_beats += beats;
+		nr_fitting++;
+	}
+	/* Few gaps can agree by chance, so they must all. */
+	if (nr_fitting < MIN_SHARE * (double)nr + 1)
+		return 0;
+	return (uint64_t)fmin(round(fitting_ns / all_beats), 0x1p63);
+}
+
+static struct recurrence try_from(const struct stall_group *group, uint64_t least_ns, uint64_t *gaps)
+{
+	struct recurrence result = { .least_ns = least_ns };
+	const struct stall *previous = NULL;
+	size_t nr = 0;
+
+	for (const struct stall *stall = group->kept; stall < group->kept + group->nr_kept; stall++) {
+		if (stall->length_ns < least_ns)
+			continue;
+		if (previous)
+			gaps[nr++] = stall->start_ns - previous->start_ns;
+		else
+			result.first = stall;
+		previous = stall;
+	}
+	result.period_ns = period_of(gaps, nr);
+	return result;
+}
+
+struct recurrence find_recurrence(struct stall_group *group)
+{
+	uint64_t *gaps = zeroed(group->nr_kept, sizeof(*gaps));
+	struct recurrence result = {};
+
+	if (group->nr_kept)
+		qsort(group->kept, group->nr_kept, sizeof(*group->kept), compare_starts);
+	for (uint64_t least_ns = MIN_STALL_NS;
+	     !result.period_ns && least_ns <= group->longest.length_ns && least_ns < INT64_MAX;
+	     least_ns += least_ns / 3)
+		result = try_from(group, least_ns, gaps);
+	free(gaps);
+	return result;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* What standard output may be given beyond plain text, and paragraphs that fit it. */
+#ifndef UTIL_TERMINAL_H
+#define UTIL_TERMINAL_H
+
+#include <stdbool.h>
+
+enum style { STYLE_NONE, STYLE_BOLD, STYLE_ALERT, STYLE_END };
+
+/* Its escape code, or "" for a pipe, a dumb terminal or NO_COLOR. */
+const char *style(enum style which);
+bool terminal_has_utf8(void);
+/* Prints @label, and @text from column @indent on, in as many lines as it takes. */
+void print_paragraph(const char *label, int indent, const char *text);
+
+#endif
