@@ -11,6 +11,8 @@ pmupipe-y := $(addprefix kmod/,main.o ioctl.o capture.o selection.o sampler.o \
 	journal.o counters.o ring.o pmu.o tracker.o roster.o tally.o counts_file.o \
 	plan.o rotor.o)
 
+obj-$(PMUPIPE_TEST_MODULES) += selftests/kmod/irq_masker.o
+
 ccflags-y := -I$(src)/uapi -I$(obj)/kmod
 
 # Vendors backport, so a version number says little: compile each probe instead.

@@ -39,9 +39,11 @@ link_module_source = mkdir -p $(1)/kmod && ln -sfr Kbuild uapi $(1) && \
 
 guest-module:
 	@$(call link_module_source,$(OUT)/kmod-$(KERNEL))
+	@mkdir -p $(OUT)/kmod-$(KERNEL)/selftests/kmod
+	@ln -sfr selftests/kmod/*.c $(OUT)/kmod-$(KERNEL)/selftests/kmod
 	@$(call fetch,kernel,kernel-$(KERNEL)) && $(MAKE) -C $$kernel/build \
 		M=$(CURDIR)/$(OUT)/kmod-$(KERNEL) ARCH=arm64 CROSS_COMPILE=$(CROSS) \
-		CC=$(CROSS)gcc modules
+		CC=$(CROSS)gcc PMUPIPE_TEST_MODULES=m modules
 
 module:
 	@test -e $(KDIR)/Makefile || { echo "No kernel headers in $(KDIR). Install" \
@@ -83,7 +85,8 @@ test-other-kernels:
 	@selftests/run-all $(OTHER_TESTS)
 
 bench:
-	@KERNEL=$(KERNEL) tools/bench/run
+	@tools/install-deps bench
+	@tools/bench/host; host=$$?; echo; KERNEL=$(KERNEL) tools/bench/run && exit $$host
 
 fuzz:
 	@selftests/fuzz/run $(FUZZ_SECONDS)
@@ -97,5 +100,5 @@ clean:
 print-kernels:
 	@echo $(KERNELS)
 
-.PHONY: all guest guest-module module load demo test test-matrix test-other-kernels \
-	bench fuzz lint clean print-kernels
+.PHONY: all guest guest-module module load demo test test-matrix \
+	test-other-kernels bench fuzz lint clean print-kernels

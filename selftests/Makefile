@@ -8,6 +8,7 @@
 #   debug/     needs the debug kernel
 #   checkout/  tests the build and the guest tools, from the source tree
 #   fuzz/      libFuzzer targets, for "make fuzz"
+#   kmod/      modules for tests, which Kbuild builds beside ours
 #   lib/       shared code, and programs that the tests run
 
 SUITES := host $(if $(filter guest,$(FOR)),guest icount boards debug)

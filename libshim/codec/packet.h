@@ -69,12 +69,25 @@ static inline bool pmupipe_is_wide(const struct pmupipe_packet *packet)
 /* Takes the next (uid, value) of a sample or a switch whose other fields have been read. */
 static inline bool pmupipe_get_pair(struct pmupipe_packet *sample, uint16_t *uid, uint64_t *value)
 {
-	if (!pmupipe_left(&sample->body))
+	struct pmupipe_reader *body = &sample->body;
+	bool wide = pmupipe_is_wide(sample);
+	size_t bytes = wide ? sizeof(struct pmupipe_pkt_wide_pair) : sizeof(struct pmupipe_pkt_pair);
+	const struct pmupipe_pkt_pair *pair;
+
+	/* Reading a capture is mostly this, so it checks the bounds just once. */
+	if (pmupipe_left(body) < bytes) {
+		pmupipe_get(body, pmupipe_left(body) ? bytes : 0);
 		return false;
-	*uid = pmupipe_get_u16(&sample->body);
-	*value = pmupipe_is_wide(sample) ? pmupipe_get_u64(&sample->body) :
-					   pmupipe_get_u32(&sample->body);
-	return !sample->body.failed;
+	}
+	pair = (const void *)(body->data + body->at);
+	body->at += bytes;
+	*uid = pair->uid;
+	*value = wide ? ((const struct pmupipe_pkt_wide_pair *)pair)->delta : pair->delta;
+	if (__builtin_expect(body->big_endian, 0)) {
+		*uid = be16toh(*uid);
+		*value = wide ? be64toh(*value) : be32toh(*value);
+	}
+	return true;
 }
 
 #endif

@@ -17,6 +17,12 @@ static bool decode_interval(struct pmupipe_ring_decoder *decoder, struct pmupipe
 	       sample->timestamp_ns >= decoder->since_ns;
 }
 
+void pmupipe_ring_skip_to(struct pmupipe_ring_decoder *decoder, uint64_t timestamp_ns)
+{
+	decoder->since_ns = timestamp_ns;
+	pmupipe_turns_restart(&decoder->turns, timestamp_ns);
+}
+
 static bool decode_sample(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
 {
 	struct pmupipe_sample *sample = &item->sample;
@@ -26,8 +32,7 @@ static bool decode_sample(struct pmupipe_ring_decoder *decoder, struct pmupipe_r
 
 	sample->lost = decoder->lost;
 	sample->missed = decoder->missed;
-	decoder->since_ns = sample->timestamp_ns;
-	pmupipe_turns_restart(&decoder->turns, decoder->since_ns);
+	pmupipe_ring_skip_to(decoder, sample->timestamp_ns);
 	decoder->lost = 0;
 	decoder->missed = 0;
 	return true;
@@ -55,10 +60,8 @@ static bool decode_state(struct pmupipe_ring_decoder *decoder, struct pmupipe_ri
 		return false;
 
 	/* Unless the last sample before a CPU went offline was lost, that time is in none. */
-	if (item->why == PMUPIPE_STATE_START || decoder->settled) {
-		decoder->since_ns = item->sample.timestamp_ns;
-		pmupipe_turns_restart(&decoder->turns, decoder->since_ns);
-	}
+	if (item->why == PMUPIPE_STATE_START || decoder->settled)
+		pmupipe_ring_skip_to(decoder, item->sample.timestamp_ns);
 	pmupipe_turns_add_state(&decoder->turns, item->sample.timestamp_ns, item->why, *body);
 	decoder->settled = item->why == PMUPIPE_STATE_OFFLINE &&
 			   decoder->since_ns == item->sample.timestamp_ns;

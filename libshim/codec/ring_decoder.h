@@ -54,5 +54,7 @@ struct pmupipe_ring_item {
 
 /* Fills in the rest of @item from its packet. */
 void pmupipe_ring_decode(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item);
+/* For a caller that has itself read the samples up to then, with no other packet among them. */
+void pmupipe_ring_skip_to(struct pmupipe_ring_decoder *decoder, uint64_t timestamp_ns);
 
 #endif

@@ -53,7 +53,6 @@ static void add_sample(struct cpu_totals *totals, struct cpu_total *total,
 
 	totals->start_ns = totals->end_ns ? MIN(totals->start_ns, start_ns) : start_ns;
 	totals->end_ns = MAX(totals->end_ns, sample->timestamp_ns);
-	total->samples++;
 	total->sampled_ns += sample->interval_ns;
 
 	while (pmupipe_get_pair(&pairs, &uid, &delta)) {
@@ -122,6 +121,7 @@ void cpu_totals_add(struct cpu_totals *totals, const struct item *item)
 	if (item->after_hole)
 		set_dropped(totals, total, false);
 
+	total->samples += item->ring.kind == PMUPIPE_RING_SAMPLE ? 1 + item->more_samples : 0;
 	if (item->ring.kind == PMUPIPE_RING_SAMPLE)
 		add_sample(totals, total, &item->ring);
 	else if (item->ring.kind == PMUPIPE_RING_GAP)

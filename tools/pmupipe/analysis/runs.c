@@ -111,9 +111,9 @@ static void set_times(struct runs *runs, struct cpu_runs *cpu, const struct pmup
 }
 
 /* Samples and switches alike say what was counted since the previous sample. */
-static void end_run(struct runs *runs, struct cpu_runs *cpu, const struct pmupipe_ring_item *item,
-		    bool excluded)
+static void end_run(struct runs *runs, struct cpu_runs *cpu, const struct item *ending)
 {
+	const struct pmupipe_ring_item *item = &ending->ring;
 	struct pmupipe_packet pairs = item->packet;
 	struct run *run = &cpu->open;
 	bool any_count = false;
@@ -138,9 +138,10 @@ static void end_run(struct runs *runs, struct cpu_runs *cpu, const struct pmupip
 	run->start_ns = MAX(run->start_ns, run->end_ns - item->sample.interval_ns);
 	run->start_ns = MIN(run->start_ns, run->end_ns);
 	run->in_turns = item->turns;
+	run->more_samples = ending->more_samples;
 	set_times(runs, cpu, item->turns);
 	if (any_count || run->start_ns != run->end_ns) {
-		if (!excluded)
+		if (!ending->excluded)
 			runs->handle(runs->context, run);
 		run->switched_in = false;
 		run->departure = PMUPIPE_DEPARTURE_NONE;
@@ -187,12 +188,12 @@ void runs_add(struct runs *runs, const struct item *item)
 
 	switch (ring->kind) {
 	case PMUPIPE_RING_SAMPLE:
-		end_run(runs, cpu, ring, item->excluded);
+		end_run(runs, cpu, item);
 		for (size_t i = 0; i < nr_events; i++)
 			cpu->events[i] = (struct cpu_event) { .dropped = cpu->events[i].dropped };
 		break;
 	case PMUPIPE_RING_SWITCH:
-		end_run(runs, cpu, ring, item->excluded);
+		end_run(runs, cpu, item);
 		if (!cpu->open.switched_in)
 			cpu->open.departure = ring->departure;
 		set_owner(&cpu->open, ring->pid, ring->tid, ring->migrations);

@@ -27,6 +27,7 @@ struct run {
 	unsigned int cpu;
 	uint64_t start_ns;
 	uint64_t end_ns;
+	unsigned int more_samples;	/* of the item that ended it */
 	enum run_owner owner;
 	uint32_t pid;		/* these three are 0 unless it is RUN_THREAD */
 	uint32_t tid;

@@ -63,7 +63,12 @@ static struct thread *get_thread(struct tasks *tasks, struct task_id key, struct
 
 static struct alias *get_alias(struct tasks *tasks, uint64_t cpu, uint32_t tid)
 {
-	return tree_get(&tasks->aliases, cpu << 32 | tid, sizeof(struct alias));
+	struct alias **recent = &tasks->recent[(cpu * 61 + tid) % ARRAY_SIZE(tasks->recent)];
+	uint64_t key = cpu << 32 | tid;
+
+	if (!*recent || (*recent)->cpu_and_tid != key)
+		*recent = tree_get(&tasks->aliases, key, sizeof(struct alias));
+	return *recent;
 }
 
 void tasks_add(struct tasks *tasks, const struct item *item)

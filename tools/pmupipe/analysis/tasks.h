@@ -49,6 +49,7 @@ struct tasks {
 	void *process_tree;
 	void *thread_tree;
 	void *aliases;
+	struct alias *recent[1024];	/* by a hash, since every run needs one */
 };
 
 void tasks_add(struct tasks *tasks, const struct item *item);

@@ -157,6 +157,7 @@ bool capture_next(struct capture *capture, struct item *item)
 
 	item->after_hole = false;
 	item->excluded = false;
+	item->more_samples = 0;
 	if (capture->is_plain_stream)
 		return next_plain_item(capture, item);
 

@@ -17,6 +17,7 @@ struct item {
 	enum item_kind kind;
 	struct pmupipe_ring_item ring;
 	uint64_t period_ns;	/* of that ring; 0 if unknown */
+	unsigned int more_samples;	/* that a sample stands for: see stretch.h */
 	bool after_hole;	/* the packets before this one are missing from the file */
 	bool excluded;		/* by a filter: it is followed, but adds to no total */
 	struct pmupipe_chunk_clock clock;
@@ -27,6 +28,7 @@ struct item {
 struct ring_source {
 	struct pmupipe_ring_decoder decoder;
 	uint64_t position;	/* where its next chunk should start */
+	uint64_t nr_samples;	/* that stretch_extend() has met */
 };
 
 struct capture {

@@ -2,13 +2,13 @@
 #include <sys/param.h>
 
 #include "absences.h"
-#include "util/tree.h"
+#include "util/memory.h"
 
 #define MAX_WAITING	(512 << 10)
 #define HISTORY		8
 
 struct change {
-	uint64_t time_ns;	/* first, as the key */
+	uint64_t time_ns;
 	struct thread *thread;
 	uint32_t migrations;
 	uint16_t cpu;
@@ -20,6 +20,9 @@ struct cpu_history {
 	/* As runs arrive. */
 	uint64_t end_ns;
 	bool is_blind;
+	struct change *waiting;
+	size_t nr_waiting;
+	size_t nr_taken;
 	/* As changes are settled: the latest first. */
 	uint64_t blind_until_ns;
 	struct change recent[HISTORY];
@@ -93,16 +96,60 @@ static void settle(struct absences *absences, const struct change *change)
 	absences->settled_ns = MAX(absences->settled_ns, change->time_ns);
 }
 
+static bool is_earlier(const struct cpu_history *one, const struct cpu_history *other)
+{
+	return one->waiting[one->nr_taken].time_ns < other->waiting[other->nr_taken].time_ns;
+}
+
+static void sift_down(struct cpu_history **heap, size_t nr, size_t at)
+{
+	for (size_t child; (child = 2 * at + 1) < nr; at = child) {
+		struct cpu_history *parent = heap[at];
+
+		child += child + 1 < nr && is_earlier(heap[child + 1], heap[child]);
+		if (!is_earlier(heap[child], parent))
+			break;
+		heap[at] = heap[child];
+		heap[child] = parent;
+	}
+}
+
+static void drop_taken(struct cpu_history *cpu)
+{
+	struct change *all = cpu->waiting;
+	size_t nr = cpu->nr_waiting;
+
+	cpu->waiting = NULL;
+	cpu->nr_waiting = 0;
+	for (; cpu->nr_taken < nr; cpu->nr_taken++)
+		*append(cpu->waiting, cpu->nr_waiting) = all[cpu->nr_taken];
+	cpu->nr_taken = 0;
+	free(all);
+}
+
+/* Each CPU's changes are in order, so a heap of the CPUs yields the earliest. */
 static void settle_oldest(struct absences *absences, size_t nr)
 {
-	if (!nr)
-		return;
-	qsort(absences->waiting, absences->nr_waiting, sizeof(*absences->waiting), compare_keys);
-	for (size_t i = 0; i < nr; i++)
-		settle(absences, &absences->waiting[i]);
-	absences->nr_waiting -= nr;
-	memmove(absences->waiting, absences->waiting + nr,
-		absences->nr_waiting * sizeof(*absences->waiting));
+	struct cpu_history *heap[PMUPIPE_MAX_CPUS];
+	size_t nr_cpus = 0;
+
+	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++)
+		if (absences->by_cpu[cpu] && absences->by_cpu[cpu]->nr_waiting)
+			heap[nr_cpus++] = absences->by_cpu[cpu];
+	for (size_t at = nr_cpus / 2; at--;)
+		sift_down(heap, nr_cpus, at);
+	for (absences->nr_waiting -= nr; nr && nr_cpus; nr--) {
+		struct cpu_history *cpu = *heap;
+
+		settle(absences, &cpu->waiting[cpu->nr_taken++]);
+		if (cpu->nr_taken == cpu->nr_waiting) {
+			drop_taken(cpu);
+			*heap = heap[--nr_cpus];
+		}
+		sift_down(heap, nr_cpus, 0);
+	}
+	while (nr_cpus)
+		drop_taken(heap[--nr_cpus]);
 }
 
 void absences_add(struct absences *absences, const struct run *run, struct thread *thread)
@@ -112,11 +159,11 @@ void absences_add(struct absences *absences, const struct run *run, struct threa
 
 	absences->by_cpu[run->cpu] = cpu;
 	if (run->switched_in || has_hole) {
-		*append(absences->waiting, absences->nr_waiting) = (struct change) {
+		*append(cpu->waiting, cpu->nr_waiting) = (struct change) {
 			run->start_ns, thread, run->migrations, run->cpu, run->departure,
 			is_blind || cpu->is_blind || has_hole,
 		};
-		if (absences->nr_waiting == MAX_WAITING)
+		if (++absences->nr_waiting == MAX_WAITING)
 			settle_oldest(absences, MAX_WAITING / 2);
 	}
 	cpu->end_ns = run->end_ns;
@@ -129,5 +176,4 @@ void absences_finish(struct absences *absences)
 	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++)
 		free(absences->by_cpu[cpu]);
 	free(absences->by_cpu);
-	free(absences->waiting);
 }

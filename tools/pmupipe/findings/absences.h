@@ -9,7 +9,6 @@
 struct absences {
 	struct stalls *stalls;
 	struct cpu_history **by_cpu;
-	struct change *waiting;
 	size_t nr_waiting;
 	uint64_t settled_ns;
 };

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include <sys/param.h>
 
+#include "capture/stretch.h"
 #include "device/events.h"
 #include "hitches.h"
 #include "util/memory.h"
 
-/* Runs in the moving average of a thread's pace. A fall that lasts longer is a new phase. */
-#define MEMORY		32
+/* Samples in the moving average of a thread's pace. A fall that lasts longer is a new phase. */
+#define MEMORY		MAX_STRETCH
 #define FALL		4
 
 struct cpu_pace {
@@ -47,11 +48,14 @@ static void follow_pace(struct hitches *hitches, struct cpu_pace *cpu, const str
 {
 	double count = (double)(int64_t)run->events[hitches->instructions].count;
 	double time_ns = (double)(int64_t)(run->end_ns - run->start_ns);
+	unsigned int weight = 1 + run->more_samples;
+	double fading = 1 - (double)weight / MEMORY;
 
 	if (cpu->nr_runs == MEMORY && FALL * count * cpu->time_ns < cpu->count * time_ns) {
 		if (!cpu->nr_slow_runs)
 			cpu->slow_since_ns = run->start_ns;
-		if (++cpu->nr_slow_runs > MEMORY)
+		cpu->nr_slow_runs += weight;
+		if (cpu->nr_slow_runs > MEMORY)
 			forget_pace(cpu);
 		return;
 	}
@@ -61,9 +65,9 @@ static void follow_pace(struct hitches *hitches, struct cpu_pace *cpu, const str
 			run->start_ns - cpu->slow_since_ns,
 		});
 	cpu->nr_slow_runs = 0;
-	cpu->nr_runs += cpu->nr_runs < MEMORY;
-	cpu->count = cpu->count * (1 - 1.0 / MEMORY) + count;
-	cpu->time_ns = cpu->time_ns * (1 - 1.0 / MEMORY) + time_ns;
+	cpu->nr_runs = MIN(cpu->nr_runs + weight, MEMORY);
+	cpu->count = cpu->count * fading + count;
+	cpu->time_ns = cpu->time_ns * fading + time_ns;
 }
 
 void hitches_add_run(struct hitches *hitches, const struct run *run, const struct thread *thread)
@@ -89,7 +93,7 @@ static void check_tick(struct hitches *hitches, struct cpu_pace *cpu, const stru
 	uint64_t late_ns = sample->interval_ns - item->period_ns, length_ns;
 
 	if (!cpu->thread || cpu->tick_excused || !item->period_ns || item->excluded ||
-	    sample->interval_ns < item->period_ns || late_ns < MIN_STALL_NS)
+	    item->more_samples || sample->interval_ns < item->period_ns || late_ns < MIN_STALL_NS)
 		return;
 	/* It began between two ticks. A delay that is short beside the period shows only its end. */
 	length_ns = late_ns + MIN(item->period_ns, late_ns) / 2;

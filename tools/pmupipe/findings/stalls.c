@@ -3,8 +3,10 @@
 #include "util/tree.h"
 
 #define MAX_GROUPS		8192
-#define MAX_KEPT_IN_GROUP	2048
-#define MAX_KEPT		(256 << 10)
+/* Each group keeps the first number, and up to the second until all have kept the third. */
+#define MIN_KEPT_IN_GROUP	32
+#define MAX_KEPT_IN_GROUP	1024
+#define MAX_KEPT		(16 << 10)
 
 static int compare_pointers(const void *left, const void *right)
 {
@@ -45,7 +47,7 @@ void stalls_add(struct stalls *stalls, struct stall stall)
 		group->longest = stall;
 	histogram_add(&group->lengths, stall.length_ns);
 	group->total_ns += stall.length_ns;
-	if (group->nr_kept < MAX_KEPT_IN_GROUP && stalls->nr_kept < MAX_KEPT) {
+	if (group->nr_kept < (stalls->nr_kept < MAX_KEPT ? MAX_KEPT_IN_GROUP : MIN_KEPT_IN_GROUP)) {
 		*append(group->kept, group->nr_kept) = stall;
 		stalls->nr_kept++;
 	}

@@ -56,7 +56,7 @@ static void add_threads(struct metric_table *rows)
 		if ((report->threads.target_pid && !thread->process->in_target) ||
 		    (++shown > MAX_THREADS && !report->all))
 			continue;
-		add_row(rows, format("thread %s %u", thread->comm, thread->key.id),
+		add_row(rows, format("thread %s %u", *thread->comm ? thread->comm : "?", thread->key.id),
 			row_of_work(report, &thread->work));
 		for (size_t type = 0; thread->work.by_cores && type < report->description->nr_cores;
 		     type++)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "capture/stretch.h"
 #include "findings/absences.h"
 #include "findings/hitches.h"
 #include "report.h"
@@ -27,10 +28,15 @@ static void read_items(struct report *report)
 {
 	bool is_filtered = filter_is_set(report->filter);
 	struct pass pass = { report };
+	struct stretch stretch = {
+		.tolerance_ns = MIN_STALL_NS,
+		.edges_ns = { report->filter->from_ns, report->filter->to_ns },
+	};
 	struct item item;
 
 	absences_init(&pass.absences, &report->stalls);
 	hitches_init(&pass.hitches, &report->stalls, report->description);
+	stretch.pace_event = pass.hitches.instructions;
 	report->threads.on_run = observe_run;
 	report->threads.context = &pass;
 	while (capture_next(report->capture, &item)) {
@@ -38,6 +44,7 @@ static void read_items(struct report *report)
 			activity_add(&report->activity, &item);
 			continue;
 		}
+		stretch_extend(&stretch, report->capture, &item);
 		if (is_filtered)
 			filter_mark(report->filter, &item);
 		cpu_totals_add(&report->cpus, &item);

@@ -1,0 +1,51 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# The manual's recipe for "what stalls for 200 us every 16 ms", on planted stalls.
+# shellcheck source=selftests/lib/clients.sh
+. "$(dirname "$0")/../lib/clients.sh"
+
+# follow_recipe WAY: leaves the report in out, on one line.
+follow_recipe() {
+	expect 0 pmupipe record --period 50us -- "$helpers/stalling" "$1"
+	pmupipe report >text
+	tr -s '\n ' ' ' <text >out
+	sed -n '/^Findings/,$s/^/# /p' text >&3
+}
+
+# finds CAUSE FILTER: that stall and no other.
+finds() {
+	reports pmupipe.pmu "[.findings[] | select(.kind == \"stall\")] | length == 1 and (.[0] |
+		.cause == \"$1\" and .thread.comm == \"stalling\" and .count >= 28 and .count <= 32 and
+		(.period_ns / 16e6 - 1 | fabs) < 0.01 and (.length_ns / 2e5 - 1 | fabs) < 0.2 and $2)"
+}
+
+a_rival_thread_is_named() {
+	follow_recipe rival
+	finds preempted '.ran.comm == "rival"'
+	holds out 'stalling [0-9]+ stalled for [0-9.]+ us every 1[56][0-9.]* ms.* preempted, and rival'
+}
+
+a_lock_wait_is_told_from_a_rival() {
+	follow_recipe lock
+	finds lock true
+	holds out 'stalled for [0-9.]+ us every .* waited for a lock'
+}
+
+masked_interrupts_show_in_late_ticks() {
+	insmod /lib/modules/irq_masker.ko
+	trap 'rmmod irq_masker' EXIT
+	follow_recipe masked
+	finds late_tick true
+	holds out 'stalled for [0-9.]+ us every .* interrupts were masked'
+}
+
+jitter_and_sleeps_are_no_stalls() {
+	follow_recipe none
+	reports pmupipe.pmu 'all(.findings[]; .kind != "stall") and .spans[0].count > 1000'
+}
+
+# Work that is left over from the boot would be a true finding.
+sleep 20
+exec 3>&1
+run_cases a_rival_thread_is_named a_lock_wait_is_told_from_a_rival \
+	masked_interrupts_show_in_late_ticks jitter_and_sleeps_are_no_stalls
