@@ -27,5 +27,13 @@ a_migrating_threads_counts_are_added_and_never_read_directly() {
 		([.core_types[].totals.cycles] | add) == .totals.cycles'
 }
 
+metrics_are_kept_by_core_type() {
+	# QEMU gives both types one MIDR, so a spec fits both.
+	echo '{"cpuid": "0x41d0c", "events": [{"name": "OWN", "code": 17}]}' >spec.json
+	expect 0 pmupipe record --spec spec.json -e own -M topdown -o a.pmu -- "$helpers/spans" roam
+	reports a.pmu '(.core_types | length) == 2 and
+		all(.core_types[]; .totals.own > 0 and .metrics.backend_stalled_cycles == 0)'
+}
+
 run_cases each_pmu_is_listed_and_examined an_event_resolves_on_each_pmu \
-	a_migrating_threads_counts_are_added_and_never_read_directly
+	a_migrating_threads_counts_are_added_and_never_read_directly metrics_are_kept_by_core_type

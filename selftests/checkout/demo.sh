@@ -5,24 +5,26 @@
 
 top=$(readlink -f "$helpers/../..")
 
-# Reads the report's bars as a person would, a letter for each slice of time:
+# Reads the report's two plots as a person would, a letter for each column of time:
 # u for user space, k for the kernel, . for neither, and ? for a mixture.
-read_bars() {
-	awk 'function bar(text) { return gsub(/#/, "", text) }
-	$1 == "from" { user = index($0, "instructions:u"); kernel = index($0, "instructions:k"); next }
-	user && !NF { exit }
-	user {
-		u = bar(substr($0, user, kernel - user)); k = bar(substr($0, kernel))
-		printf "%s", (u + k == 0 ? "." : u > 4 * k ? "u" : k > 4 * u ? "k" : "?")
-	}
-	END { print "" }'
+read_plots() {
+	awk '$2 == "per" { event = $1 }
+	/^CPU 0  / && !(event in plots) { plots[event] = substr($0, 9) }
+	END {
+		for (i = 1; i <= length(plots["instructions:u"]); i++) {
+			u = substr(plots["instructions:u"], i, 1) ~ /[*#]/
+			k = substr(plots["instructions:k"], i, 1) ~ /[*#]/
+			printf "%s", (u && k ? "?" : u ? "u" : k ? "k" : ".")
+		}
+		print ""
+	}'
 }
 
 demo_shows_three_phases_and_counts_per_layer() {
 	expect 0 make -sC "$top" demo
 	cat out
-	read_bars <out >phases
-	holds phases '^.?u{3,}.?\.{3,}.?k{3,}.?$'
+	read_plots <out >phases
+	holds phases '^.?u{20,}.?\.{20,}.?k{20,}.?$'
 	holds out '^  conv +~1.00 +~[0-9.]+M '
 }
 

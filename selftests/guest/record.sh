@@ -12,7 +12,9 @@ list_shows_what_the_cores_have() {
 	expect 0 pmupipe list
 	holds out '^armv8_pmuv3.*: CPUs 0-3, MIDR 0x41.fd0c., 7 counters'
 	holds out '^cpu_cycles +r11 '
-	lacks out 'l1d_cache|.{81}'
+	lacks out '^l1d_cache |.{81}'
+	holds out '^l1d_cache_mpki - '
+	holds out '^backend_stalled_cycles  '
 	expect 0 pmupipe list --all
 	holds out '^l1d_cache - +r04 '
 	holds out '^ld_spec \? +r70 '

@@ -86,6 +86,20 @@ TEST(braces_make_groups_and_share_a_modifier)
 	EXPECT_EQ(PMUPIPE_EVENT_EXCLUDE_KERNEL, list.events[2].flags);
 }
 
+TEST(an_event_can_be_renamed)
+{
+	char text[PMUPIPE_EVENT_TEXT_BYTES];
+
+	ASSERT_EQ(0, pmupipe_event_list_parse(&list, "cycles,{cycles#2=cycles}:u", &error));
+	EXPECT_STREQ("cycles#2:u", list.events[1].name);
+	pmupipe_event_spell(text, &list.events[1]);
+	EXPECT_STREQ("cycles#2:u=r11:u", text);
+	EXPECT_EQ(-EEXIST, pmupipe_event_list_parse(&list, "r1,r1=r2", &error));
+	EXPECT_EQ(-EINVAL, pmupipe_event_list_parse(&list, "=r2", &error));
+	EXPECT_EQ(-EINVAL, pmupipe_event_list_parse(&list, "a b=r2", &error));
+	EXPECT_EQ(-EINVAL, pmupipe_event_list_parse(&list, "a=", &error));
+}
+
 TEST(bad_groups_are_refused)
 {
 	static const char *const texts[][2] = {

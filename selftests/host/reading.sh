@@ -67,7 +67,7 @@ table_has_the_totals_and_marks_estimates() {
 	holds out '^0 +3 +3 +2 +800 +350 +0\.44$'
 	holds out '^1 +1 +0 +0 +10,000,000,001 +not counted +-$'
 	holds out '^all +4 +3 +2 +10,000,000,801 +\(88%\) 350 +-$'
-	holds out '^~ 2 us +100M +50M #+$'
+	holds out '^Data +3 samples found the ring full'
 	lacks out '.{81}| $'
 	[ ! -s err ] || fail "a message about a whole file: $(cat err)"
 }

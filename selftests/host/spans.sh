@@ -46,6 +46,8 @@ names_are_kept_apart() {
 	reports recorded '[.span_tree[:5][] | [.name, .count]] == [["=1+1", 1],
 		["a\u001b[2J\nb", 1], ["café", 1], ["\\xff", 1], ["(unnamed)", 2]]'
 	expect 0 pmupipe report recorded
+	holds out '^29[0-9]{2} shorter spans are left out'
+	expect 0 pmupipe report recorded --all
 	holds out '^a\\x1b\[2J\\x0ab '
 }
 

@@ -10,6 +10,7 @@
  *	switch TIME PID TID MIGRATIONS UID COUNT...		switch_gap TIME RECORDS
  *	task TIME PID TID PARENT PROCESS_BIRTH THREAD_BIRTH PARENT_BIRTH NAME
  *	waiting TIME UID...		departure WHY	of the next switch
+ *	midr MIDR			of the cores that follow
  *	packet TYPE WORD...		chunk TYPE WORD...
  *	ring CPU			the packets since the last, as a chunk
  *	skip CPU			the same, but the chunk goes missing
@@ -24,7 +25,7 @@
 
 static uint8_t pending[1 << 20];
 static size_t nr_pending;
-static uint64_t file_offset, ring_positions[4096], departure;
+static uint64_t file_offset, ring_positions[4096], departure, midr = 0x410fd0c0;
 
 static uint32_t crc32c(const void *data, size_t length)
 {
@@ -170,7 +171,7 @@ static int add_chunk(const char *verb)
 		emit(&first, 8);
 	} else if (!strcmp(verb, "note") || !strcmp(verb, "cores")) {
 		if (*verb == 'c')
-			put(7ULL << 32 | 0x410fd0c0, 8);
+			put(7ULL << 32 | midr, 8);
 		put_text(word() ?: "");
 		put_text(word() ?: "");
 		emit_chunk(*verb == 'n' ? 1 : 2, first, 0);
@@ -187,6 +188,8 @@ static int add_chunk(const char *verb)
 		nr_pending = 0;
 	} else if (!strcmp(verb, "departure")) {
 		departure = first;
+	} else if (!strcmp(verb, "midr")) {
+		midr = first;
 	} else if (!strcmp(verb, "ramp")) {
 		emit_ramp(first);
 	} else if (!strcmp(verb, "chunk")) {

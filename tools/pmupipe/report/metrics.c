@@ -8,6 +8,7 @@
 #include "util/terminal.h"
 
 #define MAX_THREADS	8
+#define NOTABLE_PART	50
 
 struct metric_table {
 	struct table table;
@@ -100,8 +101,45 @@ static void print_next_step(const struct report *report, const char *whose, stru
 	free(row.figures);
 	if (!largest)
 		return;
-	text = format("Top-down: the largest part for %s is %s, at %s %s. To see why, record with -M of: %s",
-		      whose, largest->name, as_metric(most).text, largest->units, largest->next);
+	text = format("Top-down: the largest part for %s is %s, at %s %s. To see why, record",
+		      whose, largest->name, as_metric(most).text, largest->units);
+	for (const char *next = largest->next; *next; next += strspn(next, ",")) {
+		int length = (int)strcspn(next, ",");
+		char *longer = format("%s -M %.*s", text, length, next);
+
+		free(text);
+		text = longer;
+		next += length;
+	}
+	print_paragraph("", 0, text);
+	free(text);
+}
+
+/* Among the spans that spend a notable share of the time themselves. */
+static void print_worst_span(const struct report *report, const struct metric *metric)
+{
+	const struct span_tree *spans = &report->flat_spans;
+	const struct span_node *worst = NULL;
+	struct metric_value most = {};
+	uint64_t all_ns = 0;
+	char *text;
+
+	for_each_span_node(node, spans)
+		all_ns += node->total.self_ns;
+	for_each_span_node(node, spans) {
+		struct row row = row_of_span(report, spans, node);
+		struct metric_value value = row_metric(row, metric);
+
+		free(row.figures);
+		if (node->total.self_ns >= all_ns / NOTABLE_PART && value.value > most.value) {
+			worst = node;
+			most = value;
+		}
+	}
+	if (!worst)
+		return;
+	text = format("Most %s: %s %s, at %s %s.", metric->name, span_kind_name(worst->kind),
+		      worst->name, as_metric(most).text, metric->units);
 	print_paragraph("", 0, text);
 	free(text);
 }
@@ -133,9 +171,12 @@ void report_print_metrics(const struct report *report)
 	table_print(&rows.table);
 	print_units(&report->metrics);
 	if (rows.has_gaps)
-		puts("n/a: its events were not all counted there and together, or it divides by zero.");
+		puts("n/a: its events were not all counted together there, or it divides by zero.");
 	if (rows.has_estimates)
 		puts("~: from estimates.");
+	for (size_t i = 0; i < report->metrics.nr; i++)
+		if (*report->metrics.all[i].next)
+			print_worst_span(report, &report->metrics.all[i]);
 	if (report->threads.target_pid && report->threads.target.total->time_ns)
 		print_next_step(report, "the program", row_of_work(report, &report->threads.target));
 	else

@@ -173,7 +173,7 @@ static void print_ways(const struct span_tree *spans)
 static void print_notes(const struct notes *notes)
 {
 	if (notes->estimated)
-		puts("~: an estimate: the whole process on the sampled CPUs, interpolated at the edges.");
+		puts("~: an estimate: the whole process on the sampled CPUs, interpolated at edges.");
 	if (notes->too_short)
 		puts("?: a poor one, for a span of under two periods: record with a shorter --period.");
 	marks_explain(&notes->marks, "the span's runs");
