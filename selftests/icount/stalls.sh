@@ -41,7 +41,7 @@ masked_interrupts_show_in_late_ticks() {
 
 jitter_and_sleeps_are_no_stalls() {
 	follow_recipe none
-	reports pmupipe.pmu 'all(.findings[]; .kind != "stall") and .spans[0].count > 1000'
+	reports pmupipe.pmu 'all(.findings[]; .kind == "quality") and .spans[0].count > 1000'
 }
 
 # Work that is left over from the boot would be a true finding.

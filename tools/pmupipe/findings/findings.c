@@ -83,6 +83,11 @@ static bool is_recorders(const struct report *report, const struct thread *threa
 			 strtoul(description_note(report->description, RECORDER_NOTE) ?: "0", NULL, 10);
 }
 
+static bool is_by_recorder(const struct report *report, const struct stall_group *group)
+{
+	return group->longest.cause == STALL_PREEMPTED && is_recorders(report, group->longest.other);
+}
+
 /* 0 unless the report is about this thread. */
 static uint64_t time_of(const struct report *report, const struct thread *thread)
 {
@@ -107,7 +112,7 @@ static void add_stalls(struct findings *findings, const struct report *report,
 	/* A thread that mostly waits, as in a pool, is idle rather than stalled. */
 	if (finding.stall->cause == STALL_LOCK && group->total_ns > time_ns)
 		return;
-	if (finding.stall->cause == STALL_PREEMPTED && is_recorders(report, finding.stall->other)) {
+	if (is_by_recorder(report, group)) {
 		if (is_costly)
 			*append(findings->all, findings->nr) = (struct finding) {
 				FINDING_QUALITY, "recorder",
@@ -132,6 +137,28 @@ static void add_stalls(struct findings *findings, const struct report *report,
 	*append(findings->all, findings->nr) = finding;
 }
 
+static bool explains(const struct stall *stall, const struct span_total *span, uint64_t excess_ns)
+{
+	return stall->thread->key.id == span->longest_thread && stall->length_ns >= excess_ns / 2 &&
+	       stall->start_ns - span->longest_start_ns < span->times.max;
+}
+
+/* The group with a stall that makes up most of what the longest run took too long. */
+static const struct stall_group *find_culprit(const struct stalls *stalls,
+					      const struct span_total *span, uint64_t excess_ns)
+{
+	for (size_t i = 0; i < stalls->nr_groups; i++) {
+		const struct stall_group *group = stalls->groups[i];
+		bool found = explains(&group->longest, span, excess_ns);
+
+		for (size_t j = 0; !found && j < group->nr_kept; j++)
+			found = explains(&group->kept[j], span, excess_ns);
+		if (found)
+			return group;
+	}
+	return NULL;
+}
+
 static void add_outlier(struct findings *findings, const struct report *report,
 			const struct span_node *node)
 {
@@ -139,21 +166,28 @@ static void add_outlier(struct findings *findings, const struct report *report,
 	uint64_t median_ns = histogram_percentile(times, 50), high_ns = histogram_percentile(times, 90);
 	uint64_t limit_ns = high_ns + OUTLIER_RANGES * (high_ns - histogram_percentile(times, 10));
 	uint64_t start_ns = node->total.longest_start_ns, count;
+	const struct stall_group *culprit;
+	char *why;
 
 	limit_ns = MAX(limit_ns, median_ns + MAX(median_ns, MIN_STALL_NS));
 	count = histogram_count_above(times, limit_ns);
 	if (times->count < MIN_SPAN_RUNS || !count)
 		return;
+	culprit = find_culprit(&report->stalls, &node->total, times->max - median_ns);
+	if (culprit && is_by_recorder(report, culprit) && count <= culprit->lengths.count)
+		return;
+	why = culprit ? explain(&culprit->longest) : NULL;
 	*append(findings->all, findings->nr) = (struct finding) {
 		FINDING_OUTLIER, "span",
-		format("%s took %s at %s, against a median of %s; %s of its %s runs took over %s.",
+		format("%s took %s at %s, against a median of %s%s%s. %s of its %s runs took over %s.",
 		       node->name, as_duration(times->max).text,
 		       as_moment(start_ns - MIN(report->origin_ns, start_ns)).text,
-		       as_duration(median_ns).text, as_count(count).text, as_count(times->count).text,
-		       as_duration(limit_ns).text),
+		       as_duration(median_ns).text, why ? ": " : "", why ?: "", as_count(count).text,
+		       as_count(times->count).text, as_duration(limit_ns).text),
 		count, times->max - median_ns + (count - 1) * (limit_ns - median_ns), start_ns,
 		times->max, .span = node->name, .tid = node->total.longest_thread,
 	};
+	free(why);
 }
 
 static int compare_findings(const void *a, const void *b)

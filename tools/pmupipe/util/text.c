@@ -48,7 +48,7 @@ struct short_text as_moment(uint64_t ns)
 {
 	struct short_text result;
 
-	snprintf(result.text, sizeof(result.text), "%.*f s", ns ? 6 : 0, (double)ns / 1e9);
+	snprintf(result.text, sizeof(result.text), "%.*fs", ns ? 6 : 0, (double)ns / 1e9);
 	return result;
 }
 

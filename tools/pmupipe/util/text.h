@@ -14,7 +14,7 @@ struct short_text {
 struct short_text as_count(uint64_t count);	/* 1,234,567 */
 struct short_text as_rounded(double value);	/* 1.23M */
 struct short_text as_duration(uint64_t ns);	/* 1.5 ms */
-struct short_text as_moment(uint64_t ns);	/* 12.001500 s: fine enough to find it again */
+struct short_text as_moment(uint64_t ns);	/* 12.001500s: as --time takes it */
 struct short_text as_size(uint64_t bytes);	/* 1.2 MiB */
 
 /* These return a copy, in which what does not belong is spelt like \x1b. */
