@@ -25,7 +25,7 @@ static int run_request(struct io_uring *uring)
 
 void pmupipe_sink_init(struct pmupipe_sink *sink, int fd, bool try_uring)
 {
-	*sink = (struct pmupipe_sink) { .fd = fd, .origin = lseek(fd, 0, SEEK_CUR) };
+	*sink = (struct pmupipe_sink) { .fd = fd };
 	if (!try_uring || io_uring_queue_init(1, &sink->uring, 0))
 		return;
 
@@ -42,16 +42,30 @@ void pmupipe_sink_exit(struct pmupipe_sink *sink)
 		io_uring_queue_exit(&sink->uring);
 }
 
+/*
+ * io_uring leaves the file's position behind if a write fails half way, or if it
+ * completes later, as on 9p. A pipe has no position, and -1 says just that.
+ */
+static ssize_t write_by_uring(struct pmupipe_sink *sink, const struct iovec *parts,
+			      unsigned int nr_parts)
+{
+	off_t position = lseek(sink->fd, 0, SEEK_CUR);
+	ssize_t written;
+
+	io_uring_prep_writev(io_uring_get_sqe(&sink->uring), sink->fd, parts, nr_parts, position);
+	written = run_request(&sink->uring);
+	if (position >= 0 && written > 0)
+		lseek(sink->fd, position + written, SEEK_SET);
+	return written;
+}
+
 static ssize_t write_some(struct pmupipe_sink *sink, const struct iovec *parts,
 			  unsigned int nr_parts)
 {
 	ssize_t written;
 
-	if (sink->has_uring) {
-		/* An offset of -1 stands for the file's own position. */
-		io_uring_prep_writev(io_uring_get_sqe(&sink->uring), sink->fd, parts, nr_parts, -1);
-		return run_request(&sink->uring);
-	}
+	if (sink->has_uring)
+		return write_by_uring(sink, parts, nr_parts);
 	written = writev(sink->fd, parts, (int)nr_parts);
 	return written < 0 ? -errno : written;
 }
@@ -76,9 +90,6 @@ static int write_all(struct pmupipe_sink *sink, struct iovec *parts, unsigned in
 		if (nr_parts) {
 			parts->iov_base = (char *)parts->iov_base + written;
 			parts->iov_len -= written;
-			/* io_uring does not move the position if a write fails half way. */
-			if (sink->has_uring && sink->origin >= 0)
-				lseek(sink->fd, sink->origin + (off_t)sink->bytes, SEEK_SET);
 		}
 	}
 	return 0;

@@ -9,7 +9,6 @@
 
 struct pmupipe_sink {
 	int fd;
-	off_t origin;	/* its position at the start, or -1 if it has none */
 	int err;	/* the first failure, after which nothing is written */
 	uint64_t bytes;
 	bool has_uring;

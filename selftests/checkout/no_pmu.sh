@@ -16,6 +16,8 @@ the_causes_are_named_and_clients_are_still_recorded() {
 	holds findings '^ok +module +loaded'
 	holds findings '^PROBLEM +PMU +the kernel found no core PMU'
 	holds report '^  inner +30 '
+	# It was written to 9p, where a write completes after io_uring has returned.
+	lacks report Warning
 }
 
 run_cases the_causes_are_named_and_clients_are_still_recorded
