@@ -71,7 +71,7 @@ static inline bool pmupipe_get_pair(struct pmupipe_packet *sample, uint16_t *uid
 {
 	struct pmupipe_reader *body = &sample->body;
 	bool wide = pmupipe_is_wide(sample);
-	size_t bytes = wide ? sizeof(struct pmupipe_pkt_wide_pair) : sizeof(struct pmupipe_pkt_pair);
+	size_t bytes = sizeof(*uid) + (wide ? sizeof(uint64_t) : sizeof(uint32_t));
 	const struct pmupipe_pkt_pair *pair;
 
 	/* Reading a capture is mostly this, so it checks the bounds just once. */
