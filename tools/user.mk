@@ -32,6 +32,9 @@ $(O)/obj/%.o: %.c tools/user.mk
 
 $(LIBRARY): PIC := -fPIC -fno-semantic-interposition
 
+# The assembler embeds these, and the compiler's list of dependencies lacks them.
+$(O)/obj/tools/pmupipe/html/assets.o: $(wildcard tools/pmupipe/html/assets/*)
+
 $(ARCHIVE): $(LIBRARY)
 	@echo "  AR      $@"
 	@rm -f $@ && $(AR) rcs $@ $^

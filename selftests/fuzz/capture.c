@@ -7,6 +7,7 @@
 
 #include "dump/dump.h"
 #include "export/formats.h"
+#include "html/page.h"
 #include "report/report.h"
 #include "target.h"
 
@@ -31,11 +32,13 @@ static void read_in_every_way(struct capture *capture)
 {
 	static void (*const exports[])(struct capture *, FILE *) = {
 		export_csv_samples, export_csv_counters, export_csv_spans, export_pipe_samples,
+		export_csv_threads, export_chrome,
 	};
 	struct report report;
 
 	report_load(&report, capture);
 	report_print_json(&report);
+	page_write(&report, "", stdout);
 	report_print_text(&report);
 	report_free(&report);
 	for (size_t i = 0; i < ARRAY_SIZE(exports); i++) {

@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: MIT
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "capture/input.h"
 #include "commands.h"
+#include "export/destination.h"
 #include "export/formats.h"
 #include "util/options.h"
 
 static const struct syntax syntax = {
-	"Usage: pmupipe export [FILE] --format csv|pipe [OPTIONS]\n"
+	"Usage: pmupipe export [FILE] --format csv|chrome|pipe [OPTIONS]\n"
 	"Converts a capture (" DEFAULT_CAPTURE "; - is standard input), or one of Arm NN's.\n"
 	"\n"
 	"  -f, --format csv    a row for each PMU sample\n"
 	"    --table TABLE     samples, threads, spans, or counters (of clients; the\n"
 	"                      default without a PMU)\n"
+	"  -f, --format chrome spans, threads and counter tracks, for Perfetto's UI\n"
 	"  -f, --format pipe   the PMU samples as a client stream of Arm NN's protocol\n"
 	"    --client N        what a client sent instead (0 without a PMU)\n"
 	"  -o, --output OUT    instead of standard output\n",
@@ -31,8 +31,10 @@ static const struct syntax syntax = {
 
 #define NO_CLIENT	(-1L)
 
+enum export_format { FORMAT_CSV, FORMAT_CHROME, FORMAT_PIPE };
+
 struct request {
-	bool is_pipe;
+	enum export_format format;
 	void (*export_table)(struct capture *capture, FILE *out);
 	long client;
 	const char *output;
@@ -53,6 +55,19 @@ static void choose_table(struct request *request, const char *name)
 		     name);
 }
 
+static enum export_format parse_format(const char *name)
+{
+	if (!name)
+		errx(EXIT_USAGE, "no format: add --format csv, chrome or pipe");
+	if (!strcmp(name, "csv"))
+		return FORMAT_CSV;
+	if (!strcmp(name, "chrome"))
+		return FORMAT_CHROME;
+	if (!strcmp(name, "pipe"))
+		return FORMAT_PIPE;
+	errx(EXIT_USAGE, "unknown format '%s': choose csv, chrome or pipe", name);
+}
+
 static struct request parse_request(int argc, char **argv)
 {
 	struct request request = { .client = NO_CLIENT, .output = "-" };
@@ -67,12 +82,9 @@ static struct request parse_request(int argc, char **argv)
 		else
 			*(option == 'f' ? &format : &request.output) = optarg;
 	}
-	if (!format)
-		errx(EXIT_USAGE, "no format: add --format csv or --format pipe");
-	request.is_pipe = !strcmp(format, "pipe");
-	if (!request.is_pipe && strcmp(format, "csv") != 0)
-		errx(EXIT_USAGE, "unknown format '%s': choose csv or pipe", format);
-	if (request.is_pipe ? !!request.export_table : request.client != NO_CLIENT)
+	request.format = parse_format(format);
+	if ((request.export_table && request.format != FORMAT_CSV) ||
+	    (request.client != NO_CLIENT && request.format != FORMAT_PIPE))
 		errx(EXIT_USAGE, "--table goes with --format csv, and --client with --format pipe");
 	return request;
 }
@@ -90,65 +102,31 @@ static void fit_request(struct request *request, const struct description *descr
 		request->export_table = clients_only ? export_csv_counters : export_csv_samples;
 }
 
-/* An earlier export of samples is not one: it can be made again. */
-static bool is_capture(const char *path)
-{
-	struct pmupipe_error error;
-	struct capture *capture;
-	struct stat file;
-	bool precious;
-	int fd;
-
-	if (stat(path, &file) || !S_ISREG(file.st_mode))
-		return false;
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	capture = fd < 0 ? NULL : capture_open(fd, &error);
-	if (!capture)
-		return false;
-	precious = !capture->is_plain_stream || description_peer(&capture->description, 0).pid;
-	capture_close(capture);
-	return precious;
-}
-
-static FILE *open_output(const char *path)
-{
-	FILE *out;
-
-	if (!strcmp(path, "-"))
-		return stdout;
-	if (is_capture(path))
-		errx(EXIT_FAILURE,
-		     "%s is a capture, which would be lost: choose another name, or remove it",
-		     path);
-	out = fopen(path, "we");
-	if (!out)
-		errx(EXIT_FAILURE, "cannot write %s: %m: choose another place with -o", path);
-	return out;
-}
-
 int cmd_export(int argc, char **argv)
 {
 	struct request request = parse_request(argc, argv);
 	const char *path = capture_operand(argc, argv);
-	struct capture *capture = input_open(path);
+	struct capture *capture = strcmp(request.output, "-") ? input_open(path) :
+								input_open_to_print(path);
 	FILE *out;
 
 	fit_request(&request, &capture->description);
-	if (request.is_pipe && request.client == NO_CLIENT && capture_is_multiplexed(capture))
+	if (request.format == FORMAT_PIPE && request.client == NO_CLIENT &&
+	    capture_is_multiplexed(capture))
 		errx(EXIT_FAILURE,
 		     "its events took turns, which the pipe protocol cannot say: use --format csv, or record with --no-multiplex");
-	out = open_output(request.output);
-	if (!request.is_pipe)
+	out = destination_open(request.output, "-o");
+	if (request.format == FORMAT_CSV)
 		request.export_table(capture, out);
+	else if (request.format == FORMAT_CHROME)
+		export_chrome(capture, out);
 	else if (isatty(fileno(out)))
 		errx(EXIT_USAGE, "this format is binary: redirect it, or name a file with -o");
 	else if (request.client == NO_CLIENT)
 		export_pipe_samples(capture, out);
 	else
 		export_pipe_client(capture, request.client, out);
-	if (fflush(out) || ferror(out) || (out != stdout && fclose(out)))
-		errx(EXIT_FAILURE, "cannot write %s: %m: choose another place with -o",
-		     out == stdout ? "the result" : request.output);
+	destination_close(out, request.output, "-o");
 	input_close(capture, path);
 	return EXIT_SUCCESS;
 }

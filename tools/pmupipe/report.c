@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "capture/input.h"
 #include "commands.h"
+#include "export/destination.h"
+#include "html/page.h"
 #include "report/report.h"
 #include "util/options.h"
 
@@ -9,6 +11,7 @@ static const struct syntax syntax = {
 	"Summarises a capture (" DEFAULT_CAPTURE "; - is standard input), or one of Arm NN's.\n"
 	"\n"
 	"  --json               for scripts\n"
+	"  --html OUT           one page with a timeline and tables, which works offline\n"
 	"  --flat               spans by name, the longest first, instead of as a tree\n"
 	"  --all                every thread, span and finding, not only the top ones\n"
 	"  -M, --metrics NAMES  like ipc,cache (all whose events were recorded)\n"
@@ -20,6 +23,7 @@ static const struct syntax syntax = {
 	":hM:C:t:",
 	(const struct option[]) {
 		{ "json", no_argument, NULL, 'j' },
+		{ "html", required_argument, NULL, 'H' },
 		{ "flat", no_argument, NULL, 'f' },
 		{ "all", no_argument, NULL, 'a' },
 		{ "metrics", required_argument, NULL, 'M' },
@@ -36,6 +40,7 @@ static const struct syntax syntax = {
 struct settings {
 	struct filter filter;
 	struct metric_options metrics;
+	const char *html;
 	bool json;
 	bool flat;
 	bool all;
@@ -46,7 +51,9 @@ static void set_option(struct settings *settings, int option)
 	settings->json |= option == 'j';
 	settings->flat |= option == 'f';
 	settings->all |= option == 'a';
-	if (option == 'T')
+	if (option == 'H')
+		settings->html = optarg;
+	else if (option == 'T')
 		settings->filter.time = optarg;
 	else if (option == 'C')
 		settings->filter.cpu_list = optarg;
@@ -71,9 +78,30 @@ static void check_matches(const struct report *report)
 		     filter->thread);
 }
 
+/* Whatever can fail early does so before the capture is read. */
+static char *prepare_page(const struct settings *settings)
+{
+	if (settings->json)
+		errx(EXIT_USAGE, "--json and --html are two reports: ask for one at a time");
+	/* "--html --flat" */
+	if (settings->html[0] == '-' && settings->html[1])
+		errx(EXIT_USAGE, "--html needs a file to write, like --html report.html");
+	destination_check(settings->html);
+	return page_load_chart_library();
+}
+
+static void write_page(const struct report *report, const char *chart_library, const char *path)
+{
+	FILE *out = destination_open(path, "--html");
+
+	page_write(report, chart_library, out);
+	destination_close(out, path, "--html");
+}
+
 int cmd_report(int argc, char **argv)
 {
 	struct settings settings = {};
+	char *chart_library = NULL;
 	struct capture *capture;
 	struct report report;
 	const char *path;
@@ -82,6 +110,8 @@ int cmd_report(int argc, char **argv)
 	while ((option = next_option(argc, argv, &syntax)) != -1)
 		set_option(&settings, option);
 	path = capture_operand(argc, argv);
+	if (settings.html)
+		chart_library = prepare_page(&settings);
 
 	capture = input_open(path);
 	filter_prepare(&settings.filter, capture);
@@ -89,10 +119,13 @@ int cmd_report(int argc, char **argv)
 	check_matches(&report);
 	report.flat = settings.flat;
 	report.all = settings.all;
-	if (settings.json)
+	if (settings.html)
+		write_page(&report, chart_library, settings.html);
+	else if (settings.json)
 		report_print_json(&report);
 	else
 		report_print_text(&report);
+	free(chart_library);
 	report_free(&report);
 	filter_free(&settings.filter);
 	metric_options_free(&settings.metrics);

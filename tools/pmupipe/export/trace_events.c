@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: MIT
+#include <inttypes.h>
+
+#include "trace_events.h"
+#include "util/memory.h"
+#include "util/text.h"
+
+/* Times are in microseconds. A double would lose the nanoseconds. */
+#define MICROS		"%" PRIu64 ".%03u"
+#define AS_MICROS(ns)	(ns) / 1000, (unsigned int)((ns) % 1000)
+
+#define DUMP_FLAGS	(JSON_COMPACT | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(7))
+
+/* Takes over @value. */
+static char *dumped(json_t *value)
+{
+	char *text = checked(json_dumps(value, DUMP_FLAGS));
+
+	json_decref(value);
+	return text;
+}
+
+static char *quoted(const char *bytes)
+{
+	char *valid = valid_utf8(bytes), *text = dumped(json_string(valid));
+
+	free(valid);
+	return text;
+}
+
+/* Each event begins with a comma, so the first must be this one. */
+void trace_begin(FILE *out)
+{
+	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", out);
+	fputs("{\"ph\":\"M\",\"name\":\"process_sort_index\",\"pid\":0,\"args\":{\"sort_index\":0}}",
+	      out);
+}
+
+void trace_end(FILE *out)
+{
+	fputs("\n]}\n", out);
+}
+
+static void put_name(FILE *out, const char *kind, struct trace_lane lane, char *name)
+{
+	char *text = quoted(name);
+
+	fprintf(out, ",\n{\"ph\":\"M\",\"name\":\"%s\",\"pid\":%u,\"tid\":%u,\"args\":{\"name\":%s}}",
+		kind, lane.pid, lane.tid, text);
+	free(text);
+	free(name);
+}
+
+void trace_name_process(FILE *out, uint32_t pid, char *name)
+{
+	put_name(out, "process_name", (struct trace_lane) { pid, pid }, name);
+}
+
+void trace_name_lane(FILE *out, struct trace_lane lane, char *name)
+{
+	put_name(out, "thread_name", lane, name);
+}
+
+void trace_slice(FILE *out, struct trace_lane lane, const char *category, const char *name,
+		 uint64_t start_ns, uint64_t end_ns, json_t *args)
+{
+	char *text = quoted(name), *details = dumped(args ?: json_object());
+
+	fprintf(out,
+		",\n{\"ph\":\"X\",\"cat\":\"%s\",\"name\":%s,\"pid\":%u,\"tid\":%u,\"ts\":" MICROS
+		",\"dur\":" MICROS ",\"args\":%s}",
+		category, text, lane.pid, lane.tid, AS_MICROS(start_ns), AS_MICROS(end_ns - start_ns),
+		details);
+	free(text);
+	free(details);
+}
+
+char *trace_counter(const char *name, const char *units)
+{
+	char *title = quoted(name), *key = quoted(units);
+	char *counter = format("\"name\":%s,\"args\":{%s", title, key);
+
+	free(title);
+	free(key);
+	return counter;
+}
+
+void trace_value(FILE *out, uint32_t pid, const char *counter, uint64_t start_ns, double value)
+{
+	fprintf(out, ",\n{\"ph\":\"C\",\"pid\":%u,\"ts\":" MICROS ",%s:%.10g}}", pid,
+		AS_MICROS(start_ns), counter, value);
+}
