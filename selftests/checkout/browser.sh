@@ -1,0 +1,213 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# The page as a user meets it in Chromium, and the trace as Chromium's own viewer reads it.
+# shellcheck disable=SC2016 # JavaScript's and jq's dollars
+# shellcheck source=selftests/lib/check.sh
+. "$(dirname "$0")/../lib/check.sh"
+# shellcheck source=selftests/lib/browser.sh
+. "$helpers/browser.sh"
+# shellcheck source=selftests/lib/scenes.sh
+. "$helpers/scenes.sh"
+
+top=$(readlink -f "$helpers/../..")
+probes=$(<"$helpers/page_probes.js")
+make -s -C "$top" selftests-host >/dev/null || exit
+helpers=$top/build/host/selftests/lib
+PATH=$top/build/host/bin:$PATH
+
+# In 100 MB of address space, which is more than the memory that is used.
+in_100_mb() {
+	(ulimit -v 97000 && "$@")
+}
+
+# open_page [OPTION...]: of a.pmu.
+open_page() {
+	in_100_mb pmupipe report a.pmu --html a.html "$@"
+	[ "$(stat -c %s a.html)" -lt 10000000 ] || fail "$(stat -c %s a.html) bytes"
+	visit "file://$PWD/a.html"
+	evaluate <<<"$probes" >/dev/null
+	sees errors '. == []'
+}
+
+# sees EXPRESSION FILTER: the jq filter is true of the JavaScript's value.
+sees() {
+	evaluate <<<"$1" >seen
+	is_true seen "$2" --argjson texts "$awkward_texts"
+}
+
+# point TYPE EXPRESSION [MEMBERS]: a real mouse event at the [x, y] that the JavaScript yields.
+point() {
+	local x y
+
+	IFS='[,]' read -r _ x y _ < <(evaluate <<<"$2")
+	mouse "$1" "$x" "$y" "${3-}"
+}
+
+left='"button": "left", "clickCount": 1'
+
+# click SELECTOR TEXT
+click() {
+	point mousePressed "middleOf('$1', '$2')" "$left"
+	point mouseReleased "middleOf('$1', '$2')" "$left"
+}
+
+# hovers GROUP TITLE MILLISECONDS PATTERN
+hovers() {
+	point mouseMoved "spot('$1', '$2', $3)"
+	evaluate <<<'byId("tooltip").innerText' >tooltip
+	holds tooltip "$4"
+}
+
+hovering_gives_values_and_says_what_is_not_known() {
+	eventful_scene
+	open_page
+	hovers cpu-0 instructions 1.5 'instructions: 1G per second.*one sample, 1 ms from 0.001000 s'
+	hovers cpu-0 ipc 1.5 'ipc: 0.5 per cycle'
+	hovers cpu-0 instructions 7 'gap: ticks were lost'
+	hovers cpu-0 'CPU 0' 3 'rival 8.*2 ms from 0.002000 s'
+	hovers cpu-1 instructions 5 'instructions: not counted'
+	hovers cpu-1 instructions 7 'not sampled'
+	hovers cpu-2 instructions 5 'instructions: ~500M'
+	hovers cpu-2 ipc 5 'ipc: not available'
+	hovers thread-7 'spans, depth 1' 6 'long.*5 ms from 0.004000 s'
+	click '#choices button' cycles
+	hovers cpu-1 cycles 5 'cycles: 2G'
+}
+
+only_what_was_counted_has_a_line_and_an_estimates_is_dashed() {
+	eventful_scene
+	open_page
+	sees '[[0.1, 5.9], [6.1, 8.9], [9.1, 9.9]].map(times => inked("cpu-0", "instructions", ...times))' \
+		'. == [1, 0, 1]'
+	sees '[[0.1, 3.9], [4.1, 9.9]].map(times => inked("cpu-1", "instructions", ...times))' '. == [1, 0]'
+	sees 'inked("cpu-2", "instructions", 0.1, 9.9)' '. > 0.4 and . < 0.9'
+	sees '[ground("cpu-0", "instructions", 7), ground("cpu-1", "instructions", 7),
+		ground("cpu-1", "instructions", 5), ground("cpu-1", "instructions", 1)]' \
+		'. == ["gap", "gap", "not counted", "plain"]'
+}
+
+a_finding_a_drag_and_the_wheel_zoom_tracks_and_lanes_together() {
+	eventful_scene
+	open_page
+	point mousePressed 'spot("cpu-0", "ipc", 5)' "$left"
+	point mouseReleased 'spot("cpu-0", "ipc", 10 - 0.01)' "$left"
+	sees 'shownTimes()' 'map(round) == [5, 10]'
+	sees '[inked("cpu-0", "ipc", 5.1, 5.9), inked("cpu-0", "ipc", 6.1, 8.9),
+		inked("thread-7", "spans, depth 1", 5.1, 8.9), inked("thread-7", "spans, depth 1", 9.1, 9.9)]' \
+		'. == [1, 0, 1, 0]'
+	point mouseWheel 'spot("cpu-0", "ipc", 9)' '"deltaX": 0, "deltaY": -120, "modifiers": 2'
+	sees 'shownTimes()' 'map(2 * . | round) == [14, 19]'
+	click '#findings button' preempted
+	sees '[shownTimes(), markedTimes()]' '.[0] == [0, 10] and (.[1] | map(round)) == [2, 4]'
+}
+
+tables_sort_and_mark_their_figures() {
+	eventful_scene
+	open_page
+	sees 'column("cpus", "instructions")' '. == ["10,000,000", "(50%) 4,000,000", "(40%) ~5,000,000"]'
+	click '#cpus th' instructions
+	sees 'column("cpus", "CPU")' '. == ["0", "2", "1"]'
+	click '#cpus th' instructions
+	sees 'column("cpus", "CPU")' '. == ["1", "2", "0"]'
+	click '#spans th' instructions
+	click '#spans th' instructions
+	sees 'column("spans", "instructions")' '. == ["4,000,000", "not counted"]'
+	click '#threads th' thread
+	sees '[column("threads", "thread"), column("threads", "ipc")]' \
+		'. == [["app", "other", "rival"], ["0.50", "n/a", "0.50"]]'
+}
+
+filters_apply() {
+	eventful_scene
+	open_page -C 0 --time 2ms,6ms --span long
+	sees '[shownTimes(), groups(), column("spans", "span"), byId("summary").innerText]' \
+		'.[:3] == [[2, 9], ["cpu-0", "thread-7", "thread-8"], ["long"]] and
+		 (.[3] | contains("--time 2ms,6ms"))'
+	hovers cpu-0 instructions 7 'not sampled'
+	open_page --thread rival
+	sees 'groups().slice(3)' '. == ["thread-8"]'
+	hovers cpu-0 instructions 3 'instructions: 1G'
+	hovers cpu-0 instructions 1 'instructions: 0 '
+}
+
+names_stay_text() {
+	awkward_scene
+	open_page
+	sees '[column("spans", "span"), column("threads", "thread")]' 'all(sort == ($texts | sort))'
+	hovers thread-12 'spans, depth 1' 5 '^"</script><b>'
+	sees '[document.querySelectorAll("b").length, document.scripts.length]' '. == [0, 3]'
+}
+
+# Without switches there is no finding, so only the drawing can show it.
+one_stall_in_ten_million_samples_can_be_seen() {
+	"$helpers/long_capture" 4 2500000 0 0 >a.pmu
+	open_page
+	sees '[0, 1, 2, 3].map(cpu => dips(`cpu-${cpu}`, "instructions"))' \
+		'map(length) == [0, 0, 0, 1] and (.[3][0] - 175005 | fabs) < 300'
+	hovers cpu-3 instructions "$(jq '.[3][0]' seen)" 'lowest 10M at 175\.005[01]'
+}
+
+a_crowded_page_stays_small_and_keeps_the_samples_around_a_finding() {
+	"$helpers/long_capture" 128 8000 10000 10000 >a.pmu
+	open_page
+	sees 'byId("omissions").innerText' 'contains("9,744 threads have no lane")'
+	"$helpers/long_capture" 2 200000 2 5 >a.pmu
+	open_page
+	click '#findings button' 'usual instruction rate'
+	sees 'shownTimes()' '.[0] < 14005 and .[1] > 14005.2 and .[1] - .[0] < 3'
+	hovers cpu-1 instructions 14005.05 'instructions: 10M.*one sample'
+	hovers thread-1001 'spans, depth 1' 14005.02 'number 1>.*50 µs from 14.005000 s'
+}
+
+the_trace_is_streamed() {
+	"$helpers/long_capture" 2 150000 2 5 >a.pmu
+	(ulimit -v 30000 && pmupipe export a.pmu --format chrome) | grep -c '"ph":"C"' >count
+	holds count '^900000$'
+}
+
+# read_trace: leaves what chrome://tracing makes of a.pmu's export in the variable model.
+read_trace() {
+	evaluate >/dev/null <<-END
+		window.model = new tr.Model();
+		new tr.importer.Import(model).importTraces(
+			[$(pmupipe export a.pmu --format chrome | jq -Rs .)]);
+	END
+	sees 'model.importWarnings' '. == []'
+}
+
+chromiums_trace_viewer_reads_the_trace() {
+	local slices='model.getAllThreads().map(thread => [thread.parent.name, thread.name,
+		thread.sliceGroup.slices.map(({ title, start, end }) => [title, start, end])])'
+
+	# A new profile offers the viewer once this button has been pressed.
+	visit chrome://chrome-urls
+	eventually press_debug_pages_button
+	visit chrome://tracing
+	eventful_scene
+	read_trace
+	sees "$slices" 'contains([["app", "app", [["short", 0.5, 1], ["long", 4, 9]]],
+		["CPU 0", "threads", [["app", 0, 2], ["rival", 2, 4], ["app", 4, 10]]]])'
+	sees 'model.getAllCounters().map(counter =>
+		[counter.parent.name, counter.name, counter.series[0].samples.map(one => one.value)])' \
+		'length == 8 and any(. == ["CPU 1", "~instructions", [1e9, 1e9, 1e9, 1e9]])'
+	awkward_scene
+	read_trace
+	sees "$slices" '[.[] | select(.[1] == .[2][0][0])[1]] | length == 8 and index("</script><b>") != null'
+}
+
+press_debug_pages_button() {
+	[ "$(evaluate <<-'END'
+		(button => (button?.click(), !!button?.disabled))(
+			document.querySelector('chrome-urls-app')?.shadowRoot?.querySelector('cr-button'))
+	END
+	)" = true ]
+}
+
+start_browser
+run_cases hovering_gives_values_and_says_what_is_not_known \
+	only_what_was_counted_has_a_line_and_an_estimates_is_dashed \
+	a_finding_a_drag_and_the_wheel_zoom_tracks_and_lanes_together \
+	tables_sort_and_mark_their_figures filters_apply names_stay_text \
+	one_stall_in_ten_million_samples_can_be_seen \
+	a_crowded_page_stays_small_and_keeps_the_samples_around_a_finding \
+	the_trace_is_streamed chromiums_trace_viewer_reads_the_trace
