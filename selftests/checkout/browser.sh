@@ -134,11 +134,13 @@ names_stay_text() {
 	awkward_scene
 	open_page
 	sees '[column("spans", "span"), column("threads", "thread")]' 'all(sort == ($texts | sort))'
+	click '#more-threads' 'more thread'
+	hovers thread-16 'spans, depth 1' 13 '^"bad.+xff'
 	hovers thread-12 'spans, depth 1' 5 '^"</script><b>'
 	sees '[document.querySelectorAll("b").length, document.scripts.length]' '. == [0, 3]'
 }
 
-# Without switches there is no finding, so only the drawing can show it.
+# Without spans there is no finding, so only the drawing can show it.
 one_stall_in_ten_million_samples_can_be_seen() {
 	"$helpers/long_capture" 4 2500000 0 0 >a.pmu
 	open_page
@@ -148,15 +150,15 @@ one_stall_in_ten_million_samples_can_be_seen() {
 }
 
 a_crowded_page_stays_small_and_keeps_the_samples_around_a_finding() {
-	"$helpers/long_capture" 128 8000 10000 10000 >a.pmu
+	"$helpers/long_capture" 128 4000 5000 5000 >a.pmu
 	open_page
-	sees 'byId("omissions").innerText' 'contains("9,744 threads have no lane")'
+	sees 'byId("omissions").innerText' 'contains("4,744 threads have no lane")'
 	"$helpers/long_capture" 2 200000 2 5 >a.pmu
 	open_page
-	click '#findings button' 'usual instruction rate'
+	click '#findings button' 'took 250'
 	sees 'shownTimes()' '.[0] < 14005 and .[1] > 14005.2 and .[1] - .[0] < 3'
 	hovers cpu-1 instructions 14005.05 'instructions: 10M.*one sample'
-	hovers thread-1001 'spans, depth 1' 14005.02 'number 1>.*50 µs from 14.005000 s'
+	hovers thread-1001 'spans, depth 1' 14005.02 'number 1>.*250 µs from 14.005000 s'
 }
 
 the_trace_is_streamed() {
@@ -182,7 +184,7 @@ chromiums_trace_viewer_reads_the_trace() {
 	# A new profile offers the viewer once this button has been pressed.
 	visit chrome://chrome-urls
 	eventually press_debug_pages_button
-	visit chrome://tracing
+	eventually open_trace_viewer
 	eventful_scene
 	read_trace
 	sees "$slices" 'contains([["app", "app", [["short", 0.5, 1], ["long", 4, 9]]],
@@ -197,17 +199,23 @@ chromiums_trace_viewer_reads_the_trace() {
 
 press_debug_pages_button() {
 	[ "$(evaluate <<-'END'
-		(button => (button?.click(), !!button?.disabled))(
+		(button => (button?.click(), !!button))(
 			document.querySelector('chrome-urls-app')?.shadowRoot?.querySelector('cr-button'))
 	END
 	)" = true ]
 }
 
+open_trace_viewer() {
+	visit chrome://tracing
+	[ "$(evaluate <<<'typeof tr')" = '"object"' ]
+}
+
 start_browser
-run_cases hovering_gives_values_and_says_what_is_not_known \
+[ $# -gt 0 ] || set -- hovering_gives_values_and_says_what_is_not_known \
 	only_what_was_counted_has_a_line_and_an_estimates_is_dashed \
 	a_finding_a_drag_and_the_wheel_zoom_tracks_and_lanes_together \
 	tables_sort_and_mark_their_figures filters_apply names_stay_text \
 	one_stall_in_ten_million_samples_can_be_seen \
 	a_crowded_page_stays_small_and_keeps_the_samples_around_a_finding \
 	the_trace_is_streamed chromiums_trace_viewer_reads_the_trace
+run_cases "$@"

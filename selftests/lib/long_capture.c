@@ -3,7 +3,7 @@
  * long_capture CPUS SAMPLES THREADS NAMES: writes a capture with so many samples of each CPU,
  * 100 us apart, and one stall: the last CPU all but stops for 200 us, 70% of the way through.
  * Threads follow each other on the CPUs, each with a span in each sample unless NAMES is 0.
- * With THREADS 0 there are no switches, and so no finding points at the stall.
+ * The stall makes one span an outlier. Without spans, no finding points at it.
  */
 #include <err.h>
 #include <stdio.h>
@@ -15,6 +15,7 @@
 #define START_NS	1000000000ULL
 #define PERIOD_NS	100000
 #define STINT_SAMPLES	100
+#define STALL_SAMPLES	2
 #define FIRST_TID	1000
 #define PID		7
 
@@ -82,8 +83,10 @@ static void put_start(unsigned int cpu)
 
 static void put_switch(uint64_t sample, uint32_t tid)
 {
+	/* The first two share the client's process, and each other one has its own. */
 	struct pmupipe_pkt_task task = {
-		.pid = PID, .tid = tid, .process_birth_ns = 1, .thread_birth_ns = 1,
+		.pid = tid < FIRST_TID + 2 ? PID : tid,
+		.tid = tid, .process_birth_ns = 1, .thread_birth_ns = 1,
 	};
 	size_t body = begin(PMUPIPE_PKT_TASK, sample), skip = offsetof(struct pmupipe_pkt_task, pid);
 
@@ -91,22 +94,26 @@ static void put_switch(uint64_t sample, uint32_t tid)
 	pmupipe_put(&ring, (char *)&task + skip, sizeof(task) - skip);
 	pmupipe_end_packet(&ring, body);
 	body = begin(PMUPIPE_PKT_SWITCH, sample);
-	pmupipe_put_u32(&ring, PID);
+	pmupipe_put_u32(&ring, task.pid);
 	pmupipe_put_u32(&ring, tid);
 	pmupipe_put_u32(&ring, 0);
 	pmupipe_put_u16(&ring, PMUPIPE_DEPARTURE_OTHER);
 	pmupipe_end_packet(&ring, body);
 }
 
+static bool is_stalled(unsigned int cpu, uint64_t sample)
+{
+	return cpu == nr_cpus - 1 && sample - (nr_samples * 7 / 10 + 50) < STALL_SAMPLES;
+}
+
 static void put_sample(unsigned int cpu, uint64_t sample)
 {
-	bool is_stalled = cpu == nr_cpus - 1 && sample - (nr_samples * 7 / 10 + 50) < 2;
 	size_t body = begin(PMUPIPE_PKT_SAMPLE, sample + 1);
 
 	pmupipe_put_u16(&ring, cpu);
 	pmupipe_put_u32(&ring, 2 * PERIOD_NS);
 	pmupipe_put_u16(&ring, nr_cpus + cpu);
-	pmupipe_put_u32(&ring, is_stalled ? 1000 : 280000 + random() % 40000);
+	pmupipe_put_u32(&ring, is_stalled(cpu, sample) ? 1000 : 280000 + random() % 40000);
 	pmupipe_end_packet(&ring, body);
 }
 
@@ -125,6 +132,7 @@ static void put_spans(uint64_t first, uint64_t end, uint32_t tid, uint64_t stint
 		pmupipe_put_u32(&spans, 1);
 		pmupipe_put_u32(&spans, 0);
 		pmupipe_put_u64(&spans, START_NS + sample * PERIOD_NS);
+		sample += is_stalled(stint % nr_cpus, sample) ? STALL_SAMPLES : 0;
 		pmupipe_put_u64(&spans, START_NS + sample * PERIOD_NS + PERIOD_NS / 2);
 		pmupipe_end_packet(&spans, body);
 	}

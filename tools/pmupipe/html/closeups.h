@@ -12,7 +12,7 @@ struct closeup {
 	uint64_t end_ns;
 };
 
-/* They may overlap. */
+/* The shortest first. They may overlap. */
 struct closeups {
 	struct closeup all[MAX_CLOSEUPS];
 	size_t nr;

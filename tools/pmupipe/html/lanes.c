@@ -132,6 +132,15 @@ void lanes_add_stint(struct lanes *lanes, const struct stint *stint)
 	slices_add(&lanes->slices, slice);
 }
 
+/* Lanes go to whoever comes first, but some are kept for the threads that were chosen. */
+static bool has_room_for_spans(const struct lanes *lanes, struct lane key)
+{
+	key.depth = 0;
+	if (lanes->threads_left_out && !find_lane(lanes, key))
+		return lanes->nr_span_lanes < MAX_SPAN_LANES / 3;
+	return lanes->nr_span_lanes < MAX_SPAN_LANES;
+}
+
 void lanes_add_run(struct lanes *lanes, const struct client *client, const struct span_run *run)
 {
 	struct lane key = { run->thread, client->peer.pid, run->node->depth, .title = client->process };
@@ -141,7 +150,7 @@ void lanes_add_run(struct lanes *lanes, const struct client *client, const struc
 	if (run->adopted && run->enclosing)
 		key.depth = MAX(key.depth, run->enclosing->depth + 1);
 	lane = find_lane(lanes, key);
-	if (!lane && lanes->nr_span_lanes == MAX_SPAN_LANES) {
+	if (!lane && !has_room_for_spans(lanes, key)) {
 		lanes->runs_left_out++;
 		return;
 	}

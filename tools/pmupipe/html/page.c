@@ -86,6 +86,15 @@ static void load_timeline(struct timeline *timeline, const struct report *report
 	}
 }
 
+static bool is_plotted(const struct profile *profile, size_t event)
+{
+	for (size_t i = 0; i < profile->nr_events; i++)
+		if (profile->events[i] == event)
+			return true;
+	return false;
+}
+
+/* At first the page shows what the text plots, and one metric. */
 static json_t *describe_tracks(const struct report *report, const struct timeline *timeline)
 {
 	size_t nr_events = timeline->course.nr_events;
@@ -94,7 +103,6 @@ static json_t *describe_tracks(const struct report *report, const struct timelin
 	for (size_t i = 0; i < timeline->points.nr_tracks; i++) {
 		const struct metric *metric = i < nr_events ? NULL : &report->metrics.all[i - nr_events];
 		const char *name = metric ? metric->name : report->description->events[i].name;
-		bool is_plotted = report->profile.nr_events && report->profile.events[0] == i;
 
 		json_array_append_new(tracks,
 				      json_pack("{s:o,s:o,s:b,s:b}",
@@ -102,7 +110,8 @@ static json_t *describe_tracks(const struct report *report, const struct timelin
 						"units", data_text(metric ? metric->units : "per second",
 								   MAX_UNITS_WIDTH),
 						"is_metric", !!metric,
-						"shown", is_plotted || i == nr_events));
+						"shown", is_plotted(&report->profile, i) ||
+							 i == nr_events));
 	}
 	return tracks;
 }
@@ -128,6 +137,14 @@ static void describe_timeline(json_t *root, const struct report *report)
 	free_timeline(&timeline);
 }
 
+static json_t *describe_tids(const struct finding *finding)
+{
+	const struct stall *stall = finding->stall;
+
+	return json_pack("[o,o*]", json_count(stall ? stall->thread->key.id : finding->tid),
+			 stall && stall->other ? json_count(stall->other->key.id) : NULL);
+}
+
 static json_t *describe_place(const struct report *report, const struct finding *finding)
 {
 	struct closeup closeup = closeup_of(report, finding);
@@ -139,7 +156,7 @@ static json_t *describe_place(const struct report *report, const struct finding 
 			 "from", data_time(closeup.start_ns, origin_ns),
 			 "to", data_time(closeup.end_ns, origin_ns),
 			 "cpu", finding->stall ? json_integer(finding->stall->cpu) : json_null(),
-			 "tid", json_count(finding->tid));
+			 "tids", describe_tids(finding));
 }
 
 static json_t *describe_page_findings(const struct report *report)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 // Puts the page together.
 
+const THREADS_AT_FIRST = 6;
 const TRACK_COLOURS = ['#7a4fd0', '#2563c9', '#0f8a6c', '#c2571a', '#c03a7c', '#4d7c0f', '#0e7f9b'];
 
 function showSummary({ command, kernel, duration, period, samples, filters }, nrCpus) {
@@ -24,7 +25,8 @@ function addGroup(id) {
 	return group;
 }
 
-function addThreads(lanes, slices, rows) {
+function addThreads({ lanes, findings }, slices, rows) {
+	const inFindings = new Set(findings.flatMap(({ place }) => place?.tids ?? []).map(String));
 	const threads = new Map();
 
 	for (const lane of lanes) {
@@ -35,15 +37,28 @@ function addThreads(lanes, slices, rows) {
 	// Those with spans come first.
 	const hasSpans = own => own.some(lane => lane.depth);
 
-	for (const own of [...threads.values()].sort((a, b) => hasSpans(b) - hasSpans(a))) {
+	[...threads.values()].sort((a, b) => hasSpans(b) - hasSpans(a)).forEach((own, rank) => {
 		const group = addGroup(`thread-${own[0].tid}`);
 
+		group.hidden = rank >= THREADS_AT_FIRST && !own.some(lane => inFindings.has(lane.tid));
 		own.sort((a, b) => a.depth - b.depth).forEach((lane, i) => {
 			const title = i ? `spans, depth ${lane.depth}` : `${lane.title || 'thread'} ${lane.tid}`;
 
 			rows.push(new Lane(group, slices.get(lane.number) ?? [], title));
 		});
-	}
+	});
+}
+
+function offerOtherThreads() {
+	const others = document.querySelectorAll('.group[hidden]'), button = byId('more-threads');
+
+	button.hidden = !others.length;
+	button.textContent = `Show ${others.length} more thread${others.length > 1 ? 's' : ''}`;
+	button.onclick = () => {
+		others.forEach(group => group.hidden = false);
+		button.hidden = true;
+		timeline.drawRows();
+	};
 }
 
 // A track's rows are made when it is first chosen.
@@ -83,7 +98,8 @@ function makeTimeline(data) {
 		if (cpus.length)
 			addChoice({ ...track, index, colour }, cpus, rows, () => timeline.drawRows());
 	});
-	addThreads(data.lanes, slices, rows);
+	addThreads(data, slices, rows);
+	offerOtherThreads();
 	byId('timeline-section').hidden = !things.length;
 	return new Timeline(rows,
 			    things.reduce((time, { start }) => Math.min(time, start), things[0]?.start ?? 0),
@@ -103,7 +119,7 @@ function showOmissions(data) {
 function goTo(place, button) {
 	document.querySelector('.chosen')?.classList.remove('chosen');
 	button.classList.add('chosen');
-	byId(place.cpu === null ? `thread-${place.tid}` : `cpu-${place.cpu}`)
+	byId(place.cpu === null ? `thread-${place.tids[0]}` : `cpu-${place.cpu}`)
 		?.scrollIntoView({ block: 'nearest' });
 	timeline.mark = place;
 	timeline.show(place.from, place.to);
@@ -136,5 +152,7 @@ showFindings(data);
 showOmissions(data);
 const timeline = makeTimeline(data);
 
-for (const table of data.tables.filter(({ rows }) => rows.length))
+for (const table of data.tables.filter(({ rows }) => rows.length)) {
 	new Table(byId('tables'), table);
+	element(byId('links'), 'a', '', table.title).href = `#${table.title.toLowerCase()}`;
+}
