@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# The page as a user meets it in Chromium, and the trace as Chromium's own viewer reads it.
+# The page as a user meets it in Chromium, and the trace as Chromium's own engine reads it.
 # shellcheck disable=SC2016 # JavaScript's and jq's dollars
 # shellcheck source=selftests/lib/check.sh
 . "$(dirname "$0")/../lib/check.sh"
@@ -167,47 +167,35 @@ the_trace_is_streamed() {
 	holds count '^900000$'
 }
 
-# read_trace: leaves what chrome://tracing makes of a.pmu's export in the variable model.
+# Leaves in "lanes" what the trace engine of DevTools makes of a.pmu: [process, thread, tree].
 read_trace() {
-	evaluate >/dev/null <<-END
-		window.model = new tr.Model();
-		new tr.importer.Import(model).importTraces(
-			[$(pmupipe export a.pmu --format chrome | jq -Rs .)]);
+	evaluate >lanes <<-END
+		import('./models/trace/trace.js').then(async ({ TraceModel }) => {
+			const model = TraceModel.Model.createWithAllHandlers();
+
+			await model.parse(($(pmupipe export a.pmu --format chrome)).traceEvents);
+			const { Meta, Renderer } = model.parsedTrace().data ?? model.parsedTrace();
+			const tree = ({ entry, children }) =>
+				[entry.name, entry.ts / 1000 - 1, entry.dur / 1000, ...children.map(tree)];
+
+			return [...Renderer.processes].flatMap(([pid, { threads }]) =>
+				[...threads.values()].map(thread => [Meta.processNames.get(pid)?.args.name,
+					thread.name, [...thread.tree?.roots ?? []].map(tree)]));
+		})
 	END
-	sees 'model.importWarnings' '. == []'
 }
 
-chromiums_trace_viewer_reads_the_trace() {
-	local slices='model.getAllThreads().map(thread => [thread.parent.name, thread.name,
-		thread.sliceGroup.slices.map(({ title, start, end }) => [title, start, end])])'
-
-	# A new profile offers the viewer once this button has been pressed.
-	visit chrome://chrome-urls
-	eventually press_debug_pages_button
-	eventually open_trace_viewer
+chromiums_trace_engine_reads_the_trace() {
+	visit devtools://devtools/bundled/trace_app.html
 	eventful_scene
 	read_trace
-	sees "$slices" 'contains([["app", "app", [["short", 0.5, 1], ["long", 4, 9]]],
-		["CPU 0", "threads", [["app", 0, 2], ["rival", 2, 4], ["app", 4, 10]]]])'
-	sees 'model.getAllCounters().map(counter =>
-		[counter.parent.name, counter.name, counter.series[0].samples.map(one => one.value)])' \
-		'length == 8 and any(. == ["CPU 1", "~instructions", [1e9, 1e9, 1e9, 1e9]])'
+	is_true lanes '[["app", "app", [["short", 0.5, 0.5], ["long", 4, 5]]],
+		["app", "app 7 running", [["CPU 0", 0, 2], ["CPU 0", 4, 6]]],
+		["CPU 0", "threads", [["app", 0, 2], ["rival", 2, 2], ["app", 4, 6]]],
+		["CPU 1", "gaps", [["not sampled", 6, 2]]]] - . == []'
 	awkward_scene
 	read_trace
-	sees "$slices" '[.[] | select(.[1] == .[2][0][0])[1]] | length == 8 and index("</script><b>") != null'
-}
-
-press_debug_pages_button() {
-	[ "$(evaluate <<-'END'
-		(button => (button?.click(), !!button))(
-			document.querySelector('chrome-urls-app')?.shadowRoot?.querySelector('cr-button'))
-	END
-	)" = true ]
-}
-
-open_trace_viewer() {
-	visit chrome://tracing
-	[ "$(evaluate <<<'typeof tr')" = '"object"' ]
+	is_true lanes '[.[] | select(.[1] == .[2][0][0])[1]] | length == 8 and any(. == "</script><b>")'
 }
 
 start_browser
@@ -217,5 +205,5 @@ start_browser
 	tables_sort_and_mark_their_figures filters_apply names_stay_text \
 	one_stall_in_ten_million_samples_can_be_seen \
 	a_crowded_page_stays_small_and_keeps_the_samples_around_a_finding \
-	the_trace_is_streamed chromiums_trace_viewer_reads_the_trace
+	the_trace_is_streamed chromiums_trace_engine_reads_the_trace
 run_cases "$@"
