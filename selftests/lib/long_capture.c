@@ -88,7 +88,8 @@ static void put_switch(uint64_t sample, uint32_t tid)
 		.pid = tid < FIRST_TID + 2 ? PID : tid,
 		.tid = tid, .process_birth_ns = 1, .thread_birth_ns = 1,
 	};
-	size_t body = begin(PMUPIPE_PKT_TASK, sample), skip = offsetof(struct pmupipe_pkt_task, pid);
+	size_t body = begin(PMUPIPE_PKT_TASK, sample);
+	size_t skip = offsetof(struct pmupipe_pkt_task, pid);
 
 	snprintf(task.comm, sizeof(task.comm), "worker-%u", tid % 100000);
 	pmupipe_put(&ring, (char *)&task + skip, sizeof(task) - skip);
@@ -124,7 +125,7 @@ static void put_spans(uint64_t first, uint64_t end, uint32_t tid, uint64_t stint
 
 	pmupipe_put(&spans, (uint64_t[2]) {}, 2 * sizeof(uint64_t));
 	pmupipe_put_span_thread(&spans, &(struct pmupipe_span_thread) { tid });
-	snprintf(name, sizeof(name), "<a span with a rather long name, number %lu>", stint % nr_names);
+	snprintf(name, sizeof(name), "<a span with a long name, number %lu>", stint % nr_names);
 	pmupipe_put_span_path(&spans, &(struct pmupipe_span_path) { 1, 0, name, "" });
 	for (uint64_t sample = first; sample < end; sample++) {
 		size_t body = pmupipe_begin_packet(&spans, PMUPIPE_PKT_SPAN_RUN);

@@ -134,8 +134,8 @@ static void put_stint(void *context, const struct stint *stint)
 
 	state_of(chrome, stint->cpu);
 	trace_slice(chrome->out, cpu_lane(stint->cpu, LANE_THREADS), "thread",
-		    *stint->thread->comm ? stint->thread->comm : "?", stint->start_ns, stint->end_ns,
-		    describe_stint(stint));
+		    *stint->thread->comm ? stint->thread->comm : "?", stint->start_ns,
+		    stint->end_ns, describe_stint(stint));
 	trace_slice(chrome->out, running_lane(stint->thread), "running", where, stint->start_ns,
 		    stint->end_ns, describe_stint(stint));
 	free(where);
@@ -186,8 +186,9 @@ static void put_client_value(void *context, const struct client *client, uint64_
 
 	if (!isfinite(value))
 		return;
-	name = counter->nr_cores > 1 ? format("%s, core %td", counter->name, core - counter->cores) :
-				       format("%s", counter->name);
+	name = counter->nr_cores > 1 ?
+	       format("%s, core %td", counter->name, core - counter->cores) :
+	       format("%s", counter->name);
 	track = trace_counter(name, counter->units && *counter->units ? counter->units : "value");
 	trace_value(chrome->out, client->peer.pid, track, timestamp_ns, value);
 	free(track);

@@ -165,13 +165,14 @@ void course_evaluate(const struct course *course, const struct reading *reading,
 		course->figures[i] = figure_of(reading, event);
 		if (i < nr)
 			values[i] = (struct track_value) {
-				event->counted_ns ? event->count * NS_PER_S / event->counted_ns : NAN,
+				event->counted_ns ?
+				event->count * NS_PER_S / event->counted_ns : NAN,
 				event->counted_ns < (double)reading->time_ns,
 			};
 	}
 	for (size_t i = course->nr_events; i < nr; i++) {
-		struct metric_value metric = metric_evaluate(&course->metrics->all[i - course->nr_events],
-							     core_type, course->figures);
+		const struct metric *formula = &course->metrics->all[i - course->nr_events];
+		struct metric_value metric = metric_evaluate(formula, core_type, course->figures);
 
 		values[i] = (struct track_value) {
 			isfinite(metric.value) ? metric.value : NAN, metric.estimated,

@@ -42,7 +42,8 @@ FILE *destination_open(const char *path, const char *option)
 	destination_check(path);
 	out = strcmp(path, "-") != 0 ? fopen(path, "we") : stdout;
 	if (!out)
-		errx(EXIT_FAILURE, "cannot write %s: %m: choose another place with %s", path, option);
+		errx(EXIT_FAILURE, "cannot write %s: %m: choose another place with %s", path,
+		     option);
 	return out;
 }
 

@@ -6,10 +6,9 @@
 #include "util/text.h"
 
 /* Times are in microseconds. A double would lose the nanoseconds. */
-#define MICROS		"%" PRIu64 ".%03u"
-#define AS_MICROS(ns)	(ns) / 1000, (unsigned int)((ns) % 1000)
+#define MICROS		"%" PRIu64 ".%03" PRIu64
 
-#define DUMP_FLAGS	(JSON_COMPACT | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(7))
+#define DUMP_FLAGS	(JSON_COMPACT | JSON_ENCODE_ANY | JSON_ENSURE_ASCII)
 
 /* Takes over @value. */
 static char *dumped(json_t *value)
@@ -69,8 +68,8 @@ void trace_slice(FILE *out, struct trace_lane lane, const char *category, const 
 	fprintf(out,
 		",\n{\"ph\":\"X\",\"cat\":\"%s\",\"name\":%s,\"pid\":%u,\"tid\":%u,\"ts\":" MICROS
 		",\"dur\":" MICROS ",\"args\":%s}",
-		category, text, lane.pid, lane.tid, AS_MICROS(start_ns), AS_MICROS(end_ns - start_ns),
-		details);
+		category, text, lane.pid, lane.tid, start_ns / 1000, start_ns % 1000,
+		(end_ns - start_ns) / 1000, (end_ns - start_ns) % 1000, details);
 	free(text);
 	free(details);
 }
@@ -88,5 +87,5 @@ char *trace_counter(const char *name, const char *units)
 void trace_value(FILE *out, uint32_t pid, const char *counter, uint64_t start_ns, double value)
 {
 	fprintf(out, ",\n{\"ph\":\"C\",\"pid\":%u,\"ts\":" MICROS ",%s:%.10g}}", pid,
-		AS_MICROS(start_ns), counter, value);
+		start_ns / 1000, start_ns % 1000, counter, value);
 }

@@ -21,7 +21,8 @@ struct closeup closeup_of(const struct report *report, const struct finding *fin
 static int compare_lengths(const void *a, const void *b)
 {
 	const struct closeup *left = a, *right = b;
-	uint64_t left_ns = left->end_ns - left->start_ns, right_ns = right->end_ns - right->start_ns;
+	uint64_t left_ns = left->end_ns - left->start_ns;
+	uint64_t right_ns = right->end_ns - right->start_ns;
 
 	return (left_ns > right_ns) - (left_ns < right_ns);
 }
@@ -31,6 +32,7 @@ void closeups_init(struct closeups *closeups, const struct report *report)
 	closeups->nr = 0;
 	for (size_t i = 0; i < report->findings.nr && closeups->nr < MAX_CLOSEUPS; i++)
 		if (report->findings.all[i].kind != FINDING_QUALITY)
-			closeups->all[closeups->nr++] = closeup_of(report, &report->findings.all[i]);
+			closeups->all[closeups->nr++] =
+				closeup_of(report, &report->findings.all[i]);
 	qsort(closeups->all, closeups->nr, sizeof(*closeups->all), compare_lengths);
 }

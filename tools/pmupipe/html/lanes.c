@@ -143,7 +143,9 @@ static bool has_room_for_spans(const struct lanes *lanes, struct lane key)
 
 void lanes_add_run(struct lanes *lanes, const struct client *client, const struct span_run *run)
 {
-	struct lane key = { run->thread, client->peer.pid, run->node->depth, .title = client->process };
+	struct lane key = {
+		run->thread, client->peer.pid, run->node->depth, .title = client->process,
+	};
 	const struct lane *lane;
 
 	/* A worker's share lies within whatever that worker had open. */
@@ -176,7 +178,8 @@ static char *name_subject(const struct lanes *lanes, const struct slice *slice)
 	return total ? format("CPU %u", total->cpu) : format("running");
 }
 
-static uint16_t label_of(struct labels *labels, const struct lanes *lanes, const struct slice *slice)
+static uint16_t label_of(struct labels *labels, const struct lanes *lanes,
+			 const struct slice *slice)
 {
 	struct label *label = tree_find(labels->by_subject, (uintptr_t)slice->subject);
 	char *name;
@@ -225,7 +228,8 @@ void lanes_describe(struct lanes *lanes, json_t *root)
 		char *tid = format("%" PRIu64, lane->tid);
 
 		data_append(all, json_pack("{s:i,s:I,s:s,s:i,s:o}", "number", lane->number,
-					   "pid", (json_int_t)lane->pid, "tid", tid, "depth", lane->depth,
+					   "pid", (json_int_t)lane->pid, "tid", tid,
+					   "depth", lane->depth,
 					   "title", data_text(lane->title ?: "", MAX_TITLE_WIDTH)),
 			    &room);
 		free(tid);

@@ -101,7 +101,8 @@ static json_t *describe_tracks(const struct report *report, const struct timelin
 	json_t *tracks = json_array();
 
 	for (size_t i = 0; i < timeline->points.nr_tracks; i++) {
-		const struct metric *metric = i < nr_events ? NULL : &report->metrics.all[i - nr_events];
+		const struct metric *metric = i < nr_events ? NULL :
+					      &report->metrics.all[i - nr_events];
 		const char *name = metric ? metric->name : report->description->events[i].name;
 
 		json_array_append_new(tracks,
@@ -123,16 +124,19 @@ static void describe_timeline(json_t *root, const struct report *report)
 
 	load_timeline(&timeline, report);
 	for_each_cpu_total(total, &report->cpus)
-		json_array_append_new(cpus, json_pack("[i,o]", total->cpu,
-						      points_describe(&timeline.points, total->cpu)));
+		json_array_append_new(cpus,
+				      json_pack("[i,o]", total->cpu,
+						points_describe(&timeline.points, total->cpu)));
 	json_object_update_new(root, json_pack("{s:o,s:o,s:o,s:o,s:o}", "cpus", cpus,
 					       "tracks", describe_tracks(report, &timeline),
 					       "tracks_left_out",
 					       json_count(report->description->nr_events +
-							  report->metrics.nr - timeline.points.nr_tracks),
+							  report->metrics.nr -
+							  timeline.points.nr_tracks),
 					       "threads_left_out",
 					       json_count(timeline.lanes.threads_left_out),
-					       "runs_left_out", json_count(timeline.lanes.runs_left_out)));
+					       "runs_left_out",
+					       json_count(timeline.lanes.runs_left_out)));
 	lanes_describe(&timeline.lanes, root);
 	free_timeline(&timeline);
 }
@@ -170,7 +174,8 @@ static json_t *describe_page_findings(const struct report *report)
 		const struct finding *finding = &findings->all[i];
 		bool has_place = finding->kind != FINDING_QUALITY;
 
-		data_append(all, json_pack("{s:s,s:o,s:o}", "kind", finding_kind_name(finding->kind),
+		data_append(all, json_pack("{s:s,s:o,s:o}",
+					   "kind", finding_kind_name(finding->kind),
 					   "text", data_text(finding->text, MAX_SENTENCE_WIDTH),
 					   "place", has_place ? describe_place(report, finding) :
 								json_null()),
@@ -205,7 +210,8 @@ static json_t *describe_summary(const struct report *report)
 	cpu_totals_sum(cpus, &sum);
 	return json_pack("{s:o,s:o,s:o,s:o,s:o,s:b,s:o,s:{s:o,s:o,s:o,s:o}}",
 			 "command", describe_command_line(report->description),
-			 "kernel", optional_text(description_note(report->description, "kernel")),
+			 "kernel",
+			 optional_text(description_note(report->description, "kernel")),
 			 "duration", json_count(cpus->end_ns - cpus->start_ns),
 			 "period", json_count(cpus->min_period_ns == cpus->max_period_ns ?
 					      cpus->max_period_ns : 0),
@@ -214,7 +220,8 @@ static json_t *describe_summary(const struct report *report)
 			 "findings", json_count(report->findings.nr),
 			 "filters", "time", optional_text(filter->time),
 			 "cpu", optional_text(filter->cpu_list),
-			 "thread", optional_text(filter->thread), "span", optional_text(filter->span));
+			 "thread", optional_text(filter->thread),
+			 "span", optional_text(filter->span));
 }
 
 void page_write(const struct report *report, const char *chart_library, FILE *out)

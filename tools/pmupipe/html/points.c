@@ -57,7 +57,8 @@ struct cpu_points {
 static size_t point_bytes(const struct points *points, bool has_ranges)
 {
 	return sizeof(struct point_head) +
-	       points->nr_tracks * (sizeof(struct point_value) + has_ranges * sizeof(struct point_range));
+	       points->nr_tracks *
+	       (sizeof(struct point_value) + has_ranges * sizeof(struct point_range));
 }
 
 /* So that a point for each CPU always fits. */
@@ -89,11 +90,12 @@ void points_init(struct points *points, const struct report *report, const struc
 	if (nr_samples <= MAX_POINT_BYTES / point_bytes(points, false) && coarseness == 1)
 		return;
 
-	per_cpu = MAX_POINT_BYTES / (double)((nr_cpus ?: 1) * point_bytes(points, true)) / coarseness;
+	per_cpu = MAX_POINT_BYTES / (double)((nr_cpus ?: 1) * point_bytes(points, true));
+	per_cpu /= coarseness;
 	cells = CELLS_SHARE * per_cpu;
 	points->cell_ns = cells < 1 ? UINT64_MAX : rounded_count(duration_ns / cells) + 1;
-	points->closeup_cells = (uint64_t)fmin(CLOSEUPS_SHARE * per_cpu / (double)(closeups->nr ?: 1),
-					       MAX_CLOSEUP_CELLS);
+	points->closeup_cells = (uint64_t)fmin(CLOSEUPS_SHARE * per_cpu /
+					       (double)(closeups->nr ?: 1), MAX_CLOSEUP_CELLS);
 }
 
 static void put(struct points *points, struct cpu_points *cpu, const void *bytes, size_t length)
@@ -161,7 +163,8 @@ static void open_point(struct points *points, struct cpu_points *cpu, const stru
 static bool is_sliver(const struct points *points, const struct reading *reading, size_t track)
 {
 	size_t nr_events = points->course->nr_events;
-	size_t first = track < nr_events ? track : 0, end = track < nr_events ? track + 1 : nr_events;
+	size_t first = track < nr_events ? track : 0;
+	size_t end = track < nr_events ? track + 1 : nr_events;
 
 	for (size_t i = first; points->values[track].estimated && i < end; i++)
 		if (reading->events[i].counted_ns &&
@@ -203,7 +206,8 @@ static void follow_cells(struct points *points, struct cpu_points *cpu,
 	if (points->closeup_cells)
 		closeup = closeups_find(points->closeups, reading->start_ns, reading->end_ns);
 	if (closeup)
-		width_ns = MIN(width_ns, (closeup->end_ns - closeup->start_ns) / points->closeup_cells);
+		width_ns = MIN(width_ns, (closeup->end_ns - closeup->start_ns) /
+					 points->closeup_cells);
 	if (closeup == cpu->closeup && reading->start_ns < cpu->cell_end_ns &&
 	    reading->start_ns >= cpu->sum.end_ns && reading->end_ns - cpu->sum.end_ns < width_ns)
 		return;

@@ -55,7 +55,8 @@ static int compare_slices(const void *a, const void *b)
 {
 	const struct slice *left = a, *right = b;
 
-	return (int)left->lane - (int)right->lane ?: compare_keys(&left->start_ns, &right->start_ns);
+	return (int)left->lane - (int)right->lane ?:
+	       compare_keys(&left->start_ns, &right->start_ns);
 }
 
 /* Returns how many of those that remain are in closeups. */
@@ -92,7 +93,8 @@ void slices_finish(struct slices *slices)
 
 void slices_add(struct slices *slices, struct slice slice)
 {
-	const struct closeup *closeup = closeups_find(slices->closeups, slice.start_ns, slice.end_ns);
+	const struct closeup *closeup = closeups_find(slices->closeups, slice.start_ns,
+						      slice.end_ns);
 	size_t *latest = &slices->latest[slice.lane];
 
 	slice.busy_ns = slice.end_ns - slice.start_ns;

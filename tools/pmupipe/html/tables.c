@@ -70,6 +70,8 @@ static json_t *describe_metric(struct metric_value value)
 /* Takes over @cells and @row. */
 static void add_row(struct page_table *table, json_t *cells, struct row row)
 {
+	const struct metric *metrics = table->report->metrics.all;
+
 	for (size_t i = 0; i < table->nr_events; i++) {
 		struct figure figure = row.figures[i];
 
@@ -79,8 +81,7 @@ static void add_row(struct page_table *table, json_t *cells, struct row row)
 						    figure_coverage(figure)));
 	}
 	for (size_t i = 0; i < table->nr_metrics; i++)
-		json_array_append_new(cells,
-				      describe_metric(row_metric(row, &table->report->metrics.all[i])));
+		json_array_append_new(cells, describe_metric(row_metric(row, &metrics[i])));
 	free(row.figures);
 	if (!data_append(json_object_get(table->object, "rows"), cells, &table->room))
 		table->left_out++;
@@ -96,15 +97,18 @@ static bool wants_row(struct page_table *table)
 static json_t *describe_cpu_table(const struct report *report)
 {
 	static const char *const columns[] = {
-		"CPU", "id", "PMU", "text", "samples", "count", "lost", "count", "missed", "count", NULL,
+		"CPU", "id", "PMU", "text", "samples", "count", "lost", "count",
+		"missed", "count", NULL,
 	};
-	struct page_table table = begin_table(report, "CPUs", report->description->nr_events, columns);
+	struct page_table table = begin_table(report, "CPUs", report->description->nr_events,
+					      columns);
 
 	for_each_cpu_total(total, &report->cpus)
 		if (wants_row(&table))
 			add_row(&table,
 				json_pack("[i,o,o,o,o]", total->cpu,
-					  data_text(description_pmu(report->description, total->cpu) ?: "",
+					  data_text(description_pmu(report->description,
+								    total->cpu) ?: "",
 						    MAX_NAME_WIDTH),
 					  json_count(total->samples), json_count(total->lost),
 					  json_count(total->missed)),
@@ -115,7 +119,8 @@ static json_t *describe_cpu_table(const struct report *report)
 static json_t *describe_thread_table(const struct report *report)
 {
 	static const char *const columns[] = {
-		"thread", "text", "pid", "id", "tid", "id", "time", "time", "switches", "count", NULL,
+		"thread", "text", "pid", "id", "tid", "id", "time", "time", "switches", "count",
+		NULL,
 	};
 	struct page_table table = begin_table(report, "Threads", report->description->nr_events,
 					      columns);
@@ -156,8 +161,9 @@ static json_t *describe_span_table(const struct report *report)
 		if (wants_row(&table))
 			add_row(&table,
 				json_pack("[o,o,o,o,o,o]", data_text(node->name, MAX_NAME_WIDTH),
-					  json_count(total->times.count), json_count(total->time_ns),
-					  json_count(total->self_ns), percentile_of(&total->times, 50),
+					  json_count(total->times.count),
+					  json_count(total->time_ns), json_count(total->self_ns),
+					  percentile_of(&total->times, 50),
 					  percentile_of(&total->times, 99)),
 				row_of_span(report, spans, node));
 	}
