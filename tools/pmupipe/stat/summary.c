@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
-#include <sys/param.h>
 
 #include "report/marks.h"
 #include "summary.h"
@@ -24,18 +23,6 @@ void summary_free(struct summary *summary)
 	metrics_free(&summary->metrics);
 	free(summary->events);
 	free(summary->sums);
-}
-
-/* Welford's method: a sum of squares would lose a small spread of large counts. */
-static void spread_add(struct spread *spread, uint64_t value)
-{
-	double distance = (double)value - spread->mean;
-	unsigned int nth = ++spread->nr;
-
-	spread->mean += distance / nth;
-	spread->squares += distance * ((double)value - spread->mean);
-	spread->least = nth > 1 ? MIN(spread->least, value) : value;
-	spread->most = MAX(spread->most, value);
 }
 
 void summary_add(struct summary *summary, const struct thread_totals *run, uint64_t elapsed_ns)
@@ -72,8 +59,7 @@ static void add_spread(struct table *table, const struct spread *spread, const c
 		end_row(table);
 		return;
 	}
-	table_cell(table, "%.2f%%", spread->most ?
-		   100 * sqrt(spread->squares / (spread->nr - 1)) / spread->mean : 0);
+	table_cell(table, "%.2f%%", spread_percent(spread));
 	table_cell(table, "%s%s", mark, as_text(spread->least).text);
 	table_cell(table, "%s%s", mark, as_text(spread->most).text);
 }

@@ -5,14 +5,7 @@
 
 #include "analysis/thread_totals.h"
 #include "metrics/metrics.h"
-
-struct spread {
-	unsigned int nr;
-	double mean;
-	double squares;		/* of the distances from the mean */
-	uint64_t least;
-	uint64_t most;
-};
+#include "spread.h"
 
 struct summary {
 	const struct description *description;

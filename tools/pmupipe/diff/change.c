@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: MIT
+#include "change.h"
+
+/* So that rounding does not fail a change of just the limit. */
+#define SLACK_PERCENT	1e-11
+
+static struct value value_of(const struct subject *subject, enum side side, size_t measure)
+{
+	const struct amount *amount = &subject->amounts[side][measure];
+	uint64_t nr_runs = subject->nr_runs[side];
+	struct value value = { QUALITY_NOT_COUNTED, NAN };
+
+	if (!amount->nr_runs)
+		return value;
+	if (amount->partial || amount->nr_runs != nr_runs)
+		value.quality = QUALITY_PARTIAL;
+	else
+		value.quality = amount->estimated ? QUALITY_ESTIMATED : QUALITY_EXACT;
+	value.mean = amount->sum / (double)nr_runs;
+	if (value.quality != QUALITY_PARTIAL && nr_runs > 1 && amount->spread.nr == nr_runs)
+		value.spread = &amount->spread;
+	return value;
+}
+
+static double standard_error(const struct spread *spread)
+{
+	return spread_stddev(spread) / sqrt((double)spread->nr);
+}
+
+struct change change_of(const struct comparison *comparison, const struct subject *subject,
+			size_t measure)
+{
+	struct value a = value_of(subject, SIDE_A, measure), b = value_of(subject, SIDE_B, measure);
+	struct change change = { { a, b }, MAX(a.quality, b.quality), NAN };
+	double limit = comparison->measures[measure].limit_percent;
+
+	if (change.quality <= QUALITY_ESTIMATED)
+		change.percent = a.mean == b.mean ? 0 : 100 * (b.mean - a.mean) / a.mean;
+	if (a.spread && b.spread)
+		change.within_noise = fabs(b.mean - a.mean) <
+				      2 * hypot(standard_error(a.spread), standard_error(b.spread));
+
+	if (isnan(limit) || !subject_is_on_both_sides(subject) ||
+	    !subject_has_measure(subject, measure))
+		change.verdict = VERDICT_NONE;
+	else if (change.quality != QUALITY_EXACT)
+		change.verdict = VERDICT_REFUSED;
+	else
+		change.verdict = change.percent > limit + SLACK_PERCENT ? VERDICT_REGRESSION :
+									  VERDICT_PASS;
+	return change;
+}
