@@ -8,6 +8,8 @@
 
 /* The implementer and the part. Revisions of one core count alike. */
 #define MIDR_MODEL_MASK	0xff0ffff0U
+/* The changes between turns take about half a percent, which makes no estimate a partial one. */
+#define NEARLY_ALL	0.98
 
 struct reading {
 	struct comparison *comparison;
@@ -95,7 +97,7 @@ static void add_figure(struct amount *amount, struct figure figure, uint64_t nr_
 	amount->sum += (double)figure.total;
 	amount->nr_runs += nr_runs;
 	amount->estimated |= figure.scaled;
-	amount->partial |= figure.scaled ? figure_scaled_coverage(figure) < 0.98 :
+	amount->partial |= figure.scaled ? figure_scaled_coverage(figure) < NEARLY_ALL :
 					   figure_coverage(figure) < 1;
 }
 

@@ -218,10 +218,10 @@ static void print_regressions(const struct comparison *comparison, const struct 
 			if (gate_verdict_of(gate, change) == VERDICT_REGRESSION &&
 			    nr_listed++ < MAX_LISTED_REGRESSIONS)
 				print_note("Worse", MARGIN,
-					   format("%s %s in %s, above %g%%", measure->name,
+					   format("%s %s in the %s%s, above %g%%", measure->name,
 						  as_change(change).text,
-						  subject->name ?: "the totals",
-						  measure->limit_percent));
+						  subject->name ? "span " : "totals",
+						  subject->name ?: "", measure->limit_percent));
 		}
 	}
 }

@@ -1,0 +1,167 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# pmupipe top, as a user sees it in tmux.
+# shellcheck source=selftests/lib/check.sh
+. "$(dirname "$0")/../lib/check.sh"
+
+export LANG=C.UTF-8
+socket=$(mktemp -u)
+tmux() {
+	command tmux -S "$socket" "$@"
+}
+
+# One server for all cases: it takes a second to start.
+tmux -f /dev/null new-session -d -s keeper 'exec sleep 1000'
+trap 'tmux kill-server; rm -f "$socket"' EXIT
+
+# Ends what the case has started.
+clean_up() {
+	tmux kill-session -t top || :
+	# shellcheck disable=SC2086 # a list
+	kill ${started-} 2>/dev/null || :
+}
+
+background() {
+	"$@" &
+	started="${started-} $!"
+}
+
+# launch ARGUMENTS [PREFIX]: then the shell notes the status, and whether the modes are as before.
+launch() {
+	trap clean_up EXIT
+	cat >job <<-EOF
+		trap : INT
+		modes=\$(stty -g)
+		echo before
+		${2-} sh -c 'echo \$\$ >pid; exec pmupipe top -d 300ms $1'
+		status=\$?
+		[ "\$(stty -g)" = "\$modes" ] && echo "status \$status, restored"
+		exec sleep 1000
+	EOF
+	tmux new-session -d -s top -x 80 -y 24 -c "$PWD" 'exec sh job'
+}
+
+press() {
+	tmux send-keys -t top "$@"
+}
+
+# shows PATTERN...: waits for one screen that has them all, and leaves it in the file "screen".
+shows() {
+	deadline=$(($(date +%s) + 20))
+	while [ "$(date +%s)" -lt $deadline ]; do
+		tmux capture-pane -p -t top >screen
+		missing=''
+		for pattern; do
+			grep -Eq -- "$pattern" screen || { missing=$pattern && break; }
+		done
+		[ -n "$missing" ] || return 0
+		sleep 0.1
+	done
+	fail "never shown: '$missing' in $(cat screen)"
+}
+
+# ends_with STATUS: the screen, the cursor and the modes are as they were found.
+ends_with() {
+	shows "^status $1, restored" '^before'
+	[ "$(tmux display -p -t top '#{alternate_on}#{cursor_flag}#{keypad_cursor_flag}')" = 010 ] ||
+		fail "the terminal is still set up for top"
+}
+
+first_thread() {
+	sed -n '/^Threads/{n;s/ .*//p;}' screen
+}
+
+it_shows_who_runs_where_and_obeys_its_keys() {
+	background taskset -c 1 "$helpers/spin" 1000000000000
+	launch '-e cycles,l1d_cache -M topdown -C 1'
+	# Emulated cycles follow the clock, and there are no cache events.
+	shows '^CPU 1 .*██ +100.0%' "^spin +$! +$! +(9[0-9]|100)\.[0-9]%" '^Metrics.* of CPU 1 ' \
+		'^cycles/s +(99[0-9]M|1G|1.01G) .*██' '^l1d_cache/s +n/a +n/a$' '^n/a not counted' \
+		'^backend_stalled_cycles +0.00 .*▁▁'
+	lacks screen '^CPU 0'
+	tmux capture-pane -e -p -t top >colours
+	holds colours '\[36m'
+
+	background taskset -c 1 "$helpers/named_threads" dozer
+	shows '^dozer'
+	press Space
+	shows '^PAUSED'
+	[ "$(first_thread)" = spin ] || fail "the busiest is not first: $(cat screen)"
+	cp screen paused
+	sleep 0.7
+	shows '^PAUSED'
+	cmp screen paused
+	press r
+	shows 'least first'
+	[ "$(first_thread)" != spin ] || fail "the busiest is still first: $(cat screen)"
+	press r Left Space Tab Tab Tab
+	shows '^pmupipe top.* by stall_backend/s' '^Threads.* stall_backend/s'
+	lacks screen '^Cores'
+
+	for size in '1 -y 1' '9 -y 3' '200 -y 2' '30 -y 8'; do
+		# shellcheck disable=SC2086 # several words
+		tmux resize-window -t top -x $size \; send-keys -t top Tab Down NPage Right
+	done
+	tmux resize-window -t top -x 100 -y 30 \; send-keys -t top Tab
+	shows '^Metrics.{89}peak$' '^Cores' '^spin'
+	press q
+	ends_with 0
+}
+
+names_stay_text_and_a_process_is_followed_to_its_end() {
+	# shellcheck disable=SC2016 # for that shell
+	background sh -c '"$@" & echo $! >child; wait' - "$helpers/named_threads" \
+		"$(printf '\033[2Ja')" "$(printf 'b\nc')" "$(printf '\377\302')" '日本é' '%s%n",'
+	launch "-e cycles -p $!" NO_COLOR=1
+	shows '^\\x1b\[2Ja  ' '^b\\x0ac  ' '^\\xff\\xc2  ' '^%s%n",  ' "of process $! " \
+		'^日本é {2,}[0-9]+ +[0-9]+ +[0-9.]+% +[0-9.]+[kMG]$'
+	lacks screen '^(tmux|pmupipe  )'
+	tmux capture-pane -e -p -t top >colours
+	lacks colours "$(printf '\033')"
+	kill "$(cat child)"
+	ends_with 0
+	holds screen "^pmupipe: process $! has ended"
+}
+
+estimates_and_losses_are_marked() {
+	launch '-e cycles:u,cycles:k,r11,r11:u,r11:k,cpu_cycles,cycles,r23 --buffer-size 8K -C 2' LANG=C
+	shows '^cpu_cycles/s +>?~[0-9.]+[MG] .*#' '^~ an estimate'
+	kill -STOP "$(cat pid)"
+	taskset -c 2 "$helpers/named_threads" --brief 100
+	kill -CONT "$(cat pid)"
+	background taskset -c 2 "$helpers/named_threads" --brief 1000000
+	shows 'switches were lost.*--buffer-size' ' >[0-9.]+%'
+	kill -QUIT "$(cat pid)"
+	ends_with 131
+}
+
+resident_kib() {
+	awk '/^RssAnon/ { print $2 }' "/proc/$(cat pid)/status"
+}
+
+memory_does_not_grow_with_threads_that_have_ended() {
+	launch '-e cycles -d 100ms'
+	shows '^CPU 3'
+	taskset -c 3 "$helpers/named_threads" --brief 500
+	before=$(resident_kib)
+	taskset -c 3 "$helpers/named_threads" --brief 2500
+	after=$(resident_kib)
+	echo "from $before to $after KiB"
+	# To keep them all would take 350 KiB.
+	[ $((after - before)) -lt 200 ]
+	press C-c
+	ends_with 130
+}
+
+what_cannot_work_gets_one_message() {
+	refused 1 'needs a terminal' pmupipe top
+	refused 2 'from 100ms to 1h' pmupipe top -d 0.01
+	refused 2 'give -p PID' pmupipe top ls
+	launch '' TERM=dumb
+	ends_with 1
+	holds screen "terminal of type 'dumb'"
+}
+
+run_cases it_shows_who_runs_where_and_obeys_its_keys \
+	names_stay_text_and_a_process_is_followed_to_its_end estimates_and_losses_are_marked \
+	memory_does_not_grow_with_threads_that_have_ended what_cannot_work_gets_one_message
