@@ -4,6 +4,8 @@
 # shellcheck source=selftests/lib/check.sh
 . "$(dirname "$0")/../lib/check.sh"
 
+# CPU 1 is for what is being watched.
+taskset -p 1 $$ >/dev/null
 export LANG=C.UTF-8
 socket=$(mktemp -u)
 tmux() {
@@ -47,13 +49,12 @@ press() {
 
 # shows PATTERN...: waits for one screen that has them all, and leaves it in the file "screen".
 shows() {
-	deadline=$(($(date +%s) + 20))
-	while [ "$(date +%s)" -lt $deadline ]; do
+	deadline=''
+	while IFS=. read -r now _ </proc/uptime && [ "$now" -lt "${deadline:=$((now + 30))}" ]; do
 		tmux capture-pane -p -t top >screen
-		missing=''
-		for pattern; do
-			grep -Eq -- "$pattern" screen || { missing=$pattern && break; }
-		done
+		missing=$(awk 'BEGIN { for (i = 1; i < ARGC; i++) wanted[ARGV[i]]; ARGC = 1 }
+			{ for (pattern in wanted) if ($0 ~ pattern) seen[pattern] }
+			END { for (pattern in wanted) if (!(pattern in seen)) print pattern }' "$@" <screen)
 		[ -n "$missing" ] || return 0
 		sleep 0.1
 	done
@@ -124,12 +125,12 @@ names_stay_text_and_a_process_is_followed_to_its_end() {
 }
 
 estimates_and_losses_are_marked() {
-	launch '-e cycles:u,cycles:k,r11,r11:u,r11:k,cpu_cycles,cycles,r23 --buffer-size 8K -C 2' LANG=C
+	launch '-e cycles:u,cycles:k,r11,r11:u,r11:k,cpu_cycles,cycles,r23 --buffer-size 8K -C 1' LANG=C
 	shows '^cpu_cycles/s +>?~[0-9.]+[MG] .*#' '^~ an estimate'
 	kill -STOP "$(cat pid)"
-	taskset -c 2 "$helpers/named_threads" --brief 100
+	taskset -c 1 "$helpers/named_threads" --brief 100
 	kill -CONT "$(cat pid)"
-	background taskset -c 2 "$helpers/named_threads" --brief 1000000
+	background taskset -c 1 "$helpers/named_threads" --brief 1000000
 	shows 'switches were lost.*--buffer-size' ' >[0-9.]+%'
 	kill -QUIT "$(cat pid)"
 	ends_with 131
@@ -140,11 +141,11 @@ resident_kib() {
 }
 
 memory_does_not_grow_with_threads_that_have_ended() {
-	launch '-e cycles -d 100ms'
-	shows '^CPU 3'
-	taskset -c 3 "$helpers/named_threads" --brief 500
+	launch '-e cycles -d 100ms -C 1'
+	shows '^CPU 1'
+	taskset -c 1 "$helpers/named_threads" --brief 500
 	before=$(resident_kib)
-	taskset -c 3 "$helpers/named_threads" --brief 2500
+	taskset -c 1 "$helpers/named_threads" --brief 2500
 	after=$(resident_kib)
 	echo "from $before to $after KiB"
 	# To keep them all would take 350 KiB.

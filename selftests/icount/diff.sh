@@ -54,7 +54,7 @@ workers_count_for_the_span_that_they_adopt() {
 }
 
 layers_are_gated_on_time_only() {
-	record old.pmu "$helpers/armnn_network"
+	record old.pmu "$helpers/armnn_network" 2
 	cp old.pmu new.pmu
 	gate 4 '[.problems[].cause] == ["estimated"]'
 	expect 0 pmupipe diff old.pmu new.pmu --fail-above time=2%

@@ -46,15 +46,16 @@ static void draw_history(const struct view *view, int y, int x, int width, size_
 			 size_t column, double peak)
 {
 	const char *const *levels = screen_has_utf8() ? block_levels : plain_levels;
+	char plot[HISTORY_LENGTH * sizeof("\u2588")] = "", *end = plot;
+	int length = MIN(width, HISTORY_LENGTH);
 
-	for (int age = 0; age < width; age++) {
+	for (int age = length - 1; age >= 0; age--) {
 		double value = history_cell(&view->history, line, column, age).value;
 		double share = peak > 0 ? fmin(fmax(value / peak, 0), 1) : 0;
 
-		if (!isnan(value))
-			screen_put(y, x + width - 1 - age, 1, LOOK_PLOT,
-				   levels[lround(share * (NR_LEVELS - 1))]);
+		end = stpcpy(end, isnan(value) ? " " : levels[lround(share * (NR_LEVELS - 1))]);
 	}
+	screen_put(y, x + width - length, length, LOOK_PLOT, plot);
 }
 
 size_t pane_nr_lines(const struct view *view, enum pane pane)
