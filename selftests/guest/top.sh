@@ -124,14 +124,24 @@ names_stay_text_and_a_process_is_followed_to_its_end() {
 	holds screen "^pmupipe: process $! has ended"
 }
 
+# A loss is on the screen for one interval only.
+keep_overflowing() {
+	read -r top <pid
+	until [ -e enough ]; do
+		kill -STOP "$top"
+		taskset -c 1 "$helpers/named_threads" --brief 50
+		kill -CONT "$top"
+		sleep 0.4
+	done
+}
+
 estimates_and_losses_are_marked() {
 	launch '-e cycles:u,cycles:k,r11,r11:u,r11:k,cpu_cycles,cycles,r23 --buffer-size 8K -C 1' LANG=C
 	shows '^cpu_cycles/s +>?~[0-9.]+[MG] .*#' '^~ an estimate'
-	kill -STOP "$(cat pid)"
-	taskset -c 1 "$helpers/named_threads" --brief 100
-	kill -CONT "$(cat pid)"
-	background taskset -c 1 "$helpers/named_threads" --brief 1000000
+	background keep_overflowing
 	shows 'switches were lost.*--buffer-size' ' >[0-9.]+%'
+	touch enough
+	wait $!
 	kill -QUIT "$(cat pid)"
 	ends_with 131
 }
@@ -143,13 +153,15 @@ resident_kib() {
 memory_does_not_grow_with_threads_that_have_ended() {
 	launch '-e cycles -d 100ms -C 1'
 	shows '^CPU 1'
-	taskset -c 1 "$helpers/named_threads" --brief 500
-	before=$(resident_kib)
-	taskset -c 1 "$helpers/named_threads" --brief 2500
-	after=$(resident_kib)
-	echo "from $before to $after KiB"
-	# To keep them all would take 350 KiB.
-	[ $((after - before)) -lt 200 ]
+	before=''
+	for _ in 1 2 3 4 5 6; do
+		taskset -c 1 "$helpers/named_threads" --brief 300
+		sleep 0.3
+		after=$(resident_kib)
+		before=${before:-$after}
+	done
+	# To keep them all would take over 200 KiB.
+	[ $((after - before)) -lt 140 ] || fail "from $before to $after KiB"
 	press C-c
 	ends_with 130
 }

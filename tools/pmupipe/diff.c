@@ -52,7 +52,7 @@ static void add_source(struct settings *settings, const char *path)
 	struct comparison *comparison = &settings->comparison;
 
 	if (!strcmp(path, "-") && settings->reads_stdin)
-		errx(EXIT_USAGE, "standard input holds only one capture: name a file for the other");
+		errx(EXIT_USAGE, "standard input holds one capture: name a file for the other");
 	settings->reads_stdin |= !strcmp(path, "-");
 	*append(comparison->sources, comparison->nr_sources) = (struct source) {
 		path, settings->side,

@@ -104,7 +104,8 @@ static void parse(struct top *top, int argc, char **argv)
 	while ((option = next_option(argc, argv, &syntax)) != -1)
 		set_option(top, option);
 	if (optind < argc)
-		errx(EXIT_USAGE, "top takes no argument like '%s': to watch one program, give -p PID",
+		errx(EXIT_USAGE,
+		     "top takes no argument like '%s': to watch one program, give -p PID",
 		     argv[optind]);
 	settings->command = argv + argc;
 	settings->period_ns = MIN(top->interval_ns / TICKS_PER_INTERVAL, MAX_PERIOD_NS);

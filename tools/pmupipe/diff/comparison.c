@@ -93,7 +93,8 @@ struct subject *comparison_span(struct comparison *comparison, const struct span
 	*span = (struct subject) { node->kind, checked(strdup(node->name)) };
 	init_subject(comparison, span);
 	checked(tsearch(span, &comparison->spans_by_name, compare_names));
-	comparison->spans = grown(comparison->spans, comparison->nr_spans, sizeof(struct subject *));
+	comparison->spans = grown(comparison->spans, comparison->nr_spans,
+				  sizeof(struct subject *));
 	comparison->spans[comparison->nr_spans++] = span;
 	return span;
 }

@@ -92,9 +92,9 @@ static void refuse_group(struct gate *gate, const char *measure, enum quality qu
 		const char *cause, *what, *fix;
 	} flaws[] = {
 		[QUALITY_ESTIMATED] = { "estimated", "is an estimate",
-			"record fewer events, or for Arm NN's layers limit time or add --no-spans" },
+			"record fewer events; for Arm NN's layers, limit time or add --no-spans" },
 		[QUALITY_PARTIAL] = { "partial", "was counted only in part",
-			"record again, on cores that have it and while nothing else takes counters" },
+			"record again, on cores that have it, with nothing else taking counters" },
 		[QUALITY_NOT_COUNTED] = { "not_counted", "was not counted",
 			"'pmupipe report' shows what each capture has" },
 	};

@@ -41,7 +41,8 @@ static json_t *describe_change(const struct gate *gate, struct change change)
 			 "a", describe_value(change.values[SIDE_A]),
 			 "b", describe_value(change.values[SIDE_B]),
 			 "change_percent", number_or_null(change.percent),
-			 "within_noise", has_spreads ? json_boolean(change.within_noise) : json_null(),
+			 "within_noise",
+			 has_spreads ? json_boolean(change.within_noise) : json_null(),
 			 "verdict", verdict_names[gate_verdict_of(gate, change)]);
 }
 
@@ -50,10 +51,13 @@ static json_t *describe_measures(const struct comparison *comparison, const stru
 {
 	json_t *measures = json_object();
 
-	for (size_t i = 0; i < comparison->nr_measures; i++)
+	for (size_t i = 0; i < comparison->nr_measures; i++) {
+		struct change change = change_of(comparison, subject, i);
+
 		if (subject_has_measure(subject, i))
 			json_object_set_new(measures, comparison->measures[i].name,
-					    describe_change(gate, change_of(comparison, subject, i)));
+					    describe_change(gate, change));
+	}
 	return measures;
 }
 
@@ -94,7 +98,8 @@ static json_t *describe_side(const struct comparison *comparison, enum side side
 					    json_real(source->cores[type].share));
 		json_array_append_new(captures,
 				      json_pack("{s:o,s:s?,s:o}", "file", text_of(source->path),
-						"scope", scopes[source->scope], "core_types", cores));
+						"scope", scopes[source->scope],
+						"core_types", cores));
 	}
 	return captures;
 }
@@ -135,7 +140,8 @@ void diff_print_json(const struct comparison *comparison, const struct gate *gat
 				 "a", describe_side(comparison, SIDE_A),
 				 "b", describe_side(comparison, SIDE_B),
 				 "totals", totals->nr_runs[SIDE_A] || totals->nr_runs[SIDE_B] ?
-					   describe_measures(comparison, gate, totals) : json_null(),
+					   describe_measures(comparison, gate, totals) :
+					   json_null(),
 				 "spans", describe_compared_spans(comparison, gate)));
 	json_dumpf(root, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
 	putchar('\n');

@@ -11,7 +11,8 @@ static void check_whole(struct gate *gate, const struct source *source)
 {
 	if (capture_truncated(source->capture))
 		gate_add_problem(gate, "truncated",
-				 format("%s is cut short or damaged: record it again.", source->path));
+				 format("%s is cut short or damaged: record it again.",
+					source->path));
 	if (source->lost_switches)
 		gate_add_problem(gate, "lost_switches",
 				 format("%s lost %s task switches: raise --buffer-size.",
@@ -29,7 +30,8 @@ static void check_scope(struct gate *gate, const struct comparison *comparison,
 		gate_add_problem(gate, "nothing_compared",
 				 format("The program never ran in %s: record it while it works.",
 					source->path));
-	else if (source->scope == SCOPE_PROGRAM && !source->has_all_cpus && !comparison->nr_patterns)
+	else if (source->scope == SCOPE_PROGRAM && !source->has_all_cpus &&
+		 !comparison->nr_patterns)
 		gate_add_problem(gate, "partial",
 				 format("%s lacks some CPUs, on which the program may have run: record without -C, or choose spans with --span.",
 					source->path));

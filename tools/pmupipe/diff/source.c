@@ -205,7 +205,8 @@ static void find_cores(const struct reading *reading)
 		whole_ns += time_ns;
 		if (time_ns)
 			*append(source->cores, source->nr_cores) = (struct core_share) {
-				format("%s (%#x)", cores->pmu, cores->midr & MIDR_MODEL_MASK), time_ns,
+				format("%s (%#x)", cores->pmu, cores->midr & MIDR_MODEL_MASK),
+				time_ns,
 			};
 	}
 	for (size_t i = 0; i < source->nr_cores; i++)
@@ -221,7 +222,8 @@ static void find_scope(const struct reading *reading)
 		source->scope = SCOPE_PROGRAM;
 	else if (reading->cpus.end_ns)
 		source->scope = SCOPE_CPUS;
-	source->is_empty = source->scope == SCOPE_PROGRAM && !reading->threads.target.total->time_ns;
+	source->is_empty = source->scope == SCOPE_PROGRAM &&
+			   !reading->threads.target.total->time_ns;
 	source->lost_switches = reading->threads.runs.lost_records;
 
 	for_each_cpu_total(total, &reading->cpus)

@@ -174,8 +174,9 @@ static void print_subjects(struct printer *printer, bool all)
 		const struct subject *span = comparison->spans[i];
 
 		if (all || i < MAX_SHOWN_SPANS || has_regressed(printer, span))
-			print_subject(printer, span, format("Per run of %s %s",
-							    span_kind_name(span->kind), span->name));
+			print_subject(printer, span,
+				      format("Per run of %s %s", span_kind_name(span->kind),
+					     span->name));
 		else
 			nr_hidden++;
 	}
@@ -201,7 +202,8 @@ static void print_side(const struct comparison *comparison, enum side side)
 	size_t nr = comparison->nr_captures[side];
 
 	print_note(side ? "B" : "A", 3, nr == 1 ? format("%s", first->path) :
-		   format("the mean of %zu captures, %s to %s", nr, first->path, first[nr - 1].path));
+		   format("the mean of %zu captures, %s to %s", nr, first->path,
+			  first[nr - 1].path));
 }
 
 static void print_regressions(const struct comparison *comparison, const struct gate *gate)
@@ -232,10 +234,12 @@ static void print_verdict(const struct comparison *comparison, const struct gate
 		putchar('\n');
 	print_regressions(comparison, gate);
 	for (size_t i = 0; i < gate->nr_problems; i++)
-		print_paragraph(gate->verdict ? "Problem" : "Warning", MARGIN, gate->problems[i].text);
+		print_paragraph(gate->verdict ? "Problem" : "Warning", MARGIN,
+				gate->problems[i].text);
 
 	if (gate->verdict == VERDICT_REFUSED)
-		print_paragraph("REFUSED", MARGIN, "These captures cannot show that B is no worse.");
+		print_paragraph("REFUSED", MARGIN,
+				"These captures cannot show that B is no worse.");
 	else if (gate->verdict)
 		print_note(gate->nr_regressions ? "FAILED" : "PASSED", MARGIN,
 			   format("Figures above their limit: %zu of %zu.", gate->nr_regressions,

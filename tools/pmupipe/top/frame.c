@@ -136,7 +136,8 @@ static struct sum sum_of_target(struct meter *meter, const struct sum *machine)
 	return sum;
 }
 
-static void add_core_line(struct frame *frame, const struct meter *meter, struct sum sum, char *name)
+static void add_core_line(struct frame *frame, const struct meter *meter, struct sum sum,
+			  char *name)
 {
 	struct line line = make_line(meter, &sum, name, frame->nr_cores);
 

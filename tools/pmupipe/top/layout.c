@@ -24,7 +24,8 @@ static void draw_title(const struct view *view)
 		 format("%s, every %s, by %s (%zu of %zu)%s",
 			view->is_paused ? "PAUSED" : "pmupipe top",
 			as_duration(view->interval_ns).text, view->columns[view->chosen].title,
-			view->chosen + 1, view->nr_columns, view->is_reversed ? ", least first" : ""));
+			view->chosen + 1, view->nr_columns,
+			view->is_reversed ? ", least first" : ""));
 }
 
 static void draw_legend(const struct view *view, int y, const struct cell_marks *marks)
@@ -76,7 +77,7 @@ static void draw_panes(struct view *view, struct area area, struct cell_marks *m
 		area.nr_scrolled = pane == scrolled ? view->nr_scrolled : 0;
 		/* Beside the others, the metrics follow the chosen one. */
 		if (pane == PANE_METRICS && pane != scrolled)
-			area.nr_scrolled = MAX((int)view->chosen + MIN_PANE_HEIGHT - area.height, 0);
+			area.nr_scrolled = MAX((int)view->chosen + 1 - (area.height - 1), 0);
 		if (area.height > 0)
 			pane_draw(view, pane, area, marks);
 		area.y += area.height;

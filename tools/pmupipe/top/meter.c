@@ -66,7 +66,8 @@ void meter_init(struct meter *meter, const struct pmupipe_device *device,
 	for (size_t i = 0; i < meter->nr_cpus; i++) {
 		unsigned int cpu = device->rings[i].cpu;
 
-		meter->cpus[i] = (struct cpu_meter) { cpu, description_core_type(description, cpu) };
+		meter->cpus[i].cpu = cpu;
+		meter->cpus[i].core_type = description_core_type(description, cpu);
 		meter->by_cpu[cpu] = &meter->cpus[i];
 	}
 }

@@ -247,8 +247,8 @@ static void draw_cores(struct view *view, struct area area, struct cell_marks *m
 		if (!i || line[-1].place < frame->first_cpu)
 			scale = core_scale(view, line, MAX(plot_width, 0));
 		screen_put(y, 0, name_width, LOOK_PLAIN, line->name);
-		draw_history(view, y, name_width + 2 * GUTTER, plot_width, line->place, view->chosen,
-			     scale);
+		draw_history(view, y, name_width + 2 * GUTTER, plot_width, line->place,
+			     view->chosen, scale);
 		draw_cells(view, y, line, marks);
 	}
 }
@@ -269,7 +269,8 @@ static void draw_threads(struct view *view, struct area area, struct cell_marks 
 
 	name_width -= (has_pids + has_tids) * ID_WIDTH;
 	if (frame->nr_threads)
-		qsort_r(frame->threads, frame->nr_threads, sizeof(struct line), compare_chosen, view);
+		qsort_r(frame->threads, frame->nr_threads, sizeof(struct line), compare_chosen,
+			view);
 
 	/* Over the spaces before a short "pid". */
 	draw_heading(view, PANE_THREADS, area, "Threads", name_width + has_tids * ID_WIDTH / 2);

@@ -76,7 +76,8 @@ static void catch_fatal_signals(void)
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
 		tputs(tigetstr(steps[i]) ?: "", 1, add_to_farewell);
 	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
-		if (!sigaction(fatal_signals[i], NULL, &inherited) && inherited.sa_handler == SIG_DFL)
+		if (!sigaction(fatal_signals[i], NULL, &inherited) &&
+		    inherited.sa_handler == SIG_DFL)
 			sigaction(fatal_signals[i], &action, NULL);
 }
 

@@ -14,26 +14,33 @@ void view_free(struct view *view)
 {
 	frame_free(&view->frame);
 	history_free(&view->history);
-	history_free(&view->recorded);
+	frame_free(&view->unseen_frame);
+	history_free(&view->unseen_history);
 }
 
 void view_add_frame(struct view *view, struct frame *frame)
 {
-	if (view->is_paused && view->frame.cores) {
-		if (!view->recorded.cells)
-			view->recorded = history_copy(&view->history);
-		history_add(&view->recorded, frame, view->nr_columns);
-		frame_free(frame);
+	bool is_unseen = view->is_paused && view->frame.cores;
+	struct frame *latest = is_unseen ? &view->unseen_frame : &view->frame;
+
+	if (is_unseen && !latest->cores)
+		view->unseen_history = history_copy(&view->history);
+	history_add(is_unseen ? &view->unseen_history : &view->history, frame, view->nr_columns);
+	frame_free(latest);
+	*latest = *frame;
+}
+
+static void toggle_pause(struct view *view)
+{
+	view->is_paused = !view->is_paused;
+	if (!view->unseen_frame.cores)
 		return;
-	}
-	if (view->recorded.cells) {
-		history_free(&view->history);
-		view->history = view->recorded;
-		view->recorded = (struct history) {};
-	}
-	history_add(&view->history, frame, view->nr_columns);
 	frame_free(&view->frame);
-	view->frame = *frame;
+	history_free(&view->history);
+	view->frame = view->unseen_frame;
+	view->history = view->unseen_history;
+	view->unseen_frame = (struct frame) {};
+	view->unseen_history = (struct history) {};
 }
 
 bool view_take_key(struct view *view, int key)
@@ -46,7 +53,7 @@ bool view_take_key(struct view *view, int key)
 		return false;
 	case ' ':
 	case 'p':
-		view->is_paused = !view->is_paused;
+		toggle_pause(view);
 		break;
 	case '>':
 	case 's':

@@ -15,7 +15,9 @@ struct view {
 	uint64_t interval_ns;
 	struct frame frame;		/* all zero until the first */
 	struct history history;		/* up to that frame */
-	struct history recorded;	/* up to now during a pause; otherwise all zero */
+	/* The same two up to now, during a pause; otherwise all zero. */
+	struct frame unseen_frame;
+	struct history unseen_history;
 	size_t chosen;			/* the column to sort by */
 	size_t first_column;
 	enum pane shown;		/* or ALL_PANES */
