@@ -45,7 +45,7 @@ a_span_that_got_worse_is_named() {
 }
 
 workers_count_for_the_span_that_they_adopt() {
-	record old.pmu "$helpers/spans" known_pool
+	record old.pmu "$helpers/spans" pool
 	pmupipe report old.pmu --json >report.json
 	cp old.pmu new.pmu
 	gate 0 "$(jq -c '.spans[] | select(.adoptions > 0) | {name, total: .totals[]}' report.json) as

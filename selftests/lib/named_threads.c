@@ -27,7 +27,7 @@ static pthread_t start(char *name)
 	pthread_t thread;
 
 	if (pthread_create(&thread, NULL, doze, name))
-		errx(EXIT_FAILURE, "cannot start a thread");
+		errx(EXIT_FAILURE, "cannot create a thread");
 	return thread;
 }
 

@@ -2,7 +2,7 @@
 #include "change.h"
 
 /* So that rounding does not fail a change of just the limit. */
-#define SLACK_PERCENT	1e-11
+#define SLACK_PERCENT	0.00000000001
 
 static struct value value_of(const struct subject *subject, enum side side, size_t measure)
 {

@@ -51,12 +51,12 @@ static double share_of(const struct source *source, const char *name)
 	return share;
 }
 
-static bool has_shares_of(const struct source *source, const struct source *other)
+static bool has_shares_of(const struct source *one, const struct source *other)
 {
 	for (size_t i = 0; i < other->nr_cores; i++) {
 		const char *name = other->cores[i].name;
 
-		if (fabs(share_of(source, name) - share_of(other, name)) > CORE_SHARE_TOLERANCE)
+		if (fabs(share_of(one, name) - share_of(other, name)) > CORE_SHARE_TOLERANCE)
 			return false;
 	}
 	return true;

@@ -18,7 +18,7 @@
 
 static const char *const plain_levels[NR_LEVELS] = { "_", ".", ":", "-", "=", "+", "*", "#" };
 static const char *const block_levels[NR_LEVELS] = {
-	"\u2581", "\u2582", "\u2583", "\u2584", "\u2585", "\u2586", "\u2587", "\u2588",
+	"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█",
 };
 
 static struct short_text as_cell(const struct column *column, struct cell cell,
@@ -46,7 +46,7 @@ static void draw_history(const struct view *view, int y, int x, int width, size_
 			 size_t column, double peak)
 {
 	const char *const *levels = screen_has_utf8() ? block_levels : plain_levels;
-	char plot[HISTORY_LENGTH * sizeof("\u2588")] = "", *end = plot;
+	char plot[HISTORY_LENGTH * sizeof("█")] = "", *end = plot;
 	int length = MIN(width, HISTORY_LENGTH);
 
 	for (int age = length - 1; age >= 0; age--) {
