@@ -124,7 +124,7 @@ static void print_runs(const struct comparison *comparison, const struct subject
 	struct short_text change = {};
 
 	if (!a || !b)
-		strcpy(change.text, a ? "gone" : "new");
+		snprintf(change.text, sizeof(change.text), "%s", a ? "gone" : "new");
 	else if (a != b)
 		change = as_change((struct change) { .percent = 100 * (b - a) / a });
 	print_row("runs", format(ROW_FORMAT, as_mean(a).text, "", as_mean(b).text, "", change.text),

@@ -105,14 +105,14 @@ static uint64_t window_ns(const struct meter *meter)
 static struct sum sum_of_work(const struct meter *meter, const struct work *work, uint64_t window)
 {
 	struct sum sum = { .core_type = ANY_CORE_TYPE, .lacks_runs = meter->runs.lost_records };
+	uint64_t time_ns = work->total->time_ns;
 
 	for (size_t type = 0; type < meter->description.nr_cores; type++)
-		if (work_on_cores(work, type) &&
-		    work_on_cores(work, type)->time_ns == work->total->time_ns)
+		if (work_on_cores(work, type) && work_on_cores(work, type)->time_ns == time_ns)
 			sum.core_type = type;
 	add_counts(meter, &sum, work, window);
 	sum.busy = (struct cell) {
-		100 * (double)work->total->time_ns / (double)window, .partial = sum.lacks_runs,
+		100 * (double)time_ns / (double)window, .partial = sum.lacks_runs,
 	};
 	return sum;
 }
