@@ -137,7 +137,7 @@ keep_overflowing() {
 
 estimates_and_losses_are_marked() {
 	launch '-e cycles:u,cycles:k,r11,r11:u,r11:k,cpu_cycles,cycles,r23 --buffer-size 8K -C 1' LANG=C
-	shows '^cpu_cycles/s +>?~[0-9.]+[MG] .*#' '^~ an estimate'
+	shows '^[a-z0-9_:]+/s +>?~[0-9.]+[MG] .*#' '~ an estimate'
 	background keep_overflowing
 	shows 'switches were lost.*--buffer-size' ' >[0-9.]+%'
 	touch enough

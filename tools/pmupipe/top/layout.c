@@ -32,7 +32,7 @@ static void draw_legend(const struct view *view, int y, const struct cell_marks 
 {
 	if (view->frame.lost_switches)
 		put_line(y, LOOK_ALERT,
-			 format("%s switches were lost, so threads (>) are short: raise --buffer-size.",
+			 format("%s switches were lost: raise --buffer-size.   ~ an estimate   > only a part",
 				as_rounded((double)view->frame.lost_switches).text));
 	else
 		put_line(y, LOOK_PLAIN,
