@@ -60,7 +60,7 @@ static __always_inline struct pmupipe_thread *enter(void)
 }
 
 static __always_inline const struct pmupipe_path **cache_slot(struct pmupipe_thread *thread,
-							    const char *name)
+							      const char *name)
 {
 	uint64_t key = (uintptr_t)name ^ (uintptr_t)thread->top->path << 17;
 
@@ -68,7 +68,7 @@ static __always_inline const struct pmupipe_path **cache_slot(struct pmupipe_thr
 }
 
 static __always_inline void read_counters(struct pmupipe_thread *thread,
-					struct pmupipe_reading *reading)
+					  struct pmupipe_reading *reading)
 {
 	if (unlikely(!pmupipe_thread_counters_read(&thread->counters, reading)))
 		thread->joined_epoch = 0;
@@ -219,9 +219,8 @@ const struct pmupipe_profiler_event *pmupipe_span_event(uint64_t span)
 
 /* @stop is NULL if nothing was counted. */
 static __always_inline void fill(struct run_packet *packet, size_t bytes,
-			       const struct pmupipe_frame *frame,
-			       const struct pmupipe_reading *stop,
-			       uint64_t end_ns)
+				 const struct pmupipe_frame *frame,
+				 const struct pmupipe_reading *stop, uint64_t end_ns)
 {
 	packet->header.type = PMUPIPE_PKT_SPAN_RUN;
 	packet->header.length = bytes - sizeof(packet->header);
@@ -237,7 +236,7 @@ static __always_inline void fill(struct run_packet *packet, size_t bytes,
 }
 
 static __always_inline bool is_wanted(const struct pmupipe_thread *thread,
-				    const struct pmupipe_frame *frame)
+				      const struct pmupipe_frame *frame)
 {
 	return frame->epoch == thread->seat.epoch && pmupipe_gate() & PMUPIPE_GATE_LISTENING;
 }
@@ -269,7 +268,7 @@ static void finish_slowly(struct pmupipe_thread *thread, const struct pmupipe_fr
 }
 
 static __always_inline void finish(struct pmupipe_thread *thread, const struct pmupipe_frame *frame,
-				 size_t bytes, const struct pmupipe_reading *stop)
+				   size_t bytes, const struct pmupipe_reading *stop)
 {
 	uint64_t end_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
 	struct run_packet *packet = NULL;

@@ -27,8 +27,8 @@ static struct score {
 	bool over;
 } *score;
 
-#define COUNT(field)	__atomic_fetch_add(&score->field, 1, __ATOMIC_RELAXED)
-#define SCORE(field)	__atomic_load_n(&score->field, __ATOMIC_RELAXED)
+#define COUNT(field)	__atomic_fetch_add(&(field), 1, __ATOMIC_RELAXED)
+#define PEEK(field)	__atomic_load_n(&(field), __ATOMIC_RELAXED)
 
 static bool is_documented(int err)
 {
@@ -57,9 +57,9 @@ static void *act(void *data)
 		memset(actor->scratch, 0, offsetof(struct scratch, selection));
 		errno = actions[i].run(actor);
 		REQUIRE(is_documented(errno));
-		COUNT(tried);
+		COUNT(score->tried);
 		if (!errno)
-			COUNT(succeeded[i]);
+			COUNT(score->succeeded[i]);
 	}
 	return NULL;
 }
@@ -97,7 +97,7 @@ static void cycle_a_cpu(struct actor *actor)
 	set_online(cpu, false);
 	sleep_ns(below(actor, 100) * MS);
 	set_online(cpu, true);
-	COUNT(hotplugs);
+	COUNT(score->hotplugs);
 }
 
 static void try_to_reload(struct actor *actor)
@@ -111,7 +111,7 @@ static void try_to_reload(struct actor *actor)
 	fd = open("/lib/modules/pmupipe.ko", O_RDONLY);
 	REQUIRE(!syscall(SYS_finit_module, fd, "", 0));
 	close(fd);
-	COUNT(reloads);
+	COUNT(score->reloads);
 }
 
 static pid_t start_disturber(struct actor *actor, void (*disturb)(struct actor *actor))
@@ -121,7 +121,7 @@ static pid_t start_disturber(struct actor *actor, void (*disturb)(struct actor *
 	REQUIRE(child >= 0);
 	if (child)
 		return child;
-	while (!SCORE(over)) {
+	while (!PEEK(score->over)) {
 		sleep_ns(below(actor, 300) * MS);
 		disturb(actor);
 	}
@@ -154,9 +154,9 @@ static void run_round(struct actor *director)
 static bool all_has_happened(void)
 {
 	for (unsigned int i = 0; i < ARRAY_SIZE(actions); i++)
-		if (!SCORE(succeeded[i]))
+		if (!PEEK(score->succeeded[i]))
 			return false;
-	return SCORE(hotplugs) && SCORE(reloads);
+	return PEEK(score->hotplugs) && PEEK(score->reloads);
 }
 
 static long setting(const char *name, long otherwise)

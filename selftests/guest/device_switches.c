@@ -133,7 +133,8 @@ static __u32 ways_of_waiting(struct capture *capture, struct story *story)
 {
 	story->departures = 0;
 	read_ring(capture, story);
-	return story->departures & ~(1 << PMUPIPE_DEPARTURE_NONE | 1 << PMUPIPE_DEPARTURE_PREEMPTED);
+	return story->departures &
+	       ~(1 << PMUPIPE_DEPARTURE_NONE | 1 << PMUPIPE_DEPARTURE_PREEMPTED);
 }
 
 TEST_F(switches, say_why_a_thread_left)

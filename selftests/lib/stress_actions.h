@@ -191,7 +191,7 @@ static inline int act_map_anything(struct actor *actor)
 static inline int act_scribble(struct actor *actor)
 {
 	if (!actor->consumer)
-		return ENXIO;
+		return act_map(actor) ?: EAGAIN;
 	if (below(actor, 2))
 		actor->consumer->tail = below(actor, 1 << below(actor, 20));
 	else

@@ -10,7 +10,7 @@
 #include "codec/chunk.h"
 #include "codec/packet.h"
 
-#define NR_CPUS		4
+#define NR_RINGS	4
 #define NR_THREADS	64
 #define PERIOD_NS	100000
 #define SWITCH_EVERY	10
@@ -54,8 +54,8 @@ static void describe(void)
 	memcpy(header.magic, PMUPIPE_FILE_MAGIC, sizeof(header.magic));
 	emit(&header, sizeof(header));
 	for (uint32_t id = 0; id < ARRAY_SIZE(events); id++) {
-		pmupipe_put_u32(&out, id * NR_CPUS);
-		pmupipe_put_u32(&out, NR_CPUS);
+		pmupipe_put_u32(&out, id * NR_RINGS);
+		pmupipe_put_u32(&out, NR_RINGS);
 		pmupipe_put_u64(&out, events[id].code);
 		pmupipe_put_text(&out, events[id].name);
 		emit_chunk(PMUPIPE_CHUNK_EVENT, id, 0);
@@ -78,14 +78,14 @@ static void put_state(unsigned int cpu, uint64_t time_ns)
 	pmupipe_put_u32(&out, 1);
 	pmupipe_put_u32(&out, PMUPIPE_STATE_START);
 	for (uint32_t id = 0; id < ARRAY_SIZE(events); id++)
-		pmupipe_put_u16(&out, id * NR_CPUS + cpu);
+		pmupipe_put_u16(&out, id * NR_RINGS + cpu);
 	pmupipe_end_packet(&out, body);
 }
 
 static void put_counts(size_t body, unsigned int cpu, uint32_t cycles)
 {
 	for (uint32_t id = 0; id < ARRAY_SIZE(events); id++) {
-		pmupipe_put_u16(&out, id * NR_CPUS + cpu);
+		pmupipe_put_u16(&out, id * NR_RINGS + cpu);
 		pmupipe_put_u32(&out, cycles >> 2 * id);
 	}
 	pmupipe_end_packet(&out, body);
@@ -93,7 +93,7 @@ static void put_counts(size_t body, unsigned int cpu, uint32_t cycles)
 
 static void put_tick(unsigned int cpu, uint64_t tick)
 {
-	uint32_t tid = 1 + cpu + NR_CPUS * (lrand48() % (NR_THREADS / NR_CPUS));
+	uint32_t tid = 1 + cpu + NR_RINGS * (lrand48() % (NR_THREADS / NR_RINGS));
 	uint64_t time_ns = (tick + 2) * PERIOD_NS;
 
 	if (tick % SWITCH_EVERY == 0) {
@@ -110,14 +110,15 @@ static void put_tick(unsigned int cpu, uint64_t tick)
 
 int main(int argc, char **argv)
 {
-	uint64_t nr_ticks = strtoull(argv[argc - 1], NULL, 10) / NR_CPUS, positions[NR_CPUS] = {};
+	uint64_t nr_ticks = strtoull(argv[argc - 1], NULL, 10) / NR_RINGS, positions[NR_RINGS] = {};
 
 	describe();
 	for (uint64_t first = 0; first < nr_ticks; first += CHUNK_SAMPLES) {
-		for (unsigned int cpu = 0; cpu < NR_CPUS; cpu++) {
+		for (unsigned int cpu = 0; cpu < NR_RINGS; cpu++) {
 			if (!first)
 				put_state(cpu, PERIOD_NS);
-			for (uint64_t tick = first; tick < first + CHUNK_SAMPLES && tick < nr_ticks; tick++)
+			for (uint64_t tick = first; tick < first + CHUNK_SAMPLES && tick < nr_ticks;
+			     tick++)
 				put_tick(cpu, tick);
 			positions[cpu] += out.used;
 			emit_chunk(PMUPIPE_CHUNK_RING, cpu, positions[cpu] - out.used);

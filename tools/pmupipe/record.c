@@ -48,7 +48,8 @@ static int open_stream(struct recording *recording)
 		err = pmupipe_stream_note(recording->stream, SPAN_EVENT_NOTE, event);
 	}
 	for (size_t i = 0; !err && i < settings->nr_metric_notes; i++)
-		err = pmupipe_stream_note(recording->stream, METRIC_NOTE, settings->metric_notes[i]);
+		err = pmupipe_stream_note(recording->stream, METRIC_NOTE,
+					  settings->metric_notes[i]);
 	return err ?: pmupipe_stream_drain(recording->stream);
 }
 

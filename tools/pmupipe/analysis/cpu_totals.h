@@ -37,7 +37,7 @@ struct cpu_totals {
 };
 
 #define for_each_cpu_total(total, totals)					\
-	for (const struct cpu_total *total = cpu_totals_from(totals, 0); total;	\
+	for (const struct cpu_total *(total) = cpu_totals_from(totals, 0); total;	\
 	     total = cpu_totals_from(totals, (total)->cpu + 1))
 
 void cpu_totals_init(struct cpu_totals *totals, const struct description *description);

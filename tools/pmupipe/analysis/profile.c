@@ -72,7 +72,8 @@ static double overlap_ns(const struct cpu_profile *cpu, uint64_t bin, double fro
 {
 	double width_ns = ldexp(1, (int)cpu->shift);
 
-	return fmax(fmin(to_ns, (double)(bin + 1) * width_ns) - fmax(from_ns, (double)bin * width_ns),
+	return fmax(fmin(to_ns, (double)(bin + 1) * width_ns) -
+			    fmax(from_ns, (double)bin * width_ns),
 		    0);
 }
 
@@ -92,7 +93,8 @@ static void spread(const struct profile *profile, struct cpu_profile *cpu, const
 		for (size_t i = 0; i < profile->nr_events; i++) {
 			const struct run_event *event = &run->events[profile->events[i]];
 
-			cpu->bins[bin][i].count += (float)(share * is_wanted * (double)event->count);
+			cpu->bins[bin][i].count +=
+				(float)(share * is_wanted * (double)event->count);
 			cpu->bins[bin][i].counted_ns += (float)(share * (double)event->counted_ns);
 		}
 	}

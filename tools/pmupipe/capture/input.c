@@ -41,7 +41,8 @@ static void show_progress(const struct chunk_reader *chunks)
 			fprintf(stderr, "\r%*s\r", (int)strlen("reading 100%"), "");
 		shown = false;
 	} else if (now_ns >= next_ns) {
-		fprintf(stderr, "\rreading %3.0f%%", 100.0 * (double)chunks->offset / (double)chunks->size);
+		fprintf(stderr, "\rreading %3.0f%%",
+			100.0 * (double)chunks->offset / (double)chunks->size);
 		next_ns = now_ns + PATIENCE_NS / 5;
 		shown = true;
 	}

@@ -73,7 +73,8 @@ static void add_up(struct stretch *stretch, const struct pattern *pattern, size_
 
 		for (size_t sample = 0; sample < nr; sample++, pair += bytes)
 			sum += ((const struct pmupipe_pkt_pair *)pair)->delta;
-		stretch->pairs[i] = (struct pmupipe_pkt_wide_pair) { pattern->first->pairs[i].uid, sum };
+		stretch->pairs[i] = (struct pmupipe_pkt_wide_pair) { pattern->first->pairs[i].uid,
+								    sum };
 	}
 }
 
@@ -86,7 +87,8 @@ void stretch_extend(struct stretch *stretch, struct capture *capture, struct ite
 	size_t bytes, most, nr;
 	uint64_t end_ns;
 
-	if (item->kind != ITEM_RING || item->ring.packet.type != PMUPIPE_PKT_SAMPLE || item->ring.turns)
+	if (item->kind != ITEM_RING || item->ring.packet.type != PMUPIPE_PKT_SAMPLE ||
+	    item->ring.turns)
 		return;
 	pattern = pattern_of(stretch, capture, item);
 	if (!pattern.nr_pairs || pattern.nr_pairs > ARRAY_SIZE(stretch->pairs) ||

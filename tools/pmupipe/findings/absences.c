@@ -55,6 +55,7 @@ static void end_absence(struct absences *absences, const struct change *back)
 {
 	const struct absence *away = &back->thread->absence;
 	const struct cpu_history *left = absences->by_cpu[away->cpu];
+	uint32_t moves = back->cpu != away->cpu;
 	struct stall stall = {
 		back->thread, NULL, STALL_PREEMPTED, away->cpu, away->since_ns,
 		back->time_ns - away->since_ns,
@@ -67,8 +68,9 @@ static void end_absence(struct absences *absences, const struct change *back)
 	else if (away->departure != PMUPIPE_DEPARTURE_PREEMPTED)
 		return;
 	/* It may have run unseen: on a CPU that was not sampled, or while switches were lost. */
-	if (back->migrations - away->migrations != (back->cpu != away->cpu) ||
-	    MAX(left->blind_until_ns, absences->by_cpu[back->cpu]->blind_until_ns) >= away->since_ns)
+	if (back->migrations - away->migrations != moves ||
+	    left->blind_until_ns >= away->since_ns ||
+	    absences->by_cpu[back->cpu]->blind_until_ns >= away->since_ns)
 		return;
 	stall.other = longest_since(left, away->since_ns, back->time_ns);
 	stalls_add(absences->stalls, stall);

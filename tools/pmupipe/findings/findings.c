@@ -10,7 +10,7 @@
 #define NOTABLE_NS	1000000
 #define NOTABLE_SHARE	0.01
 /* Of the busiest thread's time. Helpers that hardly run are delayed all the time. */
-#define BUSY_SHARE	0.1
+#define BUSY_PART	10
 
 #define MIN_SPAN_RUNS	20
 /* How far past the 90th percentile an outlier lies, in distances from the 10th to that. */
@@ -79,13 +79,15 @@ static char *describe_stall(const struct report *report, const struct finding *f
 
 static bool is_recorders(const struct report *report, const struct thread *thread)
 {
-	return thread && thread->process->key.id ==
-			 strtoul(description_note(report->description, RECORDER_NOTE) ?: "0", NULL, 10);
+	const char *pid = description_note(report->description, RECORDER_NOTE);
+
+	return thread && pid && thread->process->key.id == strtoul(pid, NULL, 10);
 }
 
 static bool is_by_recorder(const struct report *report, const struct stall_group *group)
 {
-	return group->longest.cause == STALL_PREEMPTED && is_recorders(report, group->longest.other);
+	return group->longest.cause == STALL_PREEMPTED &&
+	       is_recorders(report, group->longest.other);
 }
 
 /* 0 unless the report is about this thread. */
@@ -163,7 +165,8 @@ static void add_outlier(struct findings *findings, const struct report *report,
 			const struct span_node *node)
 {
 	const struct histogram *times = &node->total.times;
-	uint64_t median_ns = histogram_percentile(times, 50), high_ns = histogram_percentile(times, 90);
+	uint64_t median_ns = histogram_percentile(times, 50);
+	uint64_t high_ns = histogram_percentile(times, 90);
 	uint64_t limit_ns = high_ns + OUTLIER_RANGES * (high_ns - histogram_percentile(times, 10));
 	uint64_t start_ns = node->total.longest_start_ns, count;
 	const struct stall_group *culprit;
@@ -182,8 +185,9 @@ static void add_outlier(struct findings *findings, const struct report *report,
 		format("%s took %s at %s, against a median of %s%s%s. %s of its %s runs took over %s.",
 		       node->name, as_duration(times->max).text,
 		       as_moment(start_ns - MIN(report->origin_ns, start_ns)).text,
-		       as_duration(median_ns).text, why ? ": " : "", why ?: "", as_count(count).text,
-		       as_count(times->count).text, as_duration(limit_ns).text),
+		       as_duration(median_ns).text, why ? ": " : "", why ?: "",
+		       as_count(count).text, as_count(times->count).text,
+		       as_duration(limit_ns).text),
 		count, times->max - median_ns + (count - 1) * (limit_ns - median_ns), start_ns,
 		times->max, .span = node->name, .tid = node->total.longest_thread,
 	};
@@ -194,13 +198,14 @@ static int compare_findings(const void *a, const void *b)
 {
 	const struct finding *left = a, *right = b;
 
-	return !left->period_ns - !right->period_ns ?: compare_keys(&right->total_ns, &left->total_ns);
+	return !left->period_ns - !right->period_ns ?:
+	       compare_keys(&right->total_ns, &left->total_ns);
 }
 
 void findings_make(struct findings *findings, const struct report *report)
 {
 	const struct tasks *tasks = &report->threads.tasks;
-	uint64_t busiest_ns = 1;
+	uint64_t busiest_ns = 0;
 
 	*findings = (struct findings) {};
 	for (size_t i = 0; i < tasks->nr_threads; i++)
@@ -208,7 +213,7 @@ void findings_make(struct findings *findings, const struct report *report)
 	for (size_t i = 0; i < report->stalls.nr_groups; i++) {
 		struct stall_group *group = report->stalls.groups[i];
 
-		if ((double)time_of(report, group->longest.thread) >= BUSY_SHARE * (double)busiest_ns)
+		if (time_of(report, group->longest.thread) > busiest_ns / BUSY_PART)
 			add_stalls(findings, report, group);
 	}
 	for_each_span_node(node, &report->activity.spans)

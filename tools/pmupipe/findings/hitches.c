@@ -95,7 +95,7 @@ static void check_tick(struct hitches *hitches, struct cpu_pace *cpu, const stru
 	if (!cpu->thread || cpu->tick_excused || !item->period_ns || item->excluded ||
 	    item->more_samples || sample->interval_ns < item->period_ns || late_ns < MIN_STALL_NS)
 		return;
-	/* It began between two ticks. A delay that is short beside the period shows only its end. */
+	/* It began between two ticks. Of a delay shorter than the period, we see the end. */
 	length_ns = late_ns + MIN(item->period_ns, late_ns) / 2;
 	length_ns = MIN(length_ns, sample->timestamp_ns - cpu->since_ns);
 	stalls_add(hitches->stalls, (struct stall) {

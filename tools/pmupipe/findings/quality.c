@@ -63,5 +63,6 @@ void findings_add_quality(struct findings *findings, const struct report *report
 		drops += client_drops(report->activity.clients[i]);
 	if (drops)
 		add(findings, "dropped",
-		    format("Programs could not deliver %s packets or spans.", as_count(drops).text));
+		    format("Programs could not deliver %s packets or spans.",
+			   as_count(drops).text));
 }

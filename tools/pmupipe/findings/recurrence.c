@@ -39,13 +39,15 @@ static uint64_t period_of(uint64_t *gaps, size_t nr)
 	return (uint64_t)fmin(round(fitting_ns / all_beats), 0x1p63);
 }
 
-static struct recurrence try_from(const struct stall_group *group, uint64_t least_ns, uint64_t *gaps)
+static struct recurrence try_from(const struct stall_group *group, uint64_t least_ns,
+				  uint64_t *gaps)
 {
 	struct recurrence result = { .least_ns = least_ns };
 	const struct stall *previous = NULL;
 	size_t nr = 0;
 
-	for (const struct stall *stall = group->kept; stall < group->kept + group->nr_kept; stall++) {
+	for (const struct stall *stall = group->kept; stall < group->kept + group->nr_kept;
+	     stall++) {
 		if (stall->length_ns < least_ns)
 			continue;
 		if (previous)

@@ -39,7 +39,8 @@ static struct stall_group *group_of(struct stalls *stalls, const struct stall *s
 
 void stalls_add(struct stalls *stalls, struct stall stall)
 {
-	struct stall_group *group = stall.length_ns >= MIN_STALL_NS ? group_of(stalls, &stall) : NULL;
+	struct stall_group *group = stall.length_ns >= MIN_STALL_NS ? group_of(stalls, &stall) :
+								      NULL;
 
 	if (!group)
 		return;

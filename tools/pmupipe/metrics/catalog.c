@@ -72,7 +72,7 @@ void catalog_free(struct catalog *catalog)
 }
 
 const struct term *catalog_find(const struct catalog *catalog, enum term_kind kind,
-				 const char *name)
+				const char *name)
 {
 	for (size_t i = 0; i < catalog->nr; i++)
 		if (catalog->terms[i].kind == kind && !strcasecmp(catalog->terms[i].name, name))

@@ -47,7 +47,7 @@ bool catalog_add(struct catalog *catalog, struct term term);
 
 /* Names are in any letter case. */
 const struct term *catalog_find(const struct catalog *catalog, enum term_kind kind,
-				 const char *name);
+				const char *name);
 struct catalog_event catalog_event(const struct catalog *catalog, const char *name);
 
 #endif

@@ -138,7 +138,8 @@ double formula_value(const struct formula *formula, const double *inputs)
 		const struct formula_step *step = &formula->steps[i];
 
 		if (step->operation == 'n' || step->operation == 'i') {
-			stack[depth++] = step->operation == 'n' ? step->number : inputs[step->input];
+			stack[depth++] = step->operation == 'n' ? step->number :
+								  inputs[step->input];
 		} else if (depth > 1) {
 			depth--;
 			stack[depth - 1] = operate(step->operation, stack[depth - 1], stack[depth]);

@@ -86,7 +86,8 @@ void metrics_load(struct metrics *metrics, const struct description *description
 			choose_countable(&catalogs->by_type[type], recorded, flags, &choices);
 
 	for (size_t i = 0; i < choices.nr; i++)
-		*append(metrics->all, metrics->nr) = make_metric(catalogs, recorded, choices.all[i]);
+		*append(metrics->all, metrics->nr) = make_metric(catalogs, recorded,
+								 choices.all[i]);
 	free(choices.all);
 }
 
@@ -118,7 +119,8 @@ static const struct figure *find_partner(const struct figure *first, uint64_t ev
 }
 
 static struct metric_value evaluate_beside(const struct binding *binding,
-					   const struct figure *first, const struct figure *by_event)
+					   const struct figure *first,
+					   const struct figure *by_event)
 {
 	double inputs[MAX_FORMULA_INPUTS];
 
@@ -135,7 +137,8 @@ static struct metric_value evaluate_beside(const struct binding *binding,
 struct metric_value metric_evaluate(const struct metric *metric, size_t core_type,
 				    const struct figure *by_event)
 {
-	const struct binding *binding = &metric->by_type[core_type < metric->nr_types ? core_type : 0];
+	const struct binding *binding =
+		&metric->by_type[core_type < metric->nr_types ? core_type : 0];
 	struct metric_value result = { NAN };
 
 	if (core_type >= metric->nr_types && !metric->is_uniform)

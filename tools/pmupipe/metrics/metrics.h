@@ -14,7 +14,7 @@ struct metric {
 	char *name;		/* with the modifier of its events, like "ipc:u" */
 	const char *units;
 	const char *description;
-	const char *next;	/* for a node of the top-down tree, the -M that looks deeper; or "" */
+	const char *next;	/* in the top-down tree, the -M that looks deeper; or "" */
 	bool is_uniform;	/* all core types have the same formula */
 	size_t nr_types;
 	struct binding *by_type;

@@ -81,7 +81,8 @@ static int compare_files(const FTSENT **left, const FTSENT **right)
 
 static void read_specs(struct specs *specs, const char *path)
 {
-	FTS *walk = checked(fts_open((char *[]) { (char *)path, NULL }, FTS_LOGICAL, compare_files));
+	char *roots[] = { (char *)path, NULL };
+	FTS *walk = checked(fts_open(roots, FTS_LOGICAL, compare_files));
 	const FTSENT *file;
 
 	while ((file = fts_read(walk))) {
@@ -170,8 +171,8 @@ static void apply_note(struct catalogs *catalogs, const char *text)
 
 	if (!json_unpack(note, "{s:s,s:i,s:i,s:s,s:s,s:s,s:s,s:o}", "name", &metric.name,
 			 "flags", &flags, "cores", &type, "description", &metric.description,
-			 "formula", &metric.definition, "units", &metric.units, "next", &metric.next,
-			 "events", &events) &&
+			 "formula", &metric.definition, "units", &metric.units,
+			 "next", &metric.next, "events", &events) &&
 	    type < catalogs->nr_types && flags <= PMUPIPE_EVENT_EXCLUDE_KERNEL &&
 	    json_object_size(events) <= MAX_FORMULA_INPUTS &&
 	    catalog_add(&catalogs->by_type[type], metric)) {
@@ -193,7 +194,8 @@ void catalogs_load(struct catalogs *catalogs, const struct description *descript
 	struct specs installed = {}, named = {};
 	size_t next = 0;
 
-	*catalogs = (struct catalogs) { .nr_types = MIN(description->nr_cores ?: 1, MAX_CORE_TYPES) };
+	*catalogs = (struct catalogs) {};
+	catalogs->nr_types = MIN(description->nr_cores ?: 1, MAX_CORE_TYPES);
 	catalogs->by_type = zeroed(catalogs->nr_types, sizeof(*catalogs->by_type));
 	for (size_t type = 0; type < catalogs->nr_types; type++)
 		catalog_init(&catalogs->by_type[type]);
@@ -220,7 +222,7 @@ void catalogs_free(struct catalogs *catalogs)
 }
 
 const struct term *catalogs_find(const struct catalogs *catalogs, enum term_kind kind,
-				  const char *name)
+				 const char *name)
 {
 	const struct term *term = NULL;
 

@@ -54,7 +54,7 @@ void catalogs_choose(const struct catalogs *catalogs, const char *names,
 void metric_choices_add(struct metric_choices *choices, struct metric_choice choice);
 /* The first core type's that has one. */
 const struct term *catalogs_find(const struct catalogs *catalogs, enum term_kind kind,
-				  const char *name);
+				 const char *name);
 
 /* The value of a METRIC_NOTE, so that a reader needs no spec. NULL if the type lacks it. */
 char *metric_note(const struct catalogs *catalogs, size_t type, struct metric_choice choice);

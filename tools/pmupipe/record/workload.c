@@ -19,7 +19,8 @@ int workload_watch(pid_t pid)
 	int fd = (int)syscall(SYS_pidfd_open, pid, 0);
 
 	if (fd < 0)
-		errx(EXIT_FAILURE, "cannot follow %d: %m: give -p the id of a running process", pid);
+		errx(EXIT_FAILURE, "cannot follow %d: %m: give -p the id of a running process",
+		     pid);
 	return fd;
 }
 

@@ -42,28 +42,38 @@ static json_t *describe_thread(const struct thread *thread)
 			 "tid", json_count(thread->key.id), "comm", describe_name(thread));
 }
 
-static json_t *describe_finding(const struct report *report, const struct finding *finding)
+static json_t *describe_when(const struct report *report, const struct finding *finding)
 {
-	json_t *object = checked(json_pack("{s:s,s:s,s:s}", "kind", finding_kind_name(finding->kind),
-					   "cause", finding->cause, "text", finding->text));
+	uint64_t at_ns = finding->start_ns - MIN(report->origin_ns, finding->start_ns);
+	json_t *period = finding->period_ns ? json_count(finding->period_ns) : json_null();
+
+	return json_pack("{s:o,s:o,s:o,s:o}", "count", json_count(finding->count),
+			 "at_ns", json_count(at_ns), "length_ns", json_count(finding->length_ns),
+			 "period_ns", period);
+}
+
+static json_t *describe_who(const struct finding *finding)
+{
 	const struct stall *stall = finding->stall;
 
-	if (finding->kind == FINDING_QUALITY)
-		return object;
-	json_object_update_new(object, json_pack("{s:o,s:o,s:o,s:o}",
-						 "count", json_count(finding->count),
-						 "at_ns", json_count(finding->start_ns -
-								     MIN(report->origin_ns, finding->start_ns)),
-						 "length_ns", json_count(finding->length_ns),
-						 "period_ns", finding->period_ns ?
-							      json_count(finding->period_ns) : json_null()));
-	json_object_update_new(object, stall ?
-			       json_pack("{s:o,s:i,s:o,s:o}", "total_ns", json_count(finding->total_ns),
-					 "cpu", stall->cpu, "thread", describe_thread(stall->thread),
-					 "ran", describe_thread(stall->other)) :
-			       json_pack("{s:s,s:o}", "span", finding->span,
-					 "tid", json_count(finding->tid)));
-	return object;
+	if (!stall)
+		return json_pack("{s:s,s:o}", "span", finding->span,
+				 "tid", json_count(finding->tid));
+	return json_pack("{s:o,s:i,s:o,s:o}", "total_ns", json_count(finding->total_ns),
+			 "cpu", stall->cpu, "thread", describe_thread(stall->thread),
+			 "ran", describe_thread(stall->other));
+}
+
+static json_t *describe_finding(const struct report *report, const struct finding *finding)
+{
+	json_t *object = json_pack("{s:s,s:s,s:s}", "kind", finding_kind_name(finding->kind),
+				   "cause", finding->cause, "text", finding->text);
+
+	if (finding->kind != FINDING_QUALITY) {
+		json_object_update_new(object, describe_when(report, finding));
+		json_object_update_new(object, describe_who(finding));
+	}
+	return checked(object);
 }
 
 json_t *describe_findings(const struct report *report)

@@ -79,7 +79,8 @@ static json_t *describe_core_types(const struct report *report)
 		type = checked(json_pack("{s:s,s:s,s:o,s:o}", "pmu", cores->pmu,
 					 "cpus", cores->cpu_list, "midr", json_count(cores->midr),
 					 "time_ns", json_count(time_ns)));
-		json_add_row(type, report, row_of_core_type(report, i), report->description->nr_events);
+		json_add_row(type, report, row_of_core_type(report, i),
+			     report->description->nr_events);
 		json_array_append_new(types, type);
 	}
 	return types;
@@ -114,14 +115,14 @@ json_t *describe_report(const struct report *report)
 {
 	const struct cpu_totals *cpus = &report->cpus;
 	bool one_period = cpus->max_period_ns && cpus->min_period_ns == cpus->max_period_ns;
-	json_t *root;
+	json_t *root, *period = one_period ? json_count(cpus->max_period_ns) : json_null();
 
 	root = checked(json_pack("{s:b,s:o,s:s?,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o}",
 				 "truncated", capture_truncated(report->capture),
 				 "command", describe_command(report->description),
 				 "kernel", description_note(report->description, "kernel"),
 				 "duration_ns", json_count(cpus->end_ns - cpus->start_ns),
-				 "period_ns", one_period ? json_count(cpus->max_period_ns) : json_null(),
+				 "period_ns", period,
 				 "cpus", describe_cpus(report),
 				 "clients", describe_clients(report),
 				 "spans", describe_spans(report, &report->flat_spans),

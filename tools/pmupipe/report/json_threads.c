@@ -90,7 +90,8 @@ void describe_threads(json_t *root, const struct report *report)
 	for (size_t i = 0; (process = busy_process(totals, i)); i++) {
 		json_array_append_new(processes, describe_process(report, process));
 		for (size_t j = 0; j < process->nr_threads; j++)
-			json_array_append_new(threads, describe_thread(report, process->threads[j]));
+			json_array_append_new(threads,
+					      describe_thread(report, process->threads[j]));
 	}
 	json_object_set_new(root, "threads", threads);
 	json_object_set_new(root, "processes", processes);

@@ -57,12 +57,14 @@ static void add_threads(struct metric_table *rows)
 		if ((report->threads.target_pid && !thread->process->in_target) ||
 		    (++shown > MAX_THREADS && !report->all))
 			continue;
-		add_row(rows, format("thread %s %u", *thread->comm ? thread->comm : "?", thread->key.id),
+		add_row(rows,
+			format("thread %s %u", *thread->comm ? thread->comm : "?", thread->key.id),
 			row_of_work(report, &thread->work));
 		for (size_t type = 0; thread->work.by_cores && type < report->description->nr_cores;
 		     type++)
 			if (thread->work.by_cores[type])
-				add_row(rows, format("  on %s", report->description->cores[type].pmu),
+				add_row(rows,
+					format("  on %s", report->description->cores[type].pmu),
 					row_of_usage(report, thread->work.by_cores[type], type));
 	}
 }
@@ -178,7 +180,8 @@ void report_print_metrics(const struct report *report)
 		if (*report->metrics.all[i].next)
 			print_worst_span(report, &report->metrics.all[i]);
 	if (report->threads.target_pid && report->threads.target.total->time_ns)
-		print_next_step(report, "the program", row_of_work(report, &report->threads.target));
+		print_next_step(report, "the program",
+				row_of_work(report, &report->threads.target));
 	else
 		print_next_step(report, "all CPUs", row_of_core_type(report, ANY_CORE_TYPE));
 }

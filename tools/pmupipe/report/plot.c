@@ -62,8 +62,9 @@ static void fill(struct plot *plot, const struct report *report, size_t nth)
 
 static void print_line(const struct plot *plot, const struct line *line, const char *const *levels)
 {
-	char *label = line->first_cpu == line->last_cpu ? format("CPU %u", line->first_cpu) :
-							  format("%u-%u", line->first_cpu, line->last_cpu);
+	char *label = line->first_cpu == line->last_cpu ?
+			      format("CPU %u", line->first_cpu) :
+			      format("%u-%u", line->first_cpu, line->last_cpu);
 	int owed = LABEL_WIDTH - printf("%.*s", LABEL_WIDTH, label);
 
 	for (size_t i = 0; i < plot->nr_columns; i++) {
@@ -71,7 +72,8 @@ static void print_line(const struct plot *plot, const struct line *line, const c
 			owed++;
 			continue;
 		}
-		printf("%*s%s", owed, "", levels[lround(line->rates[i] / plot->peak * (NR_LEVELS - 1))]);
+		printf("%*s%s", owed, "",
+		       levels[lround(line->rates[i] / plot->peak * (NR_LEVELS - 1))]);
 		owed = 0;
 	}
 	putchar('\n');

@@ -22,7 +22,8 @@ struct row row_of_cpu(const struct report *report, const struct cpu_total *total
 
 static bool is_of_type(const struct report *report, const struct cpu_total *total, size_t type)
 {
-	return type == ANY_CORE_TYPE || description_core_type(report->description, total->cpu) == type;
+	return type == ANY_CORE_TYPE ||
+	       description_core_type(report->description, total->cpu) == type;
 }
 
 struct row row_of_core_type(const struct report *report, size_t type)
@@ -32,7 +33,8 @@ struct row row_of_core_type(const struct report *report, size_t type)
 	for_each_cpu_total(total, &report->cpus)
 		if (is_of_type(report, total, type))
 			for (size_t i = 0; i < report->description->nr_events; i++)
-				figure_add(&row.figures[i], cpu_totals_figure(&report->cpus, total, i));
+				figure_add(&row.figures[i],
+					   cpu_totals_figure(&report->cpus, total, i));
 	return row;
 }
 

@@ -44,8 +44,9 @@ static void print_date(const struct description *description)
 
 	if (description->first_clock.raw_ns && gmtime_r(&seconds, &utc) &&
 	    strftime(date, sizeof(date), "%F %T UTC", &utc))
-		report_print_line("Recorded", format("%s, on Linux %s", date,
-						     description_note(description, "kernel") ?: "?"));
+		report_print_line("Recorded",
+				  format("%s, on Linux %s", date,
+					 description_note(description, "kernel") ?: "?"));
 }
 
 static void print_sampling(const struct cpu_totals *cpus)
@@ -94,5 +95,6 @@ void report_print_summary(const struct report *report)
 	report_print_clients(report);
 	report_print_suspects(report);
 	if (capture_truncated(report->capture))
-		report_print_line("Warning", format("the file is cut or damaged, so totals may be short"));
+		report_print_line("Warning",
+				  format("the file is cut or damaged, so totals may be short"));
 }

@@ -37,7 +37,8 @@ unsigned int parse_whole(const char *option, const char *text, int least)
 	long number = strtol(text, &end, 10);
 
 	if (*end || !*text || number < least || number > INT32_MAX)
-		errx(EXIT_USAGE, "bad %s '%s': give one whole number, from %d up", option, text, least);
+		errx(EXIT_USAGE, "bad %s '%s': give one whole number, from %d up", option, text,
+		     least);
 	return number;
 }
 

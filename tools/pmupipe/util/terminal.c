@@ -13,8 +13,9 @@ const char *style(enum style which)
 {
 	static const char *const codes[] = { "", "\033[1m", "\033[1;31m", "\033[m" };
 
-	return which && !*(getenv("NO_COLOR") ?: "") && strcmp(getenv("TERM") ?: "dumb", "dumb") &&
-	       isatty(STDOUT_FILENO) ? codes[which] : "";
+	if (!which || strlen(getenv("NO_COLOR") ?: "") || !strcmp(getenv("TERM") ?: "dumb", "dumb"))
+		return "";
+	return isatty(STDOUT_FILENO) ? codes[which] : "";
 }
 
 bool terminal_has_utf8(void)

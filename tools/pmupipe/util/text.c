@@ -117,7 +117,8 @@ static size_t take_width(const char **utf8)
 {
 	mbstate_t state = {};
 	wchar_t letter;
-	int width = mbrtowc(&letter, *utf8, MB_LEN_MAX, &state) <= MB_LEN_MAX ? wcwidth(letter) : -1;
+	size_t length = mbrtowc(&letter, *utf8, MB_LEN_MAX, &state);
+	int width = length <= MB_LEN_MAX ? wcwidth(letter) : -1;
 
 	for (++*utf8; (**utf8 & 0xc0) == 0x80; ++*utf8)
 		;
