@@ -117,8 +117,9 @@ static inline uint64_t pmupipe_get_uint(struct pmupipe_reader *reader, size_t le
 	const uint8_t *bytes = pmupipe_get(reader, length);
 	uint64_t value = 0;
 
-	if (bytes)
-		memcpy(&value, bytes, length);
+	if (!bytes || !length)
+		return 0;
+	memcpy(&value, bytes, length);
 	return reader->big_endian ? be64toh(value) >> (64 - 8 * length) : value;
 }
 
