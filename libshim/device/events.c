@@ -88,7 +88,7 @@ static int parse_event(struct pmupipe_event *event, struct pmupipe_error *error)
 	const char *equals = strchr(event->name, '=');
 	char name[PMUPIPE_EVENT_NAME_BYTES], *modifiers;
 
-	strcpy(name, equals ? equals + 1 : event->name);
+	snprintf(name, sizeof(name), "%s", equals ? equals + 1 : event->name);
 	modifiers = strchr(name, ':');
 	if (modifiers)
 		*modifiers++ = '\0';

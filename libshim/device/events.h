@@ -3,7 +3,6 @@
 #ifndef PMUPIPE_DEVICE_EVENTS_H
 #define PMUPIPE_DEVICE_EVENTS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -22,7 +21,7 @@ struct pmupipe_event {
 	uint32_t fallback_code;	/* for cores without @code, or the same */
 	uint32_t flags;		/* PMUPIPE_EVENT_EXCLUDE_* */
 	uint32_t group;		/* which pair of braces it is in, from 1; or 0 */
-	bool is_renamed;	/* it was written as NAME=EVENT */
+	uint32_t is_renamed;	/* it was written as NAME=EVENT */
 };
 
 struct pmupipe_event_list {

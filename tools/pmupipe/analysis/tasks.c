@@ -63,7 +63,7 @@ static struct thread *get_thread(struct tasks *tasks, struct task_id key, struct
 
 static struct alias *get_alias(struct tasks *tasks, uint64_t cpu, uint32_t tid)
 {
-	struct alias **recent = &tasks->recent[(cpu * 61 + tid) % ARRAY_SIZE(tasks->recent)];
+	struct alias **recent = &tasks->recent[(cpu * 61 + tid) % NR_RECENT_ALIASES];
 	uint64_t key = cpu << 32 | tid;
 
 	if (!*recent || (*recent)->cpu_and_tid != key)

@@ -40,6 +40,8 @@ struct thread {
 	struct absence absence;
 };
 
+#define NR_RECENT_ALIASES	1024
+
 /* Starts as all zero. Its memory grows with the number of threads, and with nothing else. */
 struct tasks {
 	struct process **processes;
@@ -49,7 +51,7 @@ struct tasks {
 	void *process_tree;
 	void *thread_tree;
 	void *aliases;
-	struct alias *recent[1024];	/* by a hash, since every run needs one */
+	struct alias *recent[NR_RECENT_ALIASES];	/* by a hash, since every run needs one */
 };
 
 void tasks_add(struct tasks *tasks, const struct item *item);

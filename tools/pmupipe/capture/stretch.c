@@ -97,7 +97,8 @@ void stretch_extend(struct stretch *stretch, struct capture *capture, struct ite
 
 	ring = capture->rings[sample->cpu];
 	bytes = PMUPIPE_PKT_HEADER_BYTES + item->ring.packet.body.size;
-	most = MIN(MAX_STRETCH, ++ring->nr_samples / DETAIL);
+	ring->nr_samples++;
+	most = MIN(MAX_STRETCH, ring->nr_samples / DETAIL);
 	end_ns = sample->timestamp_ns;
 	most = MIN(most, 1 + pmupipe_left(&capture->unread) / bytes);
 	next += capture->unread.at;

@@ -19,11 +19,12 @@ static int compare_starts(const void *a, const void *b)
 static uint64_t period_of(uint64_t *gaps, size_t nr)
 {
 	double median, fitting_ns = 0, all_beats = 0, nr_fitting = 0;
+	size_t middle = (nr - 1) / 2;
 
 	if (nr < MIN_GAPS)
 		return 0;
 	qsort(gaps, nr, sizeof(*gaps), compare_keys);
-	median = (double)gaps[(nr - 1) / 2];
+	median = (double)gaps[middle];
 	for (size_t i = 0; median && i < nr; i++) {
 		double ratio = (double)gaps[i] / median, beats = round(ratio);
 

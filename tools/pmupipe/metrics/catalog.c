@@ -86,8 +86,8 @@ bool catalog_add(struct catalog *catalog, struct term term)
 	const char **texts[] = TEXTS_OF(&term);
 	struct term *place;
 
-	if (!length || length > MAX_NAME_LENGTH || term.name[length] || term.code > UINT16_MAX ||
-	    catalog->nr == MAX_CATALOG_TERMS)
+	if (!term.name || !length || length > MAX_NAME_LENGTH || term.name[length] ||
+	    term.code > UINT16_MAX || catalog->nr == MAX_CATALOG_TERMS)
 		return false;
 
 	place = (struct term *)catalog_find(catalog, term.kind, term.name) ?:

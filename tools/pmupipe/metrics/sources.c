@@ -110,7 +110,7 @@ static bool apply_best(const struct specs *specs, struct catalog *catalog, uint3
 	for (size_t i = 0; i < specs->nr; i++)
 		if (spec_beats(&specs->all[i], best[specs->all[i].is_telemetry], midr))
 			best[specs->all[i].is_telemetry] = &specs->all[i];
-	for (size_t i = 0; i < ARRAY_SIZE(best); i++)
+	for (size_t i = 0; i < 2; i++)
 		if (best[i])
 			spec_apply(best[i], catalog);
 	return best[0] || best[1];

@@ -16,7 +16,7 @@
 
 static const char *const plain_levels[NR_LEVELS] = { "_", ".", ":", "-", "=", "+", "*", "#" };
 static const char *const block_levels[NR_LEVELS] = {
-	"\u2581", "\u2582", "\u2583", "\u2584", "\u2585", "\u2586", "\u2587", "\u2588",
+	"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█",
 };
 
 struct plot {
@@ -41,7 +41,7 @@ static void fill(struct plot *plot, const struct report *report, size_t nth)
 
 	for_each_cpu_total(total, &report->cpus)
 		nr_cpus++;
-	per_line = report->all ? 1 : howmany(nr_cpus, MAX_LINES);
+	per_line = report->all || !nr_cpus ? 1 : howmany(nr_cpus, MAX_LINES);
 	plot->lines = zeroed(nr_cpus, sizeof(*plot->lines));
 	for_each_cpu_total(total, &report->cpus) {
 		bool is_first = index++ % per_line == 0;

@@ -142,7 +142,7 @@ char *cut_to_width(char *utf8, size_t width)
 		return utf8;
 	for (size_t used = strlen("..."); used <= width; used += take_width(&at))
 		end = at;
-	strcpy(utf8 + (end - utf8), "...");
+	memcpy(utf8 + (end - utf8), "...", sizeof("..."));
 	return utf8;
 }
 
