@@ -129,7 +129,7 @@ static int take_new_name(struct pmupipe_event *event, const struct group *group,
 				    event->name);
 	memcpy(equals, group->modifiers, group->modifiers_length);
 	equals[group->modifiers_length] = '\0';
-	event->is_renamed = true;
+	event->is_renamed = 1;
 	return 0;
 }
 

@@ -179,9 +179,17 @@ colour_is_for_terminals_that_want_it() {
 	lacks out "$escape"
 }
 
+long_work_shows_progress_on_a_terminal() {
+	printf '%s\n' 'header 1' 'event 0 1 0x08 ins' 'ramp 10' end | "$helpers/write_capture" >a.pmu
+	mkfifo slow
+	{ sleep 1; cat; } <slow >/dev/null &
+	"$helpers/on_terminal" pmupipe export a.pmu --format csv -o slow >out
+	holds out 'reading +[0-9]+%'
+}
+
 run_cases each_way_of_leaving_has_its_cause a_beat_is_found_among_shorter_waits \
 	uneven_stalls_are_given_no_period a_thread_is_followed_to_another_cpu \
 	lost_switches_make_no_stall late_ticks_are_stalls_but_lost_ones_are_not \
 	a_fall_in_the_rate_is_a_stall_but_a_new_phase_is_not a_slow_run_of_a_span_is_an_outlier \
 	filters_choose_time_cpu_thread_and_span the_plot_has_a_line_for_each_cpu_and_gaps_stay_empty \
-	colour_is_for_terminals_that_want_it
+	colour_is_for_terminals_that_want_it long_work_shows_progress_on_a_terminal
