@@ -61,9 +61,9 @@ void histogram_add(struct histogram *histogram, uint64_t value)
 	histogram_merge(histogram, &(struct histogram) { &bucket, 1, 1, value, value });
 }
 
-uint64_t histogram_ranked(const struct histogram *histogram, uint64_t rank)
+uint64_t histogram_percentile(const struct histogram *histogram, unsigned int percent)
 {
-	uint64_t seen = 0;
+	uint64_t rank = howmany(histogram->count * percent, 100), seen = 0;
 
 	if (rank <= 1)
 		return histogram->min;
@@ -74,11 +74,6 @@ uint64_t histogram_ranked(const struct histogram *histogram, uint64_t rank)
 				   histogram->max);
 	}
 	return histogram->max;
-}
-
-uint64_t histogram_percentile(const struct histogram *histogram, unsigned int percent)
-{
-	return histogram_ranked(histogram, howmany(histogram->count * percent, 100));
 }
 
 uint64_t histogram_count_above(const struct histogram *histogram, uint64_t value)

@@ -22,8 +22,6 @@ struct histogram {
 
 void histogram_add(struct histogram *histogram, uint64_t value);
 void histogram_merge(struct histogram *into, const struct histogram *from);
-/* The least value has rank 1. */
-uint64_t histogram_ranked(const struct histogram *histogram, uint64_t rank);
 /* The least value that @percent of all do not exceed. */
 uint64_t histogram_percentile(const struct histogram *histogram, unsigned int percent);
 uint64_t histogram_count_above(const struct histogram *histogram, uint64_t value);

@@ -107,7 +107,7 @@ static void add_stalls(struct findings *findings, const struct report *report,
 	struct recurrence beat = find_recurrence(group);
 	bool is_costly = (double)group->total_ns >= NOTABLE_SHARE * (double)time_ns;
 	struct finding finding = {
-		FINDING_STALL, causes[group->longest.cause], NULL, group->lengths.count,
+		FINDING_STALL, causes[group->longest.cause], NULL, group->count,
 		group->total_ns, .length_ns = group->longest.length_ns, .stall = &group->longest,
 	};
 
@@ -125,10 +125,8 @@ static void add_stalls(struct findings *findings, const struct report *report,
 		return;
 	}
 	if (beat.period_ns) {
-		if (beat.least_ns > MIN_STALL_NS)
-			finding.count = histogram_count_above(&group->lengths, beat.least_ns) ?: 1;
-		finding.length_ns = histogram_ranked(&group->lengths,
-						     group->lengths.count - finding.count / 2);
+		finding.count = beat.count;
+		finding.length_ns = beat.median_ns;
 		finding.period_ns = beat.period_ns;
 		finding.stall = beat.first;
 	} else if (!is_costly && finding.length_ns < NOTABLE_NS) {
@@ -177,7 +175,7 @@ static void add_outlier(struct findings *findings, const struct report *report,
 	if (times->count < MIN_SPAN_RUNS || !count)
 		return;
 	culprit = find_culprit(&report->stalls, &node->total, times->max - median_ns);
-	if (culprit && is_by_recorder(report, culprit) && count <= culprit->lengths.count)
+	if (culprit && is_by_recorder(report, culprit) && count <= culprit->count)
 		return;
 	why = culprit ? explain(&culprit->longest) : NULL;
 	*append(findings->all, findings->nr) = (struct finding) {

@@ -40,38 +40,46 @@ static uint64_t period_of(uint64_t *gaps, size_t nr)
 	return (uint64_t)fmin(round(fitting_ns / all_beats), 0x1p63);
 }
 
-static struct recurrence try_from(const struct stall_group *group, uint64_t least_ns,
-				  uint64_t *gaps)
+/* @scratch has room for a number for each stall. */
+static struct recurrence try_from(const struct stall_group *group, unsigned int level,
+				  uint64_t *scratch)
 {
-	struct recurrence result = { .least_ns = least_ns };
-	const struct stall *previous = NULL;
+	const struct stall *stall, *end = group->kept + group->nr_kept, *previous = NULL;
+	struct recurrence result = {};
 	size_t nr = 0;
 
-	for (const struct stall *stall = group->kept; stall < group->kept + group->nr_kept;
-	     stall++) {
-		if (stall->length_ns < least_ns)
+	for (stall = group->kept; stall < end; stall++) {
+		if (stall_level(stall->length_ns) < level)
 			continue;
 		if (previous)
-			gaps[nr++] = stall->start_ns - previous->start_ns;
+			scratch[nr++] = stall->start_ns - previous->start_ns;
 		else
 			result.first = stall;
 		previous = stall;
 	}
-	result.period_ns = period_of(gaps, nr);
+	result.period_ns = period_of(scratch, nr);
+	if (!result.period_ns)
+		return result;
+
+	for (nr = 0, stall = group->kept; stall < end; stall++)
+		if (stall_level(stall->length_ns) >= level)
+			scratch[nr++] = stall->length_ns;
+	qsort(scratch, nr, sizeof(*scratch), compare_keys);
+	result.median_ns = scratch[nr / 2];
+	for (; level < NR_STALL_LEVELS; level++)
+		result.count += group->by_level[level];
 	return result;
 }
 
 struct recurrence find_recurrence(struct stall_group *group)
 {
-	uint64_t *gaps = zeroed(group->nr_kept, sizeof(*gaps));
+	uint64_t *scratch = zeroed(group->nr_kept, sizeof(*scratch));
 	struct recurrence result = {};
 
-	if (group->nr_kept)
-		qsort(group->kept, group->nr_kept, sizeof(*group->kept), compare_starts);
-	for (uint64_t least_ns = MIN_STALL_NS;
-	     !result.period_ns && least_ns <= group->longest.length_ns && least_ns < INT64_MAX;
-	     least_ns += least_ns / 3)
-		result = try_from(group, least_ns, gaps);
-	free(gaps);
+	qsort(group->kept, group->nr_kept, sizeof(*group->kept), compare_starts);
+	for (unsigned int level = 0; !result.period_ns && level < NR_STALL_LEVELS; level++)
+		if (group->by_level[level])
+			result = try_from(group, level, scratch);
+	free(scratch);
 	return result;
 }

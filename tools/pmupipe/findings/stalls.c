@@ -39,14 +39,22 @@ static struct stall_group *group_of(struct stalls *stalls, const struct stall *s
 
 void stalls_add(struct stalls *stalls, struct stall stall)
 {
-	struct stall_group *group = stall.length_ns >= MIN_STALL_NS ? group_of(stalls, &stall) :
-								      NULL;
+	uintptr_t rival = stall.cause == STALL_PREEMPTED ? (uintptr_t)stall.other : stall.cause;
+	uint64_t hash = ((uintptr_t)stall.thread * 31 + rival) * UINT64_C(0x9e3779b97f4a7c15);
+	struct stall_group **recent = &stalls->recent[(hash >> 32) % NR_RECENT_GROUPS], *group;
 
+	if (stall.length_ns < MIN_STALL_NS)
+		return;
+	if (!*recent || compare_kinds(*recent, &stall))
+		*recent = group_of(stalls, &stall);
+	group = *recent;
 	if (!group)
 		return;
+
 	if (stall.length_ns > group->longest.length_ns)
 		group->longest = stall;
-	histogram_add(&group->lengths, stall.length_ns);
+	group->count++;
+	group->by_level[stall_level(stall.length_ns)]++;
 	group->total_ns += stall.length_ns;
 	if (group->nr_kept < (stalls->nr_kept < MAX_KEPT ? MAX_KEPT_IN_GROUP : MIN_KEPT_IN_GROUP)) {
 		*append(group->kept, group->nr_kept) = stall;
@@ -58,7 +66,6 @@ static void free_group(void *member)
 {
 	struct stall_group *group = member;
 
-	histogram_free(&group->lengths);
 	free(group->kept);
 	free(group);
 }
