@@ -2,6 +2,7 @@
 # Called by the top Makefile, with FOR (host or guest), BUILD and KSELFTEST.
 #
 #   host/      needs no device; runs on the host and in the guest
+#   files/     the command on written captures; runs on the host
 #   guest/     needs the module and four CPUs
 #   icount/    needs the module, one CPU and exact instruction counts
 #   boards/    each needs the board that it is named after
@@ -11,7 +12,7 @@
 #   kmod/      modules for tests, which Kbuild builds beside ours
 #   lib/       shared code, and programs that the tests run
 
-SUITES := host $(if $(filter guest,$(FOR)),guest icount boards debug)
+SUITES := host files $(if $(filter guest,$(FOR)),guest icount boards debug)
 OUTPUT := $(BUILD)/selftests
 
 TEST_GEN_PROGS := $(basename $(wildcard $(SUITES:=/*.c)))

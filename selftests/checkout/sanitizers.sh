@@ -26,7 +26,7 @@ under() {
 
 address_and_undefined_behaviour() {
 	under asan address,undefined
-	expect 0 setarch -R "$top/build/asan/selftests/run-suite" host/metrics host/findings
+	expect 0 setarch -R "$top/build/asan/selftests/run-suite" files/metrics files/findings
 }
 
 threads() {
