@@ -4,6 +4,8 @@
 #include "absences.h"
 #include "util/memory.h"
 
+/* The first is twice the switches that a chunk can hold. */
+#define WAITING_PER_CPU	(64 << 10)
 #define MAX_WAITING	(512 << 10)
 #define HISTORY		8
 
@@ -159,14 +161,17 @@ void absences_add(struct absences *absences, const struct run *run, struct threa
 	struct cpu_history *cpu = absences->by_cpu[run->cpu] ?: zeroed(1, sizeof(*cpu));
 	bool is_blind = run->owner == RUN_UNATTRIBUTED, has_hole = run->start_ns != cpu->end_ns;
 
-	absences->by_cpu[run->cpu] = cpu;
+	if (!absences->by_cpu[run->cpu]) {
+		absences->by_cpu[run->cpu] = cpu;
+		absences->max_waiting = MIN(absences->max_waiting + WAITING_PER_CPU, MAX_WAITING);
+	}
 	if (run->switched_in || has_hole) {
 		*append(cpu->waiting, cpu->nr_waiting) = (struct change) {
 			run->start_ns, thread, run->migrations, run->cpu, run->departure,
 			is_blind || cpu->is_blind || has_hole,
 		};
-		if (++absences->nr_waiting == MAX_WAITING)
-			settle_oldest(absences, MAX_WAITING / 2);
+		if (++absences->nr_waiting == absences->max_waiting)
+			settle_oldest(absences, absences->nr_waiting / 2);
 	}
 	cpu->end_ns = run->end_ns;
 	cpu->is_blind = is_blind;

@@ -10,6 +10,7 @@ struct absences {
 	struct stalls *stalls;
 	struct cpu_history **by_cpu;
 	size_t nr_waiting;
+	size_t max_waiting;
 	uint64_t settled_ns;
 };
 
