@@ -81,6 +81,10 @@ static ssize_t export_client(int capture, uint32_t client)
 	return length;
 }
 
+/* In seconds. Emulation on the debug kernel needs more than the usual 30. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT	300
+
 TEST(streams_come_out_as_they_went_in)
 {
 	for_each_seed(ROUNDS) {
