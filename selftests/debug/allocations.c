@@ -123,31 +123,42 @@ static bool disarm(void)
 	return struck;
 }
 
-/* A step that fails must be as good as never tried: the rest of the life goes on. */
-static bool live(unsigned int nth)
+/* A step that fails must be as good as never tried. Returns whether it met fault @nth. */
+static bool run_with_fault(const struct step *step, struct life *life, unsigned int nth)
+{
+	bool struck;
+	int err;
+
+	arm(nth);
+	err = step->run(life);
+	struck = disarm();
+	out_of_memory[step - steps] += err == ENOMEM;
+	if (struck && (err == ENOMEM || err == EFAULT))
+		err = step->run(life);
+	if (err) {
+		printf("# fault %u: %s: %s\n", nth, step->name, strerror(err));
+		abort();
+	}
+	return struck;
+}
+
+/* Faults are counted from the step, since the kernel's own allocations before it vary. */
+static bool live(const struct step *faulty, unsigned int nth)
 {
 	struct life life = {};
 	bool struck = false;
 
-	arm(nth);
 	for (const struct step *step = steps; step < steps + ARRAY_SIZE(steps); step++) {
-		int err = step->run(&life);
-
-		if (!err)
-			continue;
-		if (struck || (err != ENOMEM && err != EFAULT)) {
-			printf("# fault %u: %s: %s\n", nth, step->name, strerror(err));
-			abort();
-		}
-		struck = true;
-		out_of_memory[step - steps] += err == ENOMEM;
-		step--;
+		if (step == faulty)
+			struck = run_with_fault(step, &life, nth);
+		else
+			REQUIRE(!step->run(&life));
 	}
 	REQUIRE(life.reading.counted == (1 << NR_EVENTS) - 1);
 	munmap((void *)life.capture.ring[0].data, 2 * life.capture.layout.ring_bytes);
 	close(life.counts);
 	close(life.capture.fd);
-	return disarm();
+	return struck;
 }
 
 FIXTURE(faults) {};
@@ -177,12 +188,13 @@ TEST_F_TIMEOUT(faults, each_leaves_a_clean_error, 600)
 {
 	static struct stream stream;
 	struct capture capture;
-	unsigned int nth = 1;
 
-	while (live(nth))
-		nth++;
-	TH_LOG("%u faults", nth - 1);
 	for (unsigned int i = 0; i < ARRAY_SIZE(steps); i++) {
+		unsigned int nth = 1;
+
+		while (live(&steps[i], nth))
+			nth++;
+		TH_LOG("%s: %u faults", steps[i].name, nth - 1);
 		EXPECT_EQ(steps[i].allocates, out_of_memory[i] > 0)
 			TH_LOG("in step '%s'", steps[i].name);
 	}

@@ -216,8 +216,9 @@ TEST_F(turns, full_ring_prolongs_one_and_loses_no_time)
 	/* Here cycles follow the clock. */
 	time_ns = last_state(stream)->timestamp_ns - stream->states[0].timestamp_ns;
 	for (unsigned int i = 0; i < NR_EVENTS; i++) {
-		EXPECT_BETWEEN(time_ns * 3 / 4, stream->counting_ns[i] + stream->waiting_ns[i],
-			       time_ns);
+		/* The changes of sets are in neither, and the debug kernel is slow at them. */
+		EXPECT_BETWEEN(time_ns * (kernel_is_debug() ? 1 : 3) / 4,
+			       stream->counting_ns[i] + stream->waiting_ns[i], time_ns);
 		EXPECT_BETWEEN(stream->counting_ns[i] * 3 / 4, stream->totals[i],
 			       stream->counting_ns[i] * 5 / 4);
 	}

@@ -3,7 +3,7 @@
 #include "raw_stream.h"
 
 /* The debug kernel's checks make everything in it take about this much longer. */
-#define SLOWDOWN	(access("/sys/kernel/debug/kmemleak", F_OK) ? 1 : 20)
+#define SLOWDOWN	(kernel_is_debug() ? 20 : 1)
 #define SHORTEST	(SLOWDOWN * PMUPIPE_PERIOD_MIN_NS)
 #define CROWD		32
 

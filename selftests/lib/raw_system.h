@@ -67,6 +67,11 @@ static inline void sleep_to_tick(__u64 period_ns)
 	sleep_ns(period_ns - now_ns() % period_ns);
 }
 
+static inline bool kernel_is_debug(void)
+{
+	return !access("/sys/kernel/debug/kmemleak", F_OK);
+}
+
 /* Seconds for a case where time is counted in instructions, and sleep is free. */
 #define VIRTUAL_TIMEOUT	300
 
