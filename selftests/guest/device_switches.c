@@ -156,13 +156,12 @@ TEST_F(switches, say_why_a_thread_left)
 	EXPECT_EQ(1 << PMUPIPE_DEPARTURE_BLOCKED, ways_of_waiting(&self->capture, &self->story));
 
 	child = fork();
+	while (!child && sched_getscheduler(0) != SCHED_FIFO)
+		;
 	if (!child)
-		for (;;)
-			sched_yield();
+		_exit(0);
 	ways_of_waiting(&self->capture, &self->story);
-	for (int i = 0; i < 10; i++)
-		sched_yield();
-	kill(child, SIGKILL);
+	ASSERT_EQ(0, sched_setscheduler(child, SCHED_FIFO, &(struct sched_param) { 1 }));
 	EXPECT_EQ(0, ways_of_waiting(&self->capture, &self->story));
 	EXPECT_TRUE(self->story.departures & 1 << PMUPIPE_DEPARTURE_PREEMPTED);
 }
