@@ -72,6 +72,9 @@ static inline bool kernel_is_debug(void)
 	return !access("/sys/kernel/debug/kmemleak", F_OK);
 }
 
+/* In seconds. The harness's 30 are too few where four emulated CPUs share a busy host. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT	120
 /* Seconds for a case where time is counted in instructions, and sleep is free. */
 #define VIRTUAL_TIMEOUT	300
 
