@@ -137,10 +137,20 @@ static void await_end(pid_t child, int wanted_status)
 
 static void run_round(struct actor *director)
 {
+	__u64 enough = PEEK(score->tried) + below(director, 1000);
+	__u64 limit_ns = now_ns() + 10 * SECOND;
+	bool holds_module = below(director, 4);
 	pid_t workers[NR_WORKERS];
+	int fd = -1;
 
+	/* Where loading is slow, most rounds would otherwise meet no device at all. */
+	while (holds_module && (fd = open(DEVICE, O_RDWR)) < 0 && now_ns() < limit_ns)
+		sleep_ns(10 * MS);
 	for (unsigned int i = 0; i < NR_WORKERS; i++)
 		workers[i] = start_worker(director);
+	close(fd);
+	while (PEEK(score->tried) < enough && now_ns() < limit_ns)
+		sleep_ns(10 * MS);
 	for (unsigned int i = 0; i < NR_WORKERS; i++) {
 		sleep_ns(below(director, 1500) * MS);
 		kill(workers[i], SIGKILL);
@@ -148,7 +158,7 @@ static void run_round(struct actor *director)
 	for (unsigned int i = 0; i < NR_WORKERS; i++)
 		await_end(workers[i], SIGKILL);
 	/* The module's only chance to go. */
-	sleep_ns(below(director, 300) * MS);
+	sleep_ns(below(director, 1000) * MS);
 }
 
 static bool all_has_happened(void)
