@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <endian.h>
-#include <float.h>
 #include <math.h>
 
 #include "budget.h"
@@ -107,7 +106,7 @@ static void put(struct points *points, struct cpu_points *cpu, const void *bytes
 
 static float as_float(double value)
 {
-	return fabs(value) <= FLT_MAX ? (float)value : NAN;
+	return fabs(value) <= 0x1p127 ? (float)value : NAN;
 }
 
 static uint16_t place_of(const struct reading *sum, uint64_t time_ns)

@@ -81,7 +81,7 @@ static int compare_files(const FTSENT **left, const FTSENT **right)
 
 static void read_specs(struct specs *specs, const char *path)
 {
-	char *roots[] = { (char *)path, NULL };
+	char *roots[2] = { (char *)path, NULL };
 	FTS *walk = checked(fts_open(roots, FTS_LOGICAL, compare_files));
 	const FTSENT *file;
 
