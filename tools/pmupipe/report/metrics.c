@@ -103,7 +103,7 @@ static void print_next_step(const struct report *report, const char *whose, stru
 	free(row.figures);
 	if (!largest)
 		return;
-	text = format("Top-down: the largest part for %s is %s, at %s %s. To see why, record",
+	text = format("Top-down: of those available, the largest part for %s is %s, at %s %s. To see why, record",
 		      whose, largest->name, as_metric(most).text, largest->units);
 	for (const char *next = largest->next; *next; next += strspn(next, ",")) {
 		int length = (int)strcspn(next, ",");
