@@ -128,24 +128,16 @@ a_slow_run_of_a_span_is_an_outlier() {
 		[["one", 1, 100000000, 1020000]]'
 }
 
-# only FILTER OPTION...
-only() {
-	filter=$1
-	shift
-	expect 0 pmupipe report a.pmu --json "$@"
-	jq -e "$filter" out >/dev/null || fail "not true: $filter of $(jq -c . out)"
-}
-
 filters_choose_time_cpu_thread_and_span() {
 	with_spans
-	only '.cpus[0] | .samples == 2000 and .totals.ins == 105500000'
-	only '.cpus[0].samples == 237 and .cpus[0].totals.ins == 237 * 70000 and
+	reports a.pmu '.cpus[0] | .samples == 2000 and .totals.ins == 105500000'
+	reports a.pmu '.cpus[0].samples == 237 and .cpus[0].totals.ins == 237 * 70000 and
 		[.threads[].time_ns] == [23700000] and [.spans[] | [.name, .count]] == [["one", 4]]' \
 		--time 111.3ms,135ms
-	only '.cpus[0].samples == 100 and [.spans[].name] == ["two"]' --time 190ms,
-	only '[.threads[].tid] == [8] and .spans == []' --thread 'riv*'
-	only '[.threads[].comm] == ["app"] and (.spans | length) == 2' -t 7
-	only '[.span_tree[].name] == ["two"] and all(.findings[]; .kind != "outlier")' --span two
+	reports a.pmu '.cpus[0].samples == 100 and [.spans[].name] == ["two"]' --time 190ms,
+	reports a.pmu '[.threads[].tid] == [8] and .spans == []' --thread 'riv*'
+	reports a.pmu '[.threads[].comm] == ["app"] and (.spans | length) == 2' -t 7
+	reports a.pmu '[.span_tree[].name] == ["two"] and all(.findings[]; .kind != "outlier")' --span two
 	refused 1 'lasts only 200 ms' pmupipe report a.pmu --time 1s,2s
 	refused 2 'bad --time' pmupipe report a.pmu --time 2s,1s
 	refused 1 'none of CPUs 1 was sampled' pmupipe report a.pmu -C 1
@@ -164,7 +156,7 @@ the_plot_has_a_line_for_each_cpu_and_gaps_stay_empty() {
 	holds out '^ins per second, from 0 \(_\) to 700M \(#\)$'
 	holds out '^CPU 0   _{35}..#{35}$'
 	holds out '^CPU 1    {35,36}-{18,20}$'
-	only '[.cpus[].cpu] == [1]' -C 1
+	reports a.pmu '[.cpus[].cpu] == [1]' -C 1
 }
 
 colour_is_for_terminals_that_want_it() {

@@ -45,17 +45,9 @@ capture() {
 	} | "$helpers/write_capture" >a.pmu
 }
 
-# says FILTER OPTION...
-says() {
-	filter=$1
-	shift
-	expect 0 pmupipe report a.pmu --json "$@"
-	jq -e "$filter" out >/dev/null || fail "not true: $filter of $(jq -c . out)"
-}
-
 each_cpu_core_type_thread_and_span_has_metrics() {
 	capture
-	says '[.metrics[].name] == ["ipc", "backend_stalled_cycles", "l1d_cache_mpki"] and
+	reports a.pmu '[.metrics[].name] == ["ipc", "backend_stalled_cycles", "l1d_cache_mpki"] and
 		[.cpus[].metrics[]] == [0.5, 10, null, 2, 50, 5] and
 		[.core_types[].metrics] == [.cpus[].metrics] and
 		[.threads[0].core_types[].metrics] == [.cpus[].metrics] and
@@ -75,7 +67,7 @@ the_memory_bound_span_is_named() {
 
 what_was_not_counted_is_not_available() {
 	capture
-	says 'all(.cpus[], .threads[], .spans[]; .metrics | length == 3 and all(.[]; . == null))' \
+	reports a.pmu 'all(.cpus[], .threads[], .spans[]; .metrics | length == 3 and all(.[]; . == null))' \
 		-M branch -M ipc:u
 	refused 2 "unknown metric 'cahce'" pmupipe report a.pmu -M cahce
 	refused 2 'bad modifier' pmupipe report a.pmu -M ipc:x
@@ -97,7 +89,7 @@ only_events_of_the_same_turns_make_a_metric() {
 		ring 0
 		end
 	EOF
-	says '.cpus[0] | .estimated and .metrics ==
+	reports a.pmu '.cpus[0] | .estimated and .metrics ==
 		{l1d_cache_mpki: 10, branch_mpki: 20, branch_misprediction_ratio: null}'
 	expect 0 pmupipe report a.pmu
 	holds out '^CPU 0 +~10.0 +~20.0 +n/a$'
@@ -107,9 +99,9 @@ a_spec_gives_its_own_cores_their_formulas() {
 	capture
 	telemetry 0xd05 1 2 '100 * (OWN_STALL / (CPU_CYCLES * 4) - -1 / 8) - 2 - 3' >little.json
 	telemetry 0xd0b 0 0 'OWN_STALL / CPU_CYCLES * 120' >big.json
-	says '[.cpus[].metrics.bound] == [10, null]' --spec little.json
+	reports a.pmu '[.cpus[].metrics.bound] == [10, null]' --spec little.json
 	# One figure for a thread would mix two formulas.
-	says '[.cpus[].metrics.bound] == [10, 60] and .threads[0].metrics == {bound: null, free: 1.625}' \
+	reports a.pmu '[.cpus[].metrics.bound] == [10, 60] and .threads[0].metrics == {bound: null, free: 1.625}' \
 		--spec little.json --spec big.json -M LEVEL_1
 	expect 0 pmupipe report a.pmu --spec big.json -C 1 -M topdown
 	tr '\n' ' ' <out >line
@@ -122,12 +114,12 @@ the_revision_is_matched_before_the_part() {
 	echo '{"title": "a schema"}' >specs/other.json
 	telemetry 0xd05 2 0 'CPU_CYCLES * 4' >specs/a.json
 	export PMUPIPE_SPECS=specs
-	says '.cpus[0].metrics.bound == 4000'
+	reports a.pmu '.cpus[0].metrics.bound == 4000'
 	telemetry 0xd05 0 1 'CPU_CYCLES * 3' >specs/b.json
-	says '.cpus[0].metrics.bound == 3000'
+	reports a.pmu '.cpus[0].metrics.bound == 3000'
 	telemetry 0xd05 1 2 'CPU_CYCLES * 2' >specs/deep/c.json
-	says '.cpus[0].metrics.bound == 2000'
-	says '.cpus[0].metrics.bound == 3000' --spec specs/b.json
+	reports a.pmu '.cpus[0].metrics.bound == 2000'
+	reports a.pmu '.cpus[0].metrics.bound == 3000' --spec specs/b.json
 }
 
 a_wrong_spec_is_refused() {

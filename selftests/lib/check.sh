@@ -45,11 +45,13 @@ refused() {
 	[ ! -s out ] || fail "output despite the error: $(cat out)"
 }
 
-# reports CAPTURE FILTER: the jq filter is true of the capture's report.
+# reports CAPTURE FILTER [OPTION...]: the jq filter is true of the capture's report.
 reports() {
-	pmupipe report "$1" --json >report.json
-	jq -e "$2" report.json >/dev/null ||
-		fail "not true: $2 of $(jq -c . report.json | cut -c -4000)"
+	capture_=$1 filter_=$2
+	shift 2
+	pmupipe report "$capture_" --json "$@" >report.json
+	jq -e "$filter_" report.json >/dev/null ||
+		fail "not true: $filter_ of $(jq -c . report.json | cut -c -4000)"
 }
 
 # eventually CMD...: retries for 30 seconds.
