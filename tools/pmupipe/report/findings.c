@@ -15,7 +15,8 @@ void report_print_findings(const struct report *report)
 	size_t nr_events = 0;
 
 	printf("\n%sFindings%s\n", style(STYLE_BOLD), style(STYLE_END));
-	for (const struct finding *one = findings->all; one < findings->all + findings->nr; one++) {
+	for (size_t i = 0; i < findings->nr; i++) {
+		const struct finding *one = &findings->all[i];
 		bool is_event = one->kind != FINDING_QUALITY;
 		char *label;
 

@@ -60,9 +60,12 @@ static json_t *describe_metrics(const struct metrics *metrics)
 {
 	json_t *all = json_array();
 
-	for (const struct metric *one = metrics->all; one < metrics->all + metrics->nr; one++)
+	for (size_t i = 0; i < metrics->nr; i++) {
+		const struct metric *one = &metrics->all[i];
+
 		json_array_append_new(all, json_pack("{s:s,s:s,s:s}", "name", one->name, "units",
 						     one->units, "description", one->description));
+	}
 	return all;
 }
 
