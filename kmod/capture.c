@@ -105,6 +105,28 @@ static int check_rings(struct pmupipe_capture *capture, const struct pmupipe_sel
 	return 0;
 }
 
+/* Goes on after an error, so that a restored selection gets back what it can. */
+static int create_rotors(struct pmupipe_capture *capture, struct pmupipe_selection *selection)
+{
+	unsigned int cpu;
+	int err = 0;
+
+	if (!capture->started)
+		return 0;
+	for_each_cpu(cpu, pmupipe_selection_cpus(selection))
+		err = pmupipe_rotor_create(sampler_of(capture, cpu),
+					   selection->counters[cpu]) ?: err;
+	return err;
+}
+
+static void destroy_rotors(struct pmupipe_capture *capture)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &capture->ring_cpus)
+		pmupipe_rotor_destroy(sampler_of(capture, cpu));
+}
+
 static void start_samplers(struct pmupipe_capture *capture, bool resume)
 {
 	struct pmupipe_session session = { .selection = capture->selection, .resume = resume };
@@ -117,7 +139,6 @@ static void start_samplers(struct pmupipe_capture *capture, bool resume)
 		struct pmupipe_sampler *sampler = sampler_of(capture, cpu);
 
 		session.roster = pmupipe_tracker_roster(&capture->tracker, cpu);
-		pmupipe_rotor_create(sampler, capture->selection->counters[cpu]);
 		pmupipe_sampler_start(sampler, &session);
 		pmupipe_rotor_run(sampler);
 	}
@@ -150,10 +171,12 @@ static int swap_selection(struct pmupipe_capture *capture, struct pmupipe_select
 	stop_samplers(capture, *selection ? PMUPIPE_STATE_RESELECT : PMUPIPE_STATE_STOP);
 	pmupipe_selection_disable(capture->selection);
 
-	err = pmupipe_selection_enable(*selection);
+	err = pmupipe_selection_enable(*selection) ?: create_rotors(capture, *selection);
 	if (err) {
+		destroy_rotors(capture);
 		pmupipe_selection_disable(*selection);
 		pmupipe_selection_enable(capture->selection);
+		create_rotors(capture, capture->selection);
 	} else {
 		swap(capture->selection, *selection);
 		capture->generation++;
@@ -196,9 +219,13 @@ int pmupipe_capture_start(struct pmupipe_capture *capture)
 		return -ENXIO;
 
 	cpus_read_lock();
-	err = check_rings(capture, capture->selection);
-	if (!err) {
-		capture->started = true;
+	capture->started = true;
+	err = check_rings(capture, capture->selection) ?:
+	      create_rotors(capture, capture->selection);
+	if (err) {
+		destroy_rotors(capture);
+		capture->started = false;
+	} else {
 		update_sampling(capture);
 		start_samplers(capture, false);
 	}

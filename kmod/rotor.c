@@ -64,23 +64,24 @@ static int rotate(void *sampler)
 	return 0;
 }
 
-/* Before the sampler is armed. Without a thread, its states list the current set alone. */
-void pmupipe_rotor_create(struct pmupipe_sampler *sampler, struct pmupipe_counters *counters)
+/* Before the sampler is armed. After an error, its states list the current set alone. */
+int pmupipe_rotor_create(struct pmupipe_sampler *sampler, struct pmupipe_counters *counters)
 {
 	struct task_struct *thread;
 
 	counters->rotates = false;
 	if (counters->nr_sets < 2 || !cpu_online(sampler->cpu))
-		return;
+		return 0;
 
 	thread = kthread_create_on_node(rotate, sampler, cpu_to_node(sampler->cpu), "pmupipe/%u",
 					sampler->cpu);
 	if (IS_ERR(thread))
-		return;
+		return PTR_ERR(thread);
 	kthread_bind(thread, sampler->cpu);
 	sched_set_fifo(thread);
 	sampler->rotor = thread;
 	counters->rotates = true;
+	return 0;
 }
 
 /* Once the sampler is armed. */

@@ -5,7 +5,7 @@
 #include "sampler.h"
 
 /* These need the CPU hotplug lock, and do nothing for a CPU whose events all fit. */
-void pmupipe_rotor_create(struct pmupipe_sampler *sampler, struct pmupipe_counters *counters);
+int pmupipe_rotor_create(struct pmupipe_sampler *sampler, struct pmupipe_counters *counters);
 void pmupipe_rotor_run(struct pmupipe_sampler *sampler);
 void pmupipe_rotor_destroy(struct pmupipe_sampler *sampler);
 

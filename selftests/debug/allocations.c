@@ -8,6 +8,7 @@
 
 #define CPUS		(CPU(0) | CPU(1))
 #define NR_EVENTS	2
+#define NR_EVENTS_IN_TURNS	8
 
 struct life {
 	struct capture capture;
@@ -64,6 +65,16 @@ static int step_select(struct life *life)
 	return select_cycles(life->capture.fd, CPUS, 100 * MS, NR_EVENTS);
 }
 
+static int step_select_turns(struct life *life)
+{
+	struct selection selection;
+
+	selection_init(&selection, CPUS, 100 * MS, NR_EVENTS_IN_TURNS);
+	for (unsigned int i = 0; i < NR_EVENTS_IN_TURNS; i++)
+		selection.events[i].group = 1 + i / 4;
+	return call(life->capture.fd, PMUPIPE_IOC_SELECT, &selection.request);
+}
+
 static int step_start(struct life *life)
 {
 	return control(life->capture.fd, PMUPIPE_IOC_START);
@@ -99,7 +110,9 @@ static const struct step {
 	{ "start", step_start },
 	{ "reselect", step_select, true },
 	{ "read counts", step_read_counts, true },
+	{ "select turns", step_select_turns, true },
 	{ "stop", step_stop },
+	{ "start turns", step_start, true },
 };
 
 static int fail_nth;
