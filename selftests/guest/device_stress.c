@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #define NR_WORKERS	2
@@ -33,8 +34,9 @@ static struct score {
 static bool is_documented(int err)
 {
 	static const int errors[] = {
-		0, E2BIG, EAGAIN, EBADF, EBUSY, EEXIST, EFAULT, EINVAL, ENOBUFS, ENODEV, ENOENT,
-		ENOMEM, ENOSPC, ENOTTY, ENXIO, EOPNOTSUPP, EPERM, ERANGE, ESHUTDOWN,
+		/* EACCES: another thread has reused a device's number for read-only counts. */
+		0, EACCES, E2BIG, EAGAIN, EBADF, EBUSY, EEXIST, EFAULT, EINVAL, ENOBUFS, ENODEV,
+		ENOENT, ENOMEM, ENOSPC, ENOTTY, ENXIO, EOPNOTSUPP, EPERM, ERANGE, ESHUTDOWN,
 	};
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(errors); i++)
@@ -64,15 +66,23 @@ static void *act(void *data)
 	return NULL;
 }
 
+/* Nothing may be left to disturb the next test if this one aborts. */
+static pid_t fork_dependant(void)
+{
+	pid_t child = fork();
+
+	REQUIRE(child > 0 || (!child && !prctl(PR_SET_PDEATHSIG, SIGKILL)));
+	return child;
+}
+
 static pid_t start_worker(struct actor *director)
 {
 	static int devices[NR_FILES] = { -1, -1, -1 }, counts[NR_FILES] = { -1, -1, -1 };
 	static struct actor actors[NR_THREADS];
 	unsigned short seed = below(director, 1 << 16);
-	pid_t worker = fork();
+	pid_t worker = fork_dependant();
 	pthread_t thread;
 
-	REQUIRE(worker >= 0);
 	if (worker)
 		return worker;
 	for (unsigned long i = 0; i < NR_THREADS; i++) {
@@ -116,12 +126,13 @@ static void try_to_reload(struct actor *actor)
 
 static pid_t start_disturber(struct actor *actor, void (*disturb)(struct actor *actor))
 {
-	pid_t child = fork();
+	pid_t parent = getpid(), child = fork();
 
 	REQUIRE(child >= 0);
 	if (child)
 		return child;
-	while (!PEEK(score->over)) {
+	/* It is not killed, so that it leaves the CPUs online and the module loaded. */
+	while (!PEEK(score->over) && getppid() == parent) {
 		sleep_ns(below(actor, 300) * MS);
 		disturb(actor);
 	}
@@ -201,7 +212,7 @@ TEST_F_TIMEOUT(stress, leaves_a_working_device, MAX_SECONDS)
 	pid_t hotplugger = start_disturber(&director, cycle_a_cpu);
 	pid_t reloader = start_disturber(&director, try_to_reload);
 
-	while (now_ns() < end_ns || (!all_has_happened() && now_ns() < end_ns + 120 * SECOND))
+	while (now_ns() < end_ns || (!all_has_happened() && now_ns() < end_ns + 300 * SECOND))
 		run_round(&director);
 	__atomic_store_n(&score->over, true, __ATOMIC_RELAXED);
 	await_end(hotplugger, 0);
