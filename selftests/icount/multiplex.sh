@@ -4,6 +4,8 @@
 # shellcheck source=selftests/lib/clients.sh
 # shellcheck disable=SC2016 # jq's variables, and the inner shell's
 . "$(dirname "$0")/../lib/clients.sh"
+# shellcheck source=selftests/lib/pace.sh
+. "$helpers/pace.sh"
 
 spans=$helpers/spans
 hold=$helpers/hold_counters
@@ -47,9 +49,9 @@ a_steady_load_on_two_counters_is_within_2_percent() {
 		within_2_percent '.spans[0]'
 	done
 	expect 0 pmupipe report a.pmu
-	holds out '^0 .*\(3[0-9]%\) ~1,[0-9,]{11}'
-	holds out '^  spans .*\(3[0-9]%\) ~1,[0-9,]{11}'
-	holds out '^steady +~1.00 +\(3[0-9]%\) ~1,'
+	holds out '^0 .*\(3[0-9]%\) ~[1-9],[0-9,]{11}'
+	holds out '^  spans .*\(3[0-9]%\) ~[1-9],[0-9,]{11}'
+	holds out '^steady +~1.00 +\(3[0-9]%\) ~[1-9],'
 	holds out '^\(N%\) ~: an estimate'
 }
 
@@ -71,7 +73,7 @@ adopted_and_layers_counts_are_scaled() {
 		"$spans" known_pool
 	has_span a.pmu known ".estimated and $(near '.totals["instructions:u"]' 1e8 0.02) and
 		$(near '.process_estimates["instructions:u"]' 1e8 0.02)"
-	expect 0 on_two_counters pmupipe record -e $six --period 100us -o a.pmu -- \
+	expect 0 on_two_counters pmupipe record -e $six --period $((100 * slowness))us -o a.pmu -- \
 		"$helpers/armnn_network" 5
 	has_span a.pmu conv ".estimated and .coverage.cycles < 0.6 and $(near .ipc 1 0.01) and
 		$(near .totals.instructions .time_ns 0.05)"
@@ -104,29 +106,31 @@ spare_counters_keep_the_first_events_exact() {
 
 a_stopped_reader_costs_coverage_but_no_accuracy() {
 	expect 0 on_two_counters pmupipe record -e $six --buffer-size 8K --no-threads -o a.pmu -- \
-		"$helpers/spin" 500000000 --stop-parent
+		"$helpers/spin" $((smallest_ring * 65536)) --stop-parent
 	reports a.pmu ".cpus[0] | .lost > 400 and ([.coverage[]] | max > 0.8) and
 		$(near .totals.cycles .time_ns 0.02)"
 }
 
 a_counter_lost_midway_is_not_made_up_for() {
-	load="$helpers/spin 300000000; kill -USR1 \$HOLDER; $helpers/spin 300000000"
+	half=$((300000000 * slowness))
+	load="$helpers/spin $half; kill -USR1 \$HOLDER; $helpers/spin $half"
 	expect 0 "$hold" later 1 0x23 6 pmupipe record -e cycles,instructions:u -o a.pmu -- \
 		sh -c "$load"
 	reports a.pmu ".cpus[0] | (.estimated | not) and .coverage.cycles == 1 and
 		$(near '.coverage["instructions:u"]' 0.5 0.03) and
-		$(near '.totals["instructions:u"]' 3e8 0.01)"
+		$(near '.totals["instructions:u"]' $half 0.01)"
 
 	expect 0 "$hold" later 1 0x23 6 pmupipe record -o a.pmu \
 		-e '{instructions:u,r1f1,r1f2,r1f3},{r1f4,r1f5,r1f6}' -- sh -c "$load"
 	reports a.pmu "all(.cpus[0], .target; .estimated and
 		$(near '.scaled_coverage["instructions:u"]' 0.5 0.05) and
-		$(near '.totals["instructions:u"]' 3e8 0.05))"
+		$(near '.totals["instructions:u"]' $half 0.05))"
 	expect 0 pmupipe report a.pmu
 	holds out '^0 .*\([23][0-9]% of (4[89]|5[012])%\) ~'
 
 	expect 0 "$hold" later 1 0x23 6 pmupipe stat -e instructions:u -- sh -c "$load"
-	holds out '^instructions:u \((4[89]|5[01])%\) +30[0-9],[0-9,]{7}$'
+	sed -En 's/,//g; s/^instructions:u \((4[89]|5[01])%\) +//p' out |
+		jq -se "$(near '.[0]' $half 0.01)"
 }
 
 perf_stat_and_a_capture_are_both_right() {

@@ -3,6 +3,10 @@
 # The command's numbers, against loops of known length.
 # shellcheck source=selftests/lib/check.sh
 . "$(dirname "$0")/../lib/check.sh"
+# shellcheck source=selftests/lib/pace.sh
+. "$helpers/pace.sh"
+
+period=$((100 * slowness))us length=$((500000000 * slowness))
 
 # within_a_thousandth KEY TRUTH: a jq filter.
 within_a_thousandth() {
@@ -15,24 +19,24 @@ ticks_add_up='.period_ns as $period | .cpus[0] |
 	(.samples + .lost + .missed - 1 - .time_ns / $period | fabs) < 1'
 
 a_known_loop_is_counted_and_no_tick_is_missed() {
-	pmupipe record -e cycles,instructions:u,r23,r24 --period 100us -- "$helpers/spin" 500000000
-	reports pmupipe.pmu "$(within_a_thousandth instructions:u 500000000)"
+	pmupipe record -e cycles,instructions:u,r23,r24 --period $period -- "$helpers/spin" $length
+	reports pmupipe.pmu "$(within_a_thousandth instructions:u $length)"
 	reports pmupipe.pmu "$ticks_add_up and .samples > 5000 and .lost == 0 and .missed == 0"
 }
 
 a_stopped_reader_loses_samples_but_no_counts() {
-	expect 0 pmupipe record -e cycles,instructions:u,r23,r24 --period 100us --buffer-size 8K -- \
-		"$helpers/spin" 500000000 --stop-parent
-	reports pmupipe.pmu "$(within_a_thousandth instructions:u 500000000)"
-	reports pmupipe.pmu "$ticks_add_up and .lost > 9 * .samples and .missed == 0"
+	expect 0 pmupipe record -e cycles,instructions:u,r23,r24 --period $period --buffer-size 8K -- \
+		"$helpers/spin" $length --stop-parent
+	reports pmupipe.pmu "$(within_a_thousandth instructions:u $length)"
+	reports pmupipe.pmu "$ticks_add_up and .samples < $smallest_ring / 40 + 300 and .missed == 0"
 	holds err 'raise --buffer-size'
 	tr -d , <err >summary
 	holds summary "$(jq -r '.cpus[0] | ": \(.samples) samples \(.lost) lost 0 missed"' report.json)"
 }
 
 a_ring_larger_than_a_chunk_is_split_between_packets() {
-	pmupipe record -e cycles,r23,r24 --period 20us --buffer-size 4M -- \
-		"$helpers/spin" 1000000000 --stop-parent
+	pmupipe record -e cycles,r23,r24 --period $((slowness > 1 ? 150 : 20))us --buffer-size 4M -- \
+		"$helpers/spin" $((slowness > 1 ? 7500 : 1000))000000 --stop-parent
 	reports pmupipe.pmu ".truncated == false and ($ticks_add_up and .samples > 50000 and .lost == 0)"
 }
 

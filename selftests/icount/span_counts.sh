@@ -3,6 +3,8 @@
 # The counts of spans and layers, against loops of known length.
 # shellcheck source=selftests/lib/clients.sh
 . "$(dirname "$0")/../lib/clients.sh"
+# shellcheck source=selftests/lib/pace.sh
+. "$helpers/pace.sh"
 
 spans=$helpers/spans
 three=cycles,instructions:u,r23
@@ -132,7 +134,7 @@ a_profilers_events_have_the_counts() {
 
 # While the process has the CPU, a nanosecond is an instruction.
 layers_of_arm_nn_get_estimates() {
-	expect 0 pmupipe record -e cycles,instructions --period 100us -o a.pmu -- \
+	expect 0 pmupipe record -e cycles,instructions --period $((100 * slowness))us -o a.pmu -- \
 		"$helpers/armnn_network" 5
 	has_span a.pmu conv '.count == 5 and .estimated and (.too_short | not) and .coverage.cycles == 1
 		and (.totals.instructions / .time_ns - 1 | fabs) < 0.05 and (.ipc - 1 | fabs) < 0.01'

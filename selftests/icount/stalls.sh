@@ -3,10 +3,12 @@
 # The manual's recipe for "what stalls for 200 us every 16 ms", on planted stalls.
 # shellcheck source=selftests/lib/clients.sh
 . "$(dirname "$0")/../lib/clients.sh"
+# shellcheck source=selftests/lib/pace.sh
+. "$helpers/pace.sh"
 
 # follow_recipe WAY: leaves the report in out, on one line.
 follow_recipe() {
-	expect 0 pmupipe record --period 50us -- "$helpers/stalling" "$1"
+	expect 0 pmupipe record --period $((50 * slowness))us -- "$helpers/stalling" "$1" $slowness
 	pmupipe report >text
 	tr -s '\n ' ' ' <text >out
 	sed -n '/^Findings/,$s/^/# /p' text >&3
@@ -16,13 +18,14 @@ follow_recipe() {
 finds() {
 	reports pmupipe.pmu "[.findings[] | select(.kind == \"stall\")] | length == 1 and (.[0] |
 		.cause == \"$1\" and .thread.comm == \"stalling\" and .count >= 28 and .count <= 32 and
-		(.period_ns / 16e6 - 1 | fabs) < 0.01 and (.length_ns / 2e5 - 1 | fabs) < 0.2 and $2)"
+		(.period_ns / 16e6 / $slowness - 1 | fabs) < 0.01 and
+		(.length_ns / 2e5 / $slowness - 1 | fabs) < 0.2 and $2)"
 }
 
 a_rival_thread_is_named() {
 	follow_recipe rival
 	finds preempted '.ran.comm == "rival"'
-	holds out 'stalling [0-9]+ stalled for [0-9.]+ us every 1[56][0-9.]* ms.* preempted, and rival'
+	holds out 'stalling [0-9]+ stalled for [0-9.]+ us every [0-9.]+ ms.* preempted, and rival'
 }
 
 a_lock_wait_is_told_from_a_rival() {

@@ -3,6 +3,8 @@
 # The counts of threads, against loops of known length.
 # shellcheck source=selftests/lib/check.sh
 . "$(dirname "$0")/../lib/check.sh"
+# shellcheck source=selftests/lib/pace.sh
+. "$helpers/pace.sh"
 # shellcheck source=selftests/lib/threads.sh
 . "$helpers/threads.sh"
 
@@ -20,7 +22,8 @@ competing_threads_each_get_their_own() {
 # The ring fills while the recorder is stopped. The last job runs once it has caught up.
 lost_switches_are_unattributed_and_nobodys_gain() {
 	pmupipe record -e cycles,instructions:u --buffer-size 8K -- sh -c "kill -STOP \$PPID
-		$helpers/crew spin=200000000 spin=300000000; kill -CONT \$PPID; sleep 1
+		$helpers/crew nap=$((smallest_ring / 64)); $helpers/crew spin=200000000 spin=300000000
+		kill -CONT \$PPID; sleep 1
 		$helpers/crew spin=100000000" >out
 	reports pmupipe.pmu "($adds_up) and .lost_switches > 0 and $(spun 100000000) and
 		.unattributed.totals[\"instructions:u\"] > 4e8 and

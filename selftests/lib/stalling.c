@@ -1,25 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * stalling none|rival|lock|masked: half a second of uneven work on one CPU, which
- * stalls in that way for 200 us every 16 ms. The last needs irq_masker.ko.
+ * stalling none|rival|lock|masked [FACTOR]: half a second of uneven work on one CPU,
+ * which stalls in that way for 200 us every 16 ms. The last needs irq_masker.ko.
+ * FACTOR stretches all these times.
  */
 #include <err.h>
 #include <fcntl.h>
 #include <pmupipe.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
-#define US		1000L
+#define US		(1000 * factor)
 #define STALL_NS	(200 * US)
 #define PERIOD_NS	(16000 * US)
 #define LENGTH_NS	(500000 * US)
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const char *way;
+static long factor = 1;
 
 static long now_ns(void)
 {
@@ -60,7 +63,7 @@ static void step(unsigned short *seed)
 	for (long parts = 10 + nrand48(seed) % 40; parts; parts--) {
 		pthread_mutex_lock(&lock);
 		pthread_mutex_unlock(&lock);
-		for (volatile int i = 0; i < 500; i++)
+		for (volatile int i = 0; i < 500 * factor; i++)
 			;
 	}
 }
@@ -68,11 +71,17 @@ static void step(unsigned short *seed)
 int main(int argc, char **argv)
 {
 	int masker = open("/sys/module/irq_masker/parameters/mask_us", O_WRONLY);
-	long due_ns = now_ns() + PERIOD_NS, end_ns = now_ns() + LENGTH_NS;
 	unsigned short seed[3] = { 1 };
+	long due_ns, end_ns;
 	pthread_t thread;
 
-	way = argv[argc - 1];
+	if (argc < 2)
+		errx(EXIT_FAILURE, "usage: stalling WAY [FACTOR]");
+	way = argv[1];
+	if (argc > 2)
+		factor = strtol(argv[2], NULL, 10);
+	due_ns = now_ns() + PERIOD_NS;
+	end_ns = now_ns() + LENGTH_NS;
 	if (pthread_create(&thread, NULL, disturb, NULL))
 		errx(EXIT_FAILURE, "no thread");
 	while (now_ns() < end_ns) {
@@ -82,7 +91,7 @@ int main(int argc, char **argv)
 			sleep_until(now_ns() + nrand48(seed) % (2 * STALL_NS));
 		if (strcmp(way, "masked") != 0 || now_ns() < due_ns)
 			continue;
-		if (write(masker, "200", 3) < 0)
+		if (dprintf(masker, "%ld", STALL_NS / 1000) < 0)
 			err(EXIT_FAILURE, "cannot mask interrupts");
 		due_ns += PERIOD_NS;
 	}
