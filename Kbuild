@@ -9,7 +9,7 @@ endif
 obj-m := pmupipe.o
 pmupipe-y := $(addprefix kmod/,main.o ioctl.o capture.o selection.o sampler.o \
 	journal.o counters.o ring.o pmu.o tracker.o roster.o tally.o counts_file.o \
-	plan.o rotor.o)
+	plan.o rotor.o alarm.o watch.o)
 
 obj-$(PMUPIPE_TEST_MODULES) += selftests/kmod/irq_masker.o
 

@@ -34,8 +34,15 @@ static void destroy_rings(struct pmupipe_capture *capture)
 }
 
 int pmupipe_capture_create_rings(struct pmupipe_capture *capture, const struct cpumask *cpus,
-				 u32 ring_bytes, u32 watermark_bytes)
+				 const struct pmupipe_ioc_rings *request)
 {
+	bool overwrites = request->flags & PMUPIPE_RINGS_OVERWRITE;
+	const struct pmupipe_ring_options options = {
+		.size = request->ring_bytes,
+		.watermark = request->watermark_bytes,
+		.readers = &capture->readers,
+		.keep_from_ns = overwrites ? &capture->alarm.keep_from_ns : NULL,
+	};
 	struct pmupipe_ring *ring;
 	unsigned int cpu;
 
@@ -43,8 +50,7 @@ int pmupipe_capture_create_rings(struct pmupipe_capture *capture, const struct c
 		return -EEXIST;
 
 	for_each_cpu(cpu, cpus) {
-		ring = pmupipe_ring_create(cpu_to_node(cpu), ring_bytes, watermark_bytes,
-					   &capture->readers);
+		ring = pmupipe_ring_create(cpu_to_node(cpu), &options);
 		if (!ring) {
 			destroy_rings(capture);
 			return -ENOMEM;
@@ -52,8 +58,9 @@ int pmupipe_capture_create_rings(struct pmupipe_capture *capture, const struct c
 		pmupipe_sampler_init(sampler_of(capture, cpu), cpu, ring);
 		cpumask_set_cpu(cpu, &capture->ring_cpus);
 	}
+	capture->overwrites = overwrites;
 	/* The rings before their size. Pairs with published_ring_bytes(). */
-	smp_store_release(&capture->ring_bytes, ring_bytes);
+	smp_store_release(&capture->ring_bytes, options.size);
 	return 0;
 }
 
@@ -75,13 +82,13 @@ int pmupipe_capture_mmap(struct pmupipe_capture *capture, struct vm_area_struct 
 	return pmupipe_ring_mmap(sampler->journal.ring, vma, vma->vm_pgoff % stride);
 }
 
-bool pmupipe_capture_readable(struct pmupipe_capture *capture)
+static bool is_readable(struct pmupipe_capture *capture)
 {
 	bool sampling = READ_ONCE(capture->sampling);
 	const struct pmupipe_ring *ring;
 	unsigned int cpu;
 
-	if (!published_ring_bytes(capture))
+	if (!published_ring_bytes(capture) || capture->overwrites)
 		return false;
 
 	for_each_cpu(cpu, &capture->ring_cpus) {
@@ -91,6 +98,12 @@ bool pmupipe_capture_readable(struct pmupipe_capture *capture)
 			return true;
 	}
 	return false;
+}
+
+__poll_t pmupipe_capture_poll(struct pmupipe_capture *capture)
+{
+	return (is_readable(capture) ? EPOLLIN | EPOLLRDNORM : 0) |
+	       (pmupipe_alarm_is_raised(&capture->alarm) ? EPOLLPRI : 0);
 }
 
 static int check_rings(struct pmupipe_capture *capture, const struct pmupipe_selection *selection)
@@ -129,7 +142,11 @@ static void destroy_rotors(struct pmupipe_capture *capture)
 
 static void start_samplers(struct pmupipe_capture *capture, bool resume)
 {
-	struct pmupipe_session session = { .selection = capture->selection, .resume = resume };
+	struct pmupipe_session session = {
+		.selection = capture->selection,
+		.alarm = &capture->alarm,
+		.resume = resume,
+	};
 	unsigned int cpu;
 
 	if (!capture->started)
@@ -242,6 +259,18 @@ void pmupipe_capture_stop(struct pmupipe_capture *capture)
 	cpus_read_unlock();
 }
 
+void pmupipe_capture_flush(struct pmupipe_capture *capture)
+{
+	unsigned int cpu;
+
+	if (!capture->started)
+		return;
+	cpus_read_lock();
+	for_each_cpu_and(cpu, pmupipe_selection_cpus(capture->selection), cpu_online_mask)
+		pmupipe_sampler_flush(sampler_of(capture, cpu));
+	cpus_read_unlock();
+}
+
 int pmupipe_capture_stats(struct pmupipe_capture *capture, struct pmupipe_ioc_stats *stats)
 {
 	struct pmupipe_sampler *sampler = find_sampler(capture, stats->cpu);
@@ -301,6 +330,7 @@ struct pmupipe_capture *pmupipe_capture_create(void)
 
 	mutex_init(&capture->lock);
 	init_waitqueue_head(&capture->readers);
+	pmupipe_alarm_init(&capture->alarm, &capture->readers);
 	capture->samplers = alloc_percpu_gfp(struct pmupipe_sampler, GFP_KERNEL_ACCOUNT);
 	if (!capture->samplers ||
 	    cpuhp_state_add_instance_nocalls(hotplug_state, &capture->hotplug)) {
@@ -317,6 +347,7 @@ void pmupipe_capture_destroy(struct pmupipe_capture *capture)
 	pmupipe_capture_select(capture, NULL);
 	cpuhp_state_remove_instance_nocalls(hotplug_state, &capture->hotplug);
 	pmupipe_tracker_destroy(&capture->tracker);
+	pmupipe_alarm_destroy(&capture->alarm);
 	destroy_rings(capture);
 	free_percpu(capture->samplers);
 	mutex_destroy(&capture->lock);

@@ -27,10 +27,12 @@ struct pmupipe_capture {
 	bool sampling;		/* started with a selection; for poll() */
 
 	u32 ring_bytes;		/* 0 until the rings exist */
+	bool overwrites;
 	struct cpumask ring_cpus;
 	struct pmupipe_sampler __percpu *samplers;
 	struct pmupipe_tracker tracker;
 
+	struct pmupipe_alarm alarm;
 	wait_queue_head_t readers;
 	struct hlist_node hotplug;
 };
@@ -38,14 +40,15 @@ struct pmupipe_capture {
 struct pmupipe_capture *pmupipe_capture_create(void);
 void pmupipe_capture_destroy(struct pmupipe_capture *capture);
 int pmupipe_capture_mmap(struct pmupipe_capture *capture, struct vm_area_struct *vma);
-bool pmupipe_capture_readable(struct pmupipe_capture *capture);
+__poll_t pmupipe_capture_poll(struct pmupipe_capture *capture);
 
 /* These need the capture's lock. */
 int pmupipe_capture_create_rings(struct pmupipe_capture *capture, const struct cpumask *cpus,
-				 u32 ring_bytes, u32 watermark_bytes);
+				 const struct pmupipe_ioc_rings *request);
 int pmupipe_capture_select(struct pmupipe_capture *capture, struct pmupipe_selection *selection);
 int pmupipe_capture_start(struct pmupipe_capture *capture);
 void pmupipe_capture_stop(struct pmupipe_capture *capture);
+void pmupipe_capture_flush(struct pmupipe_capture *capture);
 int pmupipe_capture_stats(struct pmupipe_capture *capture, struct pmupipe_ioc_stats *stats);
 
 int pmupipe_capture_init(void);

@@ -22,6 +22,8 @@ union argument {
 	struct pmupipe_ioc_control control;
 	struct pmupipe_ioc_stats stats;
 	struct pmupipe_ioc_switches switches;
+	struct pmupipe_ioc_triggers triggers;
+	struct pmupipe_ioc_alarm alarm;
 };
 
 /* The size of a struct that ended with @last when it was first released. */
@@ -90,9 +92,11 @@ static int ioctl_info(struct pmupipe_capture *capture, union argument *argument)
 	struct pmupipe_ioc_info *info = &argument->info;
 
 	info->out_abi_version = PMUPIPE_ABI_VERSION;
-	info->out_features = PMUPIPE_FEATURE_SAMPLING | PMUPIPE_FEATURE_MULTIPLEX;
+	info->out_features = PMUPIPE_FEATURE_SAMPLING | PMUPIPE_FEATURE_MULTIPLEX |
+			     PMUPIPE_FEATURE_FLUSH;
 	if (pmupipe_tracker_available())
-		info->out_features |= PMUPIPE_FEATURE_SWITCHES | PMUPIPE_FEATURE_COUNTS;
+		info->out_features |= PMUPIPE_FEATURE_SWITCHES | PMUPIPE_FEATURE_COUNTS |
+				      PMUPIPE_FEATURE_SKIP_IDLE | PMUPIPE_FEATURE_FLIGHT;
 	info->out_nr_cpus = nr_cpu_ids;
 	cpus_read_lock();
 	info->out_nr_pmus = pmupipe_pmu_count();
@@ -125,8 +129,10 @@ static int ioctl_rings(struct pmupipe_capture *capture, union argument *argument
 	struct cpumask *cpus;
 	int err;
 
-	if (rings->flags)
+	if (rings->flags & ~PMUPIPE_RINGS_OVERWRITE)
 		return -EOPNOTSUPP;
+	if (rings->flags && rings->ring_bytes < PMUPIPE_OVERWRITE_MIN_BYTES)
+		return -ERANGE;
 	if (!is_power_of_2(rings->ring_bytes) || rings->ring_bytes < PMUPIPE_RING_MIN_BYTES ||
 	    rings->ring_bytes > PMUPIPE_RING_MAX_BYTES ||
 	    rings->watermark_bytes > rings->ring_bytes / 2)
@@ -145,8 +151,7 @@ static int ioctl_rings(struct pmupipe_capture *capture, union argument *argument
 		return -ENOMEM;
 	err = get_cpu_set(cpus, &rings->cpus);
 	if (!err)
-		err = pmupipe_capture_create_rings(capture, cpus, rings->ring_bytes,
-						   rings->watermark_bytes);
+		err = pmupipe_capture_create_rings(capture, cpus, rings);
 	kfree(cpus);
 	return err;
 }
@@ -166,6 +171,7 @@ static int get_selection(struct pmupipe_selection *selection,
 	}
 	selection->nr_events = request->nr_events;
 	selection->period_ns = request->period_ns;
+	selection->skips_idle = request->flags & PMUPIPE_IOC_SELECT_SKIP_IDLE;
 	return get_cpu_set(&selection->cpus, &request->cpus) ?:
 	       pmupipe_selection_validate(selection);
 }
@@ -198,6 +204,8 @@ static void describe_selection(struct pmupipe_ioc_selection *request,
 {
 	request->period_ns = capture->selection ? capture->selection->period_ns : 0;
 	request->nr_events = capture->selection ? capture->selection->nr_events : 0;
+	request->flags = capture->selection && capture->selection->skips_idle ?
+			 PMUPIPE_IOC_SELECT_SKIP_IDLE : 0;
 	request->out_generation = capture->generation;
 }
 
@@ -207,11 +215,13 @@ static int ioctl_select(struct pmupipe_capture *capture, union argument *argumen
 	struct pmupipe_selection *selection = NULL;
 	int err;
 
-	if (request->flags)
+	if (request->flags & ~PMUPIPE_IOC_SELECT_SKIP_IDLE)
 		return -EOPNOTSUPP;
 	if (request->nr_events > PMUPIPE_MAX_EVENTS)
 		return -ERANGE;
 	err = check_cpu_set(&request->cpus);
+	if (!err && request->flags)
+		err = pmupipe_tracker_attach(&capture->tracker);
 	if (err)
 		return err;
 
@@ -235,7 +245,7 @@ static int ioctl_selection(struct pmupipe_capture *capture, union argument *argu
 	struct pmupipe_ioc_selection *request = &argument->selection;
 	int err;
 
-	if (request->flags)
+	if (request->flags & ~PMUPIPE_IOC_SELECT_SKIP_IDLE)
 		return -EOPNOTSUPP;
 
 	err = put_cpu_set(&request->cpus, pmupipe_selection_cpus(capture->selection));
@@ -281,6 +291,51 @@ static int ioctl_open_counts(struct pmupipe_capture *capture, union argument *ar
 	       pmupipe_counts_file_open(capture->tracker.tally);
 }
 
+static int ioctl_flush(struct pmupipe_capture *capture, union argument *argument)
+{
+	if (argument->control.flags)
+		return -EOPNOTSUPP;
+	pmupipe_capture_flush(capture);
+	return 0;
+}
+
+static int ioctl_triggers(struct pmupipe_capture *capture, union argument *argument)
+{
+	const struct pmupipe_ioc_triggers *request = &argument->triggers;
+	struct pmupipe_ioc_trigger triggers[PMUPIPE_MAX_TRIGGERS];
+	const void __user *from = u64_to_user_ptr(request->triggers);
+	struct pmupipe_selection *selection = capture->selection;
+	unsigned int i;
+	int size, err;
+
+	if (request->nr_triggers > PMUPIPE_MAX_TRIGGERS)
+		return -ERANGE;
+	if (capture->started)
+		return -EBUSY;
+	if (!selection)
+		return -ENOENT;
+
+	for (i = 0; i < request->nr_triggers; i++, from += size) {
+		size = copy_sized(&triggers[i], sizeof(triggers[i]), MIN_SIZE(trigger, reserved),
+				  from);
+		err = size < 0 ? size : pmupipe_watch_validate(&triggers[i], selection);
+		if (err)
+			return err;
+	}
+	/* It says when a CPU has idled. */
+	err = pmupipe_tracker_attach(&capture->tracker);
+	if (err)
+		return err;
+	memcpy(selection->triggers, triggers, i * sizeof(*triggers));
+	selection->nr_triggers = i;
+	return 0;
+}
+
+static int ioctl_alarm(struct pmupipe_capture *capture, union argument *argument)
+{
+	return pmupipe_alarm_control(&capture->alarm, &argument->alarm);
+}
+
 struct command {
 	int (*run)(struct pmupipe_capture *capture, union argument *argument);
 	u16 size;
@@ -307,6 +362,9 @@ static const struct command commands[] = {
 	COMMAND(STATS, ioctl_stats, stats, out_bad_tails, true),
 	COMMAND(SWITCHES, ioctl_switches, switches, flags, false),
 	COMMAND(OPEN_COUNTS, ioctl_open_counts, control, flags, false),
+	COMMAND(FLUSH, ioctl_flush, control, flags, false),
+	COMMAND(TRIGGERS, ioctl_triggers, triggers, triggers, false),
+	COMMAND(ALARM, ioctl_alarm, alarm, reserved, true),
 };
 
 long pmupipe_ioctl(struct file *file, unsigned int number, unsigned long address)

@@ -23,6 +23,8 @@
 
 /* A ring that is too full for a tick must be past any watermark. */
 static_assert(HEADROOM + TICK_MAX <= PMUPIPE_RING_MIN_BYTES / 2);
+/* And one part of an overwriting ring must make room for it. */
+static_assert(HEADROOM + TICK_MAX <= PMUPIPE_OVERWRITE_MIN_BYTES / PMUPIPE_OVERWRITE_PARTS);
 
 struct packed_uid {
 	u16 uid;
@@ -254,16 +256,34 @@ bool pmupipe_journal_can_open(struct pmupipe_journal *journal)
 	return pmupipe_ring_has_room(journal->ring, HEADROOM);
 }
 
-void pmupipe_journal_open(struct pmupipe_journal *journal, u64 timestamp_ns)
+/* A reader needs nothing from before such a state. */
+static void write_opening(struct pmupipe_journal *journal, u64 timestamp_ns,
+			  enum pmupipe_state_reason reason)
 {
 	const struct pmupipe_state state = {
 		.timestamp_ns = timestamp_ns,
 		.counted = journal->counters->counted,
 		.waiting = journal->counters->waiting,
-		.reason = PMUPIPE_STATE_START,
+		.reason = reason,
 	};
 
+	if (journal->ring->wants_mark)
+		pmupipe_ring_mark(journal->ring, timestamp_ns);
 	write_state(journal, &state);
+}
+
+void pmupipe_journal_open(struct pmupipe_journal *journal, u64 timestamp_ns)
+{
+	write_opening(journal, timestamp_ns, PMUPIPE_STATE_START);
+}
+
+/* Right after a sample. False if the ring is full. */
+bool pmupipe_journal_mark(struct pmupipe_journal *journal, u64 timestamp_ns)
+{
+	if (journal->backlog || !pmupipe_journal_has_room(journal))
+		return false;
+	write_opening(journal, timestamp_ns, PMUPIPE_STATE_MARK);
+	return true;
 }
 
 /* Writes into the headroom, so it cannot fail. */

@@ -6,7 +6,7 @@
 #include "pmupipe_packet.h"
 #include "ring.h"
 
-#define PMUPIPE_NR_GAP_CAUSES	(PMUPIPE_GAP_PAUSED + 1)
+#define PMUPIPE_NR_GAP_CAUSES	(PMUPIPE_GAP_IDLE + 1)
 
 struct pmupipe_state {
 	u64 timestamp_ns;
@@ -44,6 +44,7 @@ struct pmupipe_journal {
 
 bool pmupipe_journal_can_open(struct pmupipe_journal *journal);
 void pmupipe_journal_open(struct pmupipe_journal *journal, u64 timestamp_ns);
+bool pmupipe_journal_mark(struct pmupipe_journal *journal, u64 timestamp_ns);
 void pmupipe_journal_close(struct pmupipe_journal *journal, u64 timestamp_ns,
 			   bool last_sample, enum pmupipe_state_reason reason);
 void pmupipe_journal_sample(struct pmupipe_journal *journal, u64 timestamp_ns);

@@ -30,7 +30,7 @@ static __poll_t pmupipe_poll(struct file *file, poll_table *wait)
 	struct pmupipe_capture *capture = file->private_data;
 
 	poll_wait(file, &capture->readers, wait);
-	return pmupipe_capture_readable(capture) ? EPOLLIN | EPOLLRDNORM : 0;
+	return pmupipe_capture_poll(capture);
 }
 
 static const struct file_operations pmupipe_fops = {

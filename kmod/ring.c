@@ -19,6 +19,11 @@ static unsigned long owned_pages(u32 size)
 	return PMUPIPE_RING_DATA_PAGE + (size >> PAGE_SHIFT);
 }
 
+static u32 part_bytes(const struct pmupipe_ring *ring)
+{
+	return ring->size / PMUPIPE_OVERWRITE_PARTS;
+}
+
 static void wake_readers(struct irq_work *work)
 {
 	wake_up_interruptible(container_of(work, struct pmupipe_ring, wake_work)->readers);
@@ -48,21 +53,21 @@ static int populate(struct pmupipe_ring *ring, int node)
 	return ring->data ? 0 : -ENOMEM;
 }
 
-struct pmupipe_ring *pmupipe_ring_create(int node, u32 size, u32 watermark,
-					 wait_queue_head_t *readers)
+struct pmupipe_ring *pmupipe_ring_create(int node, const struct pmupipe_ring_options *options)
 {
 	struct pmupipe_ring *ring;
 
-	ring = kvzalloc_node(struct_size(ring, pages, pmupipe_ring_map_pages(size)),
+	ring = kvzalloc_node(struct_size(ring, pages, pmupipe_ring_map_pages(options->size)),
 			     GFP_KERNEL_ACCOUNT, node);
 	if (!ring)
 		return NULL;
 
-	ring->size = size;
-	ring->watermark = watermark;
-	ring->check_at = watermark;
+	ring->size = options->size;
+	ring->watermark = options->watermark;
+	ring->keep_from_ns = options->keep_from_ns;
+	ring->check_at = ring->keep_from_ns ? part_bytes(ring) : ring->watermark;
 	ring->woken_at_tail = U64_MAX;
-	ring->readers = readers;
+	ring->readers = options->readers;
 	init_irq_work(&ring->wake_work, wake_readers);
 	if (populate(ring, node)) {
 		pmupipe_ring_destroy(ring);
@@ -109,7 +114,29 @@ static bool believable(u64 claimed, u64 tail, u64 head)
 	return claimed - tail <= head - tail;
 }
 
-void pmupipe_ring_refresh_tail(struct pmupipe_ring *ring)
+/* The next packet is one that a reader can begin with. */
+void pmupipe_ring_mark(struct pmupipe_ring *ring, u64 timestamp_ns)
+{
+	if (WARN_ON_ONCE(ring->nr_marks == ARRAY_SIZE(ring->marks)))
+		return;
+	ring->marks[ring->nr_marks++] = (struct pmupipe_mark) { ring->head, timestamp_ns };
+	ring->check_at = ring->head + part_bytes(ring);
+	ring->wants_mark = false;
+}
+
+static void give_up_oldest_part(struct pmupipe_ring *ring)
+{
+	if (!ring->nr_marks || ring->marks[0].timestamp_ns > READ_ONCE(*ring->keep_from_ns))
+		return;
+
+	ring->tail = ring->marks[0].position;
+	memmove(ring->marks, ring->marks + 1, --ring->nr_marks * sizeof(*ring->marks));
+	WRITE_ONCE(ring->producer->tail, ring->tail);
+	/* The tail before our overwrites. Pairs with the reader's barrier after its copy. */
+	smp_wmb();
+}
+
+static void follow_reader(struct pmupipe_ring *ring)
 {
 	/* Its reads before our overwrites. Pairs with the reader's release. */
 	u64 claimed = smp_load_acquire(&ring->consumer->tail);
@@ -121,6 +148,14 @@ void pmupipe_ring_refresh_tail(struct pmupipe_ring *ring)
 		ring->bad_tails++;
 }
 
+void pmupipe_ring_refresh_tail(struct pmupipe_ring *ring)
+{
+	if (ring->keep_from_ns)
+		give_up_oldest_part(ring);
+	else
+		follow_reader(ring);
+}
+
 /*
  * Below the watermark this runs about once, which keeps the reader's cache line
  * away. Above, it runs for every packet: the reader may catch up only in part,
@@ -128,7 +163,12 @@ void pmupipe_ring_refresh_tail(struct pmupipe_ring *ring)
  */
 void pmupipe_ring_check_watermark(struct pmupipe_ring *ring)
 {
-	pmupipe_ring_refresh_tail(ring);
+	if (ring->keep_from_ns) {
+		ring->wants_mark = true;
+		return;
+	}
+
+	follow_reader(ring);
 	if (ring->head - ring->tail < ring->watermark) {
 		ring->check_at = ring->tail + ring->watermark;
 		return;
@@ -143,7 +183,7 @@ void pmupipe_ring_check_watermark(struct pmupipe_ring *ring)
 /* May run beside the writer. */
 u64 pmupipe_ring_unread(const struct pmupipe_ring *ring)
 {
-	/* Pairs with pmupipe_ring_refresh_tail(), so that tail <= head. */
+	/* Pairs with follow_reader(), so that tail <= head. */
 	u64 tail = smp_load_acquire(&ring->tail);
 	u64 claimed = READ_ONCE(ring->consumer->tail);
 	u64 head = READ_ONCE(ring->head);

@@ -15,6 +15,19 @@ enum {
 	PMUPIPE_RING_DATA_PAGE,
 };
 
+struct pmupipe_ring_options {
+	u32 size;
+	u32 watermark;
+	wait_queue_head_t *readers;
+	const u64 *keep_from_ns;	/* NULL unless it overwrites; then, only what is older */
+};
+
+/* Where an overwriting ring can be cut. */
+struct pmupipe_mark {
+	u64 position;
+	u64 timestamp_ns;
+};
+
 /*
  * A ring with one writer at a time. Positions run freely. The kernel's own
  * are kept here, where user space cannot reach them.
@@ -22,16 +35,21 @@ enum {
 struct pmupipe_ring {
 	void *data;		/* mapped twice, so a write never splits */
 	u64 head;
-	u64 tail;		/* the last believable consumer position */
-	u64 check_at;		/* the head that may reach the watermark */
+	u64 tail;		/* the last believable consumer position, or a mark's */
+	u64 check_at;		/* the head that may reach the watermark, or needs a mark */
 	u32 size;
 	u32 watermark;
+	bool wants_mark;
 	struct pmupipe_ring_producer *producer;
 	struct pmupipe_ring_consumer *consumer;
 	u64 woken_at_tail;	/* one wake-up is enough until the reader moves */
 	u64 bad_tails;
 	struct irq_work wake_work;
 	wait_queue_head_t *readers;
+	const u64 *keep_from_ns;
+	/* Those after the tail, oldest first. They are at least a part apart. */
+	unsigned int nr_marks;
+	struct pmupipe_mark marks[PMUPIPE_OVERWRITE_PARTS];
 	struct page *pages[];	/* in the order of the mapping */
 };
 
@@ -40,8 +58,7 @@ static inline unsigned long pmupipe_ring_map_pages(u32 size)
 	return PMUPIPE_RING_DATA_PAGE + 2 * (size >> PAGE_SHIFT);
 }
 
-struct pmupipe_ring *pmupipe_ring_create(int node, u32 size, u32 watermark,
-					 wait_queue_head_t *readers);
+struct pmupipe_ring *pmupipe_ring_create(int node, const struct pmupipe_ring_options *options);
 void pmupipe_ring_destroy(struct pmupipe_ring *ring);
 int pmupipe_ring_mmap(struct pmupipe_ring *ring, struct vm_area_struct *vma,
 		      unsigned long first_page);
@@ -50,6 +67,7 @@ u64 pmupipe_ring_unread(const struct pmupipe_ring *ring);
 /* The rest is for the writer alone. */
 void pmupipe_ring_refresh_tail(struct pmupipe_ring *ring);
 void pmupipe_ring_check_watermark(struct pmupipe_ring *ring);
+void pmupipe_ring_mark(struct pmupipe_ring *ring, u64 timestamp_ns);
 
 /* Room, once found, lasts until it is written to: the tail never goes back. */
 static inline bool pmupipe_ring_has_room(struct pmupipe_ring *ring, u32 bytes)

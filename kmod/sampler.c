@@ -77,10 +77,41 @@ static __always_inline void read_counters(struct pmupipe_sampler *sampler)
 }
 
 /* Says who runs from the last reading on. */
-static void name_current(struct pmupipe_sampler *sampler)
+static void name_task(struct pmupipe_sampler *sampler, struct task_struct *task)
 {
-	pmupipe_roster_switch(sampler->roster, &sampler->journal, sampler->read_at_ns, current,
-			      PMUPIPE_DEPARTURE_NONE);
+	if (sampler->records_switches)
+		pmupipe_roster_switch(sampler->roster, &sampler->journal, sampler->read_at_ns, task,
+				      PMUPIPE_DEPARTURE_NONE);
+}
+
+/* Sends the last reading, which is no tick's. */
+static void sample_off_grid(struct pmupipe_sampler *sampler)
+{
+	if (!pmupipe_journal_has_room(&sampler->journal))
+		return;
+	pmupipe_watch_extra_sample(&sampler->watch, sampler->journal.counters);
+	pmupipe_journal_sample(&sampler->journal, sampler->read_at_ns);
+	sampler->due++;
+}
+
+/* Says anew all that a reader needs, since what came before will be overwritten. */
+static noinline void write_mark(struct pmupipe_sampler *sampler, struct task_struct *running)
+{
+	if (sampler->journal.counters->unsent || sampler->journal.backlog)
+		sample_off_grid(sampler);
+	if (!pmupipe_journal_mark(&sampler->journal, sampler->read_at_ns))
+		return;
+	if (sampler->roster)
+		pmupipe_roster_clear(sampler->roster);
+	name_task(sampler, running);
+}
+
+/* After whatever can repeat without a tick, or a ring could fill with no place to cut it. */
+static __always_inline void mark_if_due(struct pmupipe_sampler *sampler,
+					struct task_struct *running)
+{
+	if (unlikely(sampler->journal.ring->wants_mark))
+		write_mark(sampler, running);
 }
 
 void pmupipe_sampler_switch(struct pmupipe_sampler *sampler, struct task_struct *next,
@@ -89,6 +120,7 @@ void pmupipe_sampler_switch(struct pmupipe_sampler *sampler, struct task_struct 
 	read_counters(sampler);
 	pmupipe_roster_switch(sampler->roster, &sampler->journal, sampler->read_at_ns, next,
 			      departure);
+	mark_if_due(sampler, next);
 }
 
 void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struct *task,
@@ -100,7 +132,8 @@ void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struc
 				comm, reason);
 	/* A thread that calls exec takes over the id of its main thread. */
 	if (reason == PMUPIPE_TASK_EXEC)
-		name_current(sampler);
+		name_task(sampler, current);
+	mark_if_due(sampler, current);
 }
 
 static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
@@ -114,18 +147,51 @@ static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
 	now_ns = ktime_get_ns();
 	skip_ticks(sampler, expiry_ns - 1, PMUPIPE_GAP_THROTTLED);
 	skip_ticks(sampler, now_ns - period_ns, PMUPIPE_GAP_LATE);
+	if (sampler->watch.nr)
+		pmupipe_watch_tick(&sampler->watch, &sampler->journal, sampler->read_at_ns,
+				   now_ns - expiry_ns);
 	pmupipe_journal_sample(&sampler->journal, sampler->read_at_ns);
 	sampler->next_tick_ns += period_ns;
 	/* The next real switch may be far off. */
 	if (unlikely(sampler->journal.owes_switch) && pmupipe_journal_has_room(&sampler->journal))
-		name_current(sampler);
+		name_task(sampler, current);
+	mark_if_due(sampler, current);
 
 	rest_until_ns = throttle_charge(expiry_ns, now_ns);
+	if (sampler->skips_idle && !current->pid) {
+		sampler->asleep = true;
+		return HRTIMER_NORESTART;
+	}
 	expiry_ns = sampler->next_tick_ns;
 	if (unlikely(rest_until_ns > (s64)expiry_ns))
 		expiry_ns = tick_after(sampler, rest_until_ns);
 	hrtimer_set_expires(timer, expiry_ns);
 	return HRTIMER_RESTART;
+}
+
+/* Returns whether a tick has passed in sleep. The latest is left for the waking sample. */
+static bool skip_slept_ticks(struct pmupipe_sampler *sampler)
+{
+	u64 now_ns = ktime_get_ns();
+
+	if (!sampler->asleep || now_ns < sampler->next_tick_ns)
+		return false;
+	skip_ticks(sampler, now_ns - sampler->journal.period_ns, PMUPIPE_GAP_IDLE);
+	return true;
+}
+
+/* The runqueue is locked, which a hard timer allows. */
+void pmupipe_sampler_wake(struct pmupipe_sampler *sampler)
+{
+	/* So that no sample mixes a long sleep with the work after it. */
+	if (skip_slept_ticks(sampler)) {
+		read_counters(sampler);
+		pmupipe_journal_sample(&sampler->journal, sampler->read_at_ns);
+		sampler->next_tick_ns += sampler->journal.period_ns;
+		mark_if_due(sampler, current);
+	}
+	sampler->asleep = false;
+	hrtimer_start(&sampler->timer, sampler->next_tick_ns, HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
 void pmupipe_sampler_init(struct pmupipe_sampler *sampler, unsigned int cpu,
@@ -144,6 +210,8 @@ static void arm(struct pmupipe_sampler *sampler, u64 now_ns)
 	sampler->read_at_ns = ktime_get_raw_ns();
 	pmupipe_counters_begin(sampler->journal.counters);
 	sampler->records_switches = sampler->roster;
+	/* The first tick is short of a period, and no more fit to be judged. */
+	sampler->watch.has_idled = true;
 	/* A CPU that comes online may be the first to need turns. */
 	if (sampler->journal.counters->rotates)
 		sampler->session |= PMUPIPE_EPOCH_MULTIPLEXED;
@@ -157,6 +225,9 @@ static void disarm(struct pmupipe_sampler *sampler)
 	read_counters(sampler);
 	hrtimer_cancel(&sampler->timer);
 	now_ns = ktime_get_ns();
+	if (sampler->asleep)
+		skip_ticks(sampler, now_ns, PMUPIPE_GAP_IDLE);
+	sampler->asleep = false;
 	skip_ticks(sampler, min(now_ns, expiry_ns - 1), PMUPIPE_GAP_THROTTLED);
 	skip_ticks(sampler, now_ns, PMUPIPE_GAP_LATE);
 	update_due(sampler, now_ns);
@@ -212,6 +283,8 @@ static void do_start(void *data)
 	if (session->selection->multiplexed)
 		sampler->session |= PMUPIPE_EPOCH_MULTIPLEXED;
 	sampler->roster = session->roster;
+	sampler->skips_idle = session->selection->skips_idle;
+	pmupipe_watch_begin(&sampler->watch, session->selection, session->alarm);
 	if (!session->resume) {
 		sampler->due_at_ns = now_ns;
 		sampler->next_tick_ns = tick_after(sampler, now_ns);
@@ -222,8 +295,7 @@ static void do_start(void *data)
 	else
 		sampler->read_at_ns = ktime_get_raw_ns();
 	pmupipe_journal_open(&sampler->journal, sampler->read_at_ns);
-	if (sampler->records_switches)
-		name_current(sampler);
+	name_task(sampler, current);
 }
 
 void pmupipe_sampler_start(struct pmupipe_sampler *sampler, const struct pmupipe_session *session)
@@ -263,12 +335,31 @@ void pmupipe_sampler_stop(struct pmupipe_sampler *sampler, enum pmupipe_state_re
 	run_as_writer(do_stop, &request);
 }
 
+static void do_flush(void *data)
+{
+	const struct request *request = data;
+	struct pmupipe_sampler *sampler = request->sampler;
+
+	skip_slept_ticks(sampler);
+	read_counters(sampler);
+	sample_off_grid(sampler);
+	mark_if_due(sampler, current);
+}
+
+void pmupipe_sampler_flush(struct pmupipe_sampler *sampler)
+{
+	struct request request = { .sampler = sampler };
+
+	run_as_writer(do_flush, &request);
+}
+
 static void do_stats(void *data)
 {
 	const struct request *request = data;
 	const struct pmupipe_journal *journal = &request->sampler->journal;
 	struct pmupipe_ioc_stats *stats = request->stats;
 
+	skip_slept_ticks(request->sampler);
 	if (journal->counters)
 		update_due(request->sampler, ktime_get_ns());
 	stats->out_due = request->sampler->due;
@@ -278,6 +369,8 @@ static void do_stats(void *data)
 	stats->out_missed = stats->out_throttled + journal->total_gaps[PMUPIPE_GAP_LATE] +
 			    journal->total_gaps[PMUPIPE_GAP_PAUSED];
 	stats->out_bad_tails = journal->ring->bad_tails;
+	stats->out_idle = journal->total_gaps[PMUPIPE_GAP_IDLE];
+	stats->out_triggers = request->sampler->watch.total_met;
 }
 
 void pmupipe_sampler_stats(struct pmupipe_sampler *sampler, struct pmupipe_ioc_stats *stats)
@@ -323,6 +416,7 @@ static void do_begin_turn(void *data)
 	read_counters(sampler);
 	pmupipe_counters_join(sampler->journal.counters);
 	pmupipe_journal_state(&sampler->journal, sampler->read_at_ns, PMUPIPE_STATE_TURN);
+	mark_if_due(sampler, current);
 }
 
 void pmupipe_sampler_begin_turn(struct pmupipe_sampler *sampler)
@@ -347,7 +441,7 @@ void pmupipe_sampler_online(struct pmupipe_sampler *sampler)
 	local_irq_disable();
 	arm(sampler, ktime_get_ns());
 	pmupipe_journal_state(&sampler->journal, sampler->read_at_ns, PMUPIPE_STATE_ONLINE);
-	if (sampler->records_switches)
-		name_current(sampler);
+	name_task(sampler, current);
+	mark_if_due(sampler, current);
 	local_irq_enable();
 }

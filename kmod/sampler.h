@@ -5,7 +5,7 @@
 #include <linux/hrtimer.h>
 
 #include "roster.h"
-#include "selection.h"
+#include "watch.h"
 
 /*
  * One capture on one CPU. It is only touched on that CPU with interrupts off
@@ -22,14 +22,18 @@ struct pmupipe_sampler {
 	u64 session;		/* new at each start; with PMUPIPE_EPOCH_MULTIPLEXED */
 	struct pmupipe_roster *roster;	/* of this session; NULL without switches */
 	bool records_switches;		/* it has a roster, and its timer is armed */
+	bool skips_idle;
+	bool asleep;		/* its timer waits for the CPU to leave idle */
 	unsigned int cpu;
 	struct task_struct *rotor;	/* or NULL; under the CPU hotplug lock instead */
+	struct pmupipe_watch watch;
 };
 
 /* What a sampler does from one start to the next stop. */
 struct pmupipe_session {
 	const struct pmupipe_selection *selection;
 	struct pmupipe_roster *roster;
+	struct pmupipe_alarm *alarm;
 	u64 number;
 	bool resume;	/* the ticks since the same selection was stopped are missed */
 };
@@ -42,6 +46,8 @@ bool pmupipe_sampler_can_start(struct pmupipe_sampler *sampler);
 void pmupipe_sampler_start(struct pmupipe_sampler *sampler, const struct pmupipe_session *session);
 void pmupipe_sampler_stop(struct pmupipe_sampler *sampler, enum pmupipe_state_reason reason);
 void pmupipe_sampler_stats(struct pmupipe_sampler *sampler, struct pmupipe_ioc_stats *stats);
+/* For a started sampler whose CPU is online. */
+void pmupipe_sampler_flush(struct pmupipe_sampler *sampler);
 
 /* For a started sampler, from its CPU's hotplug callbacks. */
 void pmupipe_sampler_offline(struct pmupipe_sampler *sampler);
@@ -56,6 +62,15 @@ void pmupipe_sampler_switch(struct pmupipe_sampler *sampler, struct task_struct 
 			    enum pmupipe_departure departure);
 void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struct *task,
 			      const char *comm, enum pmupipe_task_reason reason);
+
+void pmupipe_sampler_wake(struct pmupipe_sampler *sampler);
+
+static inline void pmupipe_sampler_leave_idle(struct pmupipe_sampler *sampler)
+{
+	sampler->watch.has_idled = true;
+	if (sampler->asleep)
+		pmupipe_sampler_wake(sampler);
+}
 
 static inline u64 pmupipe_sampler_counted(const struct pmupipe_sampler *sampler)
 {

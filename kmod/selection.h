@@ -14,6 +14,9 @@ struct pmupipe_selection {
 	u32 nr_events;
 	bool multiplexed;	/* some CPU had several sets when it came into force */
 	struct pmupipe_ioc_event events[PMUPIPE_MAX_EVENTS];
+	bool skips_idle;
+	u32 nr_triggers;
+	struct pmupipe_ioc_trigger triggers[PMUPIPE_MAX_TRIGGERS];
 	struct cpumask cpus;
 	struct pmupipe_counters *counters[];	/* by CPU number */
 };

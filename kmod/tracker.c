@@ -32,6 +32,8 @@ static void on_switch(void *data, SCHED_SWITCH_PARAMETERS)
 	struct pmupipe_account *from = pmupipe_tally_find(tracker->tally, prev);
 	struct pmupipe_account *to = pmupipe_tally_find(tracker->tally, next);
 
+	if (!prev->pid)
+		pmupipe_sampler_leave_idle(sampler);
 	if (sampler->records_switches)
 		pmupipe_sampler_switch(sampler, next, departure_of(prev, preempt));
 	else if (from || to)

@@ -12,7 +12,7 @@
  * EOPNOTSUPP	unknown flag, or a feature that this kernel cannot offer
  * EINVAL	a malformed argument: too short, or a reserved field is set
  * ERANGE	a number is outside its limits
- * ENOENT	no such PMU
+ * ENOENT	no such PMU, or no selection for triggers
  * ENODEV	a selected CPU has no core PMU
  * ENXIO	a CPU does not exist or has no ring
  * EEXIST	the rings are already set up, or a uid is used twice
@@ -61,6 +61,12 @@ struct pmupipe_cpu_set {
 #define PMUPIPE_FEATURE_COUNTS		(1ULL << 2)
 /* &pmupipe_ioc_event.group, &pmupipe_ioc_stats.out_nr_sets and the packets of turns. */
 #define PMUPIPE_FEATURE_MULTIPLEX	(1ULL << 3)
+/* PMUPIPE_IOC_FLUSH. */
+#define PMUPIPE_FEATURE_FLUSH		(1ULL << 4)
+/* PMUPIPE_IOC_SELECT_SKIP_IDLE and &pmupipe_ioc_stats.out_idle. */
+#define PMUPIPE_FEATURE_SKIP_IDLE	(1ULL << 5)
+/* PMUPIPE_RINGS_OVERWRITE, PMUPIPE_IOC_TRIGGERS and PMUPIPE_IOC_ALARM. */
+#define PMUPIPE_FEATURE_FLIGHT		(1ULL << 6)
 
 /**
  * struct pmupipe_ioc_info - PMUPIPE_IOC_INFO
@@ -103,10 +109,16 @@ struct pmupipe_ioc_pmu {
 	__u32 out_midr;
 };
 
+/* The oldest packets make way for new ones. The consumer page and the watermark are unused. */
+#define PMUPIPE_RINGS_OVERWRITE		(1U << 0)
+#define PMUPIPE_OVERWRITE_MIN_BYTES	(64U << 10)
+/* Such a ring gives up about one part in this many at a time. */
+#define PMUPIPE_OVERWRITE_PARTS		16
+
 /**
  * struct pmupipe_ioc_rings - PMUPIPE_IOC_RINGS, once per capture
  * @size: sizeof(struct pmupipe_ioc_rings)
- * @flags: must be 0
+ * @flags: PMUPIPE_RINGS_*
  * @cpus: the CPUs that get a ring
  * @ring_bytes: a power of two within PMUPIPE_RING_{MIN,MAX}_BYTES; returned
  *	rounded up to a page
@@ -133,9 +145,12 @@ struct pmupipe_ioc_rings {
 /**
  * struct pmupipe_ring_producer - written by the kernel
  * @head: bytes ever written, always whole packets. Load it with acquire
+ * @tail: of an overwriting ring: where the packets that are still whole begin.
+ *	Copy them, and after a read barrier load it again
  */
 struct pmupipe_ring_producer {
 	__aligned_u64 head;
+	__aligned_u64 tail;
 };
 
 /**
@@ -170,10 +185,13 @@ struct pmupipe_ioc_event {
 	__u32 group;
 };
 
+/* A tick that finds its CPU idle is the last until a task runs there. */
+#define PMUPIPE_IOC_SELECT_SKIP_IDLE	(1U << 0)
+
 /**
  * struct pmupipe_ioc_selection - PMUPIPE_IOC_SELECT, PMUPIPE_IOC_SELECTION
  * @size: sizeof(struct pmupipe_ioc_selection)
- * @flags: must be 0
+ * @flags: PMUPIPE_IOC_SELECT_*
  * @cpus: the CPUs to sample; an offline one joins when it comes online
  * @period_ns: within PMUPIPE_PERIOD_{MIN,MAX}_NS, or 0
  * @events: address of an array of &struct pmupipe_ioc_event
@@ -198,12 +216,14 @@ struct pmupipe_ioc_selection {
 };
 
 /**
- * struct pmupipe_ioc_control - PMUPIPE_IOC_START, PMUPIPE_IOC_STOP, PMUPIPE_IOC_OPEN_COUNTS
+ * struct pmupipe_ioc_control - PMUPIPE_IOC_{START,STOP,FLUSH,OPEN_COUNTS}
  * @size: sizeof(struct pmupipe_ioc_control)
  * @flags: must be 0
  *
  * A capture samples while it is started and has a selection. Starting needs
  * the rings; stopping takes a last sample. Repeating either does nothing.
+ *
+ * FLUSH takes a sample on each sampled CPU at once, unless its ring is full.
  *
  * OPEN_COUNTS returns a new close-on-exec descriptor, which may be handed to an
  * unprivileged program: PMUPIPE_IOC_READ_COUNTS is all that it can do.
@@ -218,7 +238,7 @@ struct pmupipe_ioc_control {
  * @size: sizeof(struct pmupipe_ioc_stats)
  * @cpu: a CPU that has a ring
  * @out_due: ticks by the clock: grid points passed while sampling, and one for
- *	each last sample. Once stopped, this is the sum of the next three
+ *	each sample off the grid. Once stopped, the sum of the next three and @out_idle
  * @out_samples: ticks that left a sample in the ring
  * @out_lost: ticks that found the ring full
  * @out_missed: ticks that were not taken
@@ -226,6 +246,8 @@ struct pmupipe_ioc_control {
  * @out_bad_tails: times that an impossible consumer position was ignored
  * @out_nr_sets: that the selection in force has on this CPU. 1 if all events fit,
  *	more if they take turns, 0 if the CPU is not selected or has not been online
+ * @out_idle: ticks that the CPU slept through
+ * @out_triggers: times that a trigger was met, with the alarm armed or not
  */
 struct pmupipe_ioc_stats {
 	__u32 size;
@@ -237,6 +259,8 @@ struct pmupipe_ioc_stats {
 	__aligned_u64 out_throttled;
 	__aligned_u64 out_bad_tails;
 	__aligned_u64 out_nr_sets;
+	__aligned_u64 out_idle;
+	__aligned_u64 out_triggers;
 };
 
 #define PMUPIPE_SWITCHES_ON	(1U << 0)
@@ -251,6 +275,109 @@ struct pmupipe_ioc_stats {
 struct pmupipe_ioc_switches {
 	__u32 size;
 	__u32 flags;
+};
+
+#define PMUPIPE_MAX_TRIGGERS	8
+#define PMUPIPE_THRESHOLD_SHIFT	32
+#define PMUPIPE_PER_TICK	0xffffffffU
+
+/**
+ * enum pmupipe_trigger_kind - when a tick meets a trigger
+ * @PMUPIPE_TRIGGER_BELOW: the ratio of its counts is under the threshold
+ * @PMUPIPE_TRIGGER_ABOVE: it is over
+ * @PMUPIPE_TRIGGER_LATE: the timer fired later than the threshold
+ */
+enum pmupipe_trigger_kind {
+	PMUPIPE_TRIGGER_BELOW = 0,
+	PMUPIPE_TRIGGER_ABOVE = 1,
+	PMUPIPE_TRIGGER_LATE = 2,
+};
+
+/**
+ * struct pmupipe_ioc_trigger - a condition that each CPU checks at each tick
+ * @size: sizeof(struct pmupipe_ioc_trigger): the distance to the next one
+ * @kind: &enum pmupipe_trigger_kind
+ * @threshold: a ratio, shifted left by PMUPIPE_THRESHOLD_SHIFT; or nanoseconds
+ * @numerator: the index of an event in the selection; 0 for a late tick
+ * @denominator: the same, or PMUPIPE_PER_TICK. Where events take turns, only two
+ *	of one group give a true ratio
+ * @ticks: how many in a row must meet it, from 1. Counts are not judged, and the
+ *	row is not broken, by a tick in which the CPU idled or the denominator is 0
+ * @reserved: must be 0
+ */
+struct pmupipe_ioc_trigger {
+	__u32 size;
+	__u32 kind;
+	__aligned_u64 threshold;
+	__u32 numerator;
+	__u32 denominator;
+	__u32 ticks;
+	__u32 reserved;
+};
+
+/**
+ * struct pmupipe_ioc_triggers - PMUPIPE_IOC_TRIGGERS, while the capture is stopped
+ * @size: sizeof(struct pmupipe_ioc_triggers)
+ * @nr_triggers: at most PMUPIPE_MAX_TRIGGERS
+ * @triggers: address of an array of &struct pmupipe_ioc_trigger
+ *
+ * They belong to the selection in force, and replace those that it had.
+ */
+struct pmupipe_ioc_triggers {
+	__u32 size;
+	__u32 nr_triggers;
+	__aligned_u64 triggers;
+};
+
+/**
+ * enum pmupipe_alarm_action - what to do before the alarm is read
+ * @PMUPIPE_ALARM_QUERY: nothing
+ * @PMUPIPE_ALARM_ARM: forget any incident, and wait for the next
+ * @PMUPIPE_ALARM_RAISE: if it is armed, as a trigger would
+ * @PMUPIPE_ALARM_DISARM: forget any incident, and ignore triggers
+ */
+enum pmupipe_alarm_action {
+	PMUPIPE_ALARM_QUERY = 0,
+	PMUPIPE_ALARM_ARM = 1,
+	PMUPIPE_ALARM_RAISE = 2,
+	PMUPIPE_ALARM_DISARM = 3,
+};
+
+enum pmupipe_alarm_state {
+	PMUPIPE_ALARM_OFF = 0,
+	PMUPIPE_ALARM_ARMED = 1,
+	PMUPIPE_ALARM_RAISED = 2,
+};
+
+#define PMUPIPE_BY_REQUEST	0xffffffffU
+
+/**
+ * struct pmupipe_ioc_alarm - PMUPIPE_IOC_ALARM
+ * @size: sizeof(struct pmupipe_ioc_alarm)
+ * @action: &enum pmupipe_alarm_action
+ * @history_ns: to arm: how much before an incident the rings are to keep
+ * @timestamp_ns: to raise: when the incident was. Returned as in force
+ * @out_numerator: the count in the tick that raised it, or how late that was
+ * @out_denominator: the other count, or 1
+ * @out_cpu: of that tick
+ * @out_trigger: its index, or PMUPIPE_BY_REQUEST
+ * @out_state: &enum pmupipe_alarm_state
+ * @reserved: must be 0
+ *
+ * While it is raised, poll() gives POLLPRI, and an overwriting ring loses new
+ * packets rather than the incident's history.
+ */
+struct pmupipe_ioc_alarm {
+	__u32 size;
+	__u32 action;
+	__aligned_u64 history_ns;
+	__aligned_u64 timestamp_ns;
+	__aligned_u64 out_numerator;
+	__aligned_u64 out_denominator;
+	__u32 out_cpu;
+	__u32 out_trigger;
+	__u32 out_state;
+	__u32 reserved;
 };
 
 /* In /proc/PID/fd, a counts descriptor is a link to "anon_inode:" and this. */
@@ -297,6 +424,9 @@ struct pmupipe_ioc_counts {
 #define PMUPIPE_IOC_STATS	_IO(PMUPIPE_IOC_TYPE, 0x47)
 #define PMUPIPE_IOC_SWITCHES	_IO(PMUPIPE_IOC_TYPE, 0x48)
 #define PMUPIPE_IOC_OPEN_COUNTS	_IO(PMUPIPE_IOC_TYPE, 0x49)
+#define PMUPIPE_IOC_FLUSH	_IO(PMUPIPE_IOC_TYPE, 0x4a)
+#define PMUPIPE_IOC_TRIGGERS	_IO(PMUPIPE_IOC_TYPE, 0x4b)
+#define PMUPIPE_IOC_ALARM	_IO(PMUPIPE_IOC_TYPE, 0x4c)
 
 #define PMUPIPE_IOC_READ_COUNTS	_IO(PMUPIPE_IOC_TYPE, 0x60)
 

@@ -66,17 +66,21 @@ struct pmupipe_pkt_wide_pair {
 } __packed;
 
 /**
- * enum pmupipe_gap_cause - why ticks left no sample; all but the first are missed
+ * enum pmupipe_gap_cause - why ticks left no sample
  * @PMUPIPE_GAP_LOST: the ring was full
  * @PMUPIPE_GAP_LATE: the timer fired after the next tick was due
  * @PMUPIPE_GAP_THROTTLED: sampling would have starved the CPU
  * @PMUPIPE_GAP_PAUSED: the CPU was offline, or a refused selection was tried
+ * @PMUPIPE_GAP_IDLE: the CPU slept, with PMUPIPE_IOC_SELECT_SKIP_IDLE
+ *
+ * All but the first and the last count as missed.
  */
 enum pmupipe_gap_cause {
 	PMUPIPE_GAP_LOST = 0,
 	PMUPIPE_GAP_LATE = 1,
 	PMUPIPE_GAP_THROTTLED = 2,
 	PMUPIPE_GAP_PAUSED = 3,
+	PMUPIPE_GAP_IDLE = 4,
 };
 
 /**
@@ -102,6 +106,7 @@ struct pmupipe_pkt_gap {
  * @PMUPIPE_STATE_ONLINE: it is back
  * @PMUPIPE_STATE_COUNTERS: perf has given a counter to someone else
  * @PMUPIPE_STATE_TURN: the turn of a set ends, or that of the next begins
+ * @PMUPIPE_STATE_MARK: nothing: a reader of an overwriting ring can begin here
  */
 enum pmupipe_state_reason {
 	PMUPIPE_STATE_START = 0,
@@ -111,6 +116,7 @@ enum pmupipe_state_reason {
 	PMUPIPE_STATE_ONLINE = 4,
 	PMUPIPE_STATE_COUNTERS = 5,
 	PMUPIPE_STATE_TURN = 6,
+	PMUPIPE_STATE_MARK = 7,
 };
 
 /**

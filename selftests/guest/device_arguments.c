@@ -54,7 +54,17 @@ FIXTURE_VARIANT_ADD(argument, stop) {
 FIXTURE_VARIANT_ADD(argument, stats) {
 	.command = PMUPIPE_IOC_STATS,
 	.size = sizeof(struct pmupipe_ioc_stats),
-	.added = sizeof(__u64),
+	.added = 3 * sizeof(__u64),
+};
+
+FIXTURE_VARIANT_ADD(argument, flush) {
+	.command = PMUPIPE_IOC_FLUSH,
+	.size = sizeof(struct pmupipe_ioc_control),
+};
+
+FIXTURE_VARIANT_ADD(argument, alarm) {
+	.command = PMUPIPE_IOC_ALARM,
+	.size = sizeof(struct pmupipe_ioc_alarm),
 };
 
 /* Leaves an argument that would succeed: for most commands, zeros do. */

@@ -36,7 +36,7 @@ static int refusal(int fd, struct pmupipe_ioc_rings *request)
 
 TEST_F(rings, refuse_flags)
 {
-	self->request.flags = 1;
+	self->request.flags = 1U << 31;
 	EXPECT_EQ(EOPNOTSUPP, refusal(self->fd, &self->request));
 }
 

@@ -36,7 +36,7 @@ static int refusal(const struct capture *capture, unsigned long command,
 
 TEST_F(running, select_refuses_flags)
 {
-	self->selection.request.flags = 1;
+	self->selection.request.flags = 1U << 31;
 	EXPECT_EQ(EOPNOTSUPP, refusal(&self->capture, PMUPIPE_IOC_SELECT, &self->selection));
 }
 
@@ -162,7 +162,7 @@ TEST_F(running, select_refuses_uids_overlapping_from_below)
 
 TEST_F(running, selection_refuses_flags)
 {
-	self->selection.request.flags = 1;
+	self->selection.request.flags = 1U << 31;
 	EXPECT_EQ(EOPNOTSUPP, refusal(&self->capture, PMUPIPE_IOC_SELECTION, &self->selection));
 }
 

@@ -7,7 +7,7 @@
 
 #include "pmupipe_packet.h"
 
-#define NR_GAP_CAUSES	(PMUPIPE_GAP_PAUSED + 1)
+#define NR_GAP_CAUSES	(PMUPIPE_GAP_IDLE + 1)
 #define MAX_STATES	512
 #define MAX_TIMES	4096
 
@@ -196,7 +196,8 @@ static inline __u64 missed(const struct stream *stream)
 
 static inline __u64 ticks(const struct stream *stream)
 {
-	return stream->samples + stream->gaps[PMUPIPE_GAP_LOST] + missed(stream);
+	return stream->samples + stream->gaps[PMUPIPE_GAP_LOST] + missed(stream) +
+	       stream->gaps[PMUPIPE_GAP_IDLE];
 }
 
 /* Stops and drains. The packets must then tell the same story as the statistics. */
@@ -211,6 +212,7 @@ static inline void finish(struct capture *capture, unsigned int cpu, struct stre
 	REQUIRE(stream->gaps[PMUPIPE_GAP_LOST] == stats.out_lost);
 	REQUIRE(stream->gaps[PMUPIPE_GAP_THROTTLED] == stats.out_throttled);
 	REQUIRE(missed(stream) == stats.out_missed);
+	REQUIRE(stream->gaps[PMUPIPE_GAP_IDLE] == stats.out_idle);
 	REQUIRE(ticks(stream) == stats.out_due);
 	REQUIRE(!last_state(stream)->counted);
 }

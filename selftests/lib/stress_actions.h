@@ -20,7 +20,10 @@ struct scratch {
 		struct pmupipe_ioc_stats stats;
 		struct pmupipe_ioc_switches switches;
 		struct pmupipe_ioc_counts counts;
+		struct pmupipe_ioc_triggers triggers;
+		struct pmupipe_ioc_alarm alarm;
 	};
+	struct pmupipe_ioc_trigger trigger;
 	struct selection selection;
 	struct reading reading;
 	__u64 cpus;
@@ -92,6 +95,7 @@ static inline int act_pmu(struct actor *actor)
 static inline int act_rings(struct actor *actor)
 {
 	actor->scratch->rings.ring_bytes = SMALL_RING << below(actor, 5);
+	actor->scratch->rings.flags = below(actor, 2) ? 0 : PMUPIPE_RINGS_OVERWRITE;
 	actor->scratch->rings.watermark_bytes = below(actor, 256);
 	return SEND(actor, PMUPIPE_IOC_RINGS, rings);
 }
@@ -108,6 +112,7 @@ static inline int send_selection(struct actor *actor, unsigned long command, uns
 		if (!below(actor, 4))
 			maybe_spoil(actor, &selection->events[i], sizeof(selection->events[i]));
 	}
+	selection->request.flags = below(actor, 2) ? 0 : PMUPIPE_IOC_SELECT_SKIP_IDLE;
 	maybe_spoil(actor, &selection->request, sizeof(selection->request));
 	return call(any_of(actor, actor->devices), command, &selection->request);
 }
@@ -142,6 +147,30 @@ static inline int act_switches(struct actor *actor)
 {
 	actor->scratch->switches.flags = below(actor, 4) ? PMUPIPE_SWITCHES_ON : 0;
 	return SEND(actor, PMUPIPE_IOC_SWITCHES, switches);
+}
+
+static inline int act_flush(struct actor *actor)
+{
+	return SEND(actor, PMUPIPE_IOC_FLUSH, control);
+}
+
+static inline int act_triggers(struct actor *actor)
+{
+	struct pmupipe_ioc_trigger *trigger = &actor->scratch->trigger;
+
+	*trigger = (struct pmupipe_ioc_trigger) {
+		sizeof(*trigger), below(actor, 3), below(actor, 1000), .ticks = 1 + below(actor, 3),
+	};
+	maybe_spoil(actor, trigger, sizeof(*trigger));
+	actor->scratch->triggers.nr_triggers = 1;
+	actor->scratch->triggers.triggers = (uintptr_t)trigger;
+	return SEND(actor, PMUPIPE_IOC_TRIGGERS, triggers);
+}
+
+static inline int act_alarm(struct actor *actor)
+{
+	actor->scratch->alarm.action = below(actor, 4);
+	return SEND(actor, PMUPIPE_IOC_ALARM, alarm);
 }
 
 static inline int act_open_counts(struct actor *actor)
@@ -203,7 +232,7 @@ static inline int act_poll(struct actor *actor)
 {
 	struct pollfd request = { .fd = any_of(actor, actor->devices), .events = POLLIN };
 
-	return poll(&request, 1, below(actor, 3)) > 0 && request.revents == POLLIN ? 0 : EAGAIN;
+	return poll(&request, 1, below(actor, 3)) > 0 && request.revents & POLLIN ? 0 : EAGAIN;
 }
 
 static inline int act_migrate(struct actor *actor)
@@ -242,6 +271,9 @@ static const struct action {
 	{ "stop", act_stop, 3 },
 	{ "stats", act_stats, 4 },
 	{ "switches", act_switches, 4 },
+	{ "flush", act_flush, 3 },
+	{ "triggers", act_triggers, 6 },
+	{ "alarm", act_alarm, 3 },
 	{ "open counts", act_open_counts, 3 },
 	{ "read counts", act_read_counts, 8 },
 	{ "map", act_map, 8 },
