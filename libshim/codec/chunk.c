@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "chunk.h"
+#include "packet.h"
 
 /* The recorder's own instructions show in its counts, so the CPU does the checksums. */
 #if defined(__aarch64__)
@@ -62,4 +63,18 @@ bool pmupipe_chunk_header_valid(const struct pmupipe_chunk_header *header)
 	return !memcmp(header->magic, PMUPIPE_CHUNK_MAGIC, sizeof(header->magic)) &&
 	       header->length <= PMUPIPE_CHUNK_MAX_BYTES &&
 	       header->header_crc == header_crc(header);
+}
+
+/* Mostly all, and then none is looked at. */
+size_t pmupipe_chunk_share(struct pmupipe_reader packets)
+{
+	struct pmupipe_packet packet;
+
+	if (pmupipe_left(&packets) <= PMUPIPE_CHUNK_MAX_BYTES)
+		return pmupipe_left(&packets);
+
+	packets = (struct pmupipe_reader) { packets.data + packets.at, PMUPIPE_CHUNK_MAX_BYTES };
+	while (pmupipe_get_packet(&packets, &packet))
+		;
+	return packets.at;
 }

@@ -71,5 +71,7 @@ uint32_t pmupipe_crc32c(const void *data, size_t length);
 /* Adds the magic and the checksums to a header that has its other fields. */
 void pmupipe_chunk_seal(struct pmupipe_chunk_header *header, const void *payload);
 bool pmupipe_chunk_header_valid(const struct pmupipe_chunk_header *header);
+/* How much of a ring's @packets goes into one chunk. */
+size_t pmupipe_chunk_share(struct pmupipe_reader packets);
 
 #endif

@@ -48,6 +48,17 @@ static inline bool pmupipe_get_packet(struct pmupipe_reader *stream, struct pmup
 	return true;
 }
 
+/* Where a packet that was taken from a stream lies there, with its header. */
+static inline const uint8_t *pmupipe_packet_start(const struct pmupipe_packet *packet)
+{
+	return packet->body.data - PMUPIPE_PKT_HEADER_BYTES;
+}
+
+static inline size_t pmupipe_packet_bytes(const struct pmupipe_packet *packet)
+{
+	return PMUPIPE_PKT_HEADER_BYTES + packet->body.size;
+}
+
 /* Returns where the body starts, for pmupipe_end_packet(). */
 static inline size_t pmupipe_begin_packet(struct pmupipe_writer *writer, uint32_t type)
 {

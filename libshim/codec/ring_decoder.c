@@ -45,7 +45,8 @@ static bool decode_gap(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring
 	if (item->packet.body.failed)
 		return false;
 
-	*(item->why == PMUPIPE_GAP_LOST ? &decoder->lost : &decoder->missed) += item->ticks;
+	if (item->why != PMUPIPE_GAP_IDLE)
+		*(item->why == PMUPIPE_GAP_LOST ? &decoder->lost : &decoder->missed) += item->ticks;
 	return true;
 }
 
@@ -60,7 +61,7 @@ static bool decode_state(struct pmupipe_ring_decoder *decoder, struct pmupipe_ri
 		return false;
 
 	/* Unless the last sample before a CPU went offline was lost, that time is in none. */
-	if (item->why == PMUPIPE_STATE_START || decoder->settled)
+	if (item->why == PMUPIPE_STATE_START || item->why == PMUPIPE_STATE_MARK || decoder->settled)
 		pmupipe_ring_skip_to(decoder, item->sample.timestamp_ns);
 	pmupipe_turns_add_state(&decoder->turns, item->sample.timestamp_ns, item->why, *body);
 	decoder->settled = item->why == PMUPIPE_STATE_OFFLINE &&

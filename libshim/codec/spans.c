@@ -97,6 +97,16 @@ bool pmupipe_get_span_path(struct pmupipe_reader *body, struct pmupipe_span_path
 	return !body->failed && path->parent < path->id;
 }
 
+void pmupipe_put_trigger(struct pmupipe_writer *writer, uint64_t timestamp_ns, const char *reason)
+{
+	size_t body = pmupipe_begin_packet(writer, PMUPIPE_PKT_TRIGGER);
+
+	pmupipe_put_u64(writer, timestamp_ns);
+	pmupipe_put(writer, reason, strnlen(reason, PMUPIPE_MAX_SPAN_NAME_BYTES));
+	pmupipe_put_text(writer, "");
+	end_padded(writer, body);
+}
+
 bool pmupipe_get_span_run(struct pmupipe_reader *body, struct pmupipe_span_run *run)
 {
 	run->path = pmupipe_get_u32(body);

@@ -14,6 +14,8 @@
 #define PMUPIPE_PKT_SPAN_THREAD	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 68)
 #define PMUPIPE_PKT_SPAN_PATH	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 69)
 #define PMUPIPE_PKT_SPAN_RUN	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 70)
+/* A call of pmupipe_trigger(): a u64 timestamp, and the reason. */
+#define PMUPIPE_PKT_TRIGGER	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 71)
 
 /* The setup again, for a launched command, whose first span cannot wait for an answer. */
 #define PMUPIPE_SETUP_VARIABLE	"PMUPIPE_SPAN_SETUP"
@@ -83,6 +85,8 @@ struct pmupipe_span_path {
 /* The thread worked for another's span. @link is the path that was open on it before. */
 #define PMUPIPE_RUN_ADOPTED	(1U << 0)
 #define PMUPIPE_RUN_LINKED	(1U << 1)
+/* Set by a flight recorder: some of the runs within it are not in the capture. */
+#define PMUPIPE_RUN_CUT		(1U << 2)
 
 /*
  * Written when a span ends, so children come first. Its packet has @counted and
@@ -101,6 +105,7 @@ struct pmupipe_span_run {
 void pmupipe_put_span_thread(struct pmupipe_writer *writer,
 			     const struct pmupipe_span_thread *thread);
 void pmupipe_put_span_path(struct pmupipe_writer *writer, const struct pmupipe_span_path *path);
+void pmupipe_put_trigger(struct pmupipe_writer *writer, uint64_t timestamp_ns, const char *reason);
 
 /* These return false for a malformed body. Strings point into it. */
 bool pmupipe_get_span_thread(struct pmupipe_reader *body, struct pmupipe_span_thread *thread);

@@ -51,6 +51,7 @@ struct pmupipe_device {
 	struct pmupipe_ring *rings;
 	unsigned int nr_rings;
 	size_t ring_bytes;
+	bool overwrites;
 	struct pmupipe_cursor cursor;
 
 	struct pmupipe_error error;
@@ -93,6 +94,8 @@ static inline void pmupipe_ring_release(struct pmupipe_ring *ring)
  */
 int pmupipe_device_open_counts(struct pmupipe_device *device);
 
+/* For those that need the kernel's tracepoints. Returns 0 or -EOPNOTSUPP. */
+int pmupipe_device_require(struct pmupipe_device *device, uint64_t feature);
 void pmupipe_device_unmap(struct pmupipe_device *device);
 bool pmupipe_pmu_has(const struct pmupipe_core_pmu *pmu, uint32_t code);
 

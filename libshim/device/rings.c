@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "device.h"
+#include "flight.h"
 
 #define DEFAULT_RING_BYTES	(1U << 20)
 
@@ -67,6 +67,7 @@ static int map_rings(struct pmupipe_device *device, const struct pmupipe_ioc_rin
 	int err = 0;
 
 	device->ring_bytes = layout->ring_bytes;
+	device->overwrites = layout->flags & PMUPIPE_RINGS_OVERWRITE;
 	device->rings = calloc(device->nr_cpus, sizeof(*device->rings));
 	if (!device->rings)
 		return -ENOMEM;
@@ -96,9 +97,10 @@ static int set_sizes(struct pmupipe_ioc_rings *request, const struct pmupipe_map
 	return 0;
 }
 
-int pmupipe_device_map(struct pmupipe_device *device, const struct pmupipe_map_options *given)
+static int map(struct pmupipe_device *device, const struct pmupipe_map_options *given,
+	       uint32_t flags)
 {
-	struct pmupipe_ioc_rings request = { .size = sizeof(request) };
+	struct pmupipe_ioc_rings request = { .size = sizeof(request), .flags = flags };
 	struct pmupipe_map_options options = {};
 	struct pmupipe_cpus cpus;
 	int err = given ? pmupipe_sized_in(&options, given, watermark_bytes) : 0;
@@ -119,4 +121,16 @@ int pmupipe_device_map(struct pmupipe_device *device, const struct pmupipe_map_o
 				    "no memory for a buffer of %uK per CPU (all captures together may take a quarter of it): choose a smaller one, or fewer CPUs",
 				    request.ring_bytes >> 10);
 	return err ? pmupipe_device_fail(device, err, "set up the rings") : 0;
+}
+
+int pmupipe_device_map(struct pmupipe_device *device, const struct pmupipe_map_options *options)
+{
+	return map(device, options, 0);
+}
+
+int pmupipe_device_map_overwriting(struct pmupipe_device *device,
+				   const struct pmupipe_map_options *options)
+{
+	return pmupipe_device_require(device, PMUPIPE_FEATURE_FLIGHT) ?:
+	       map(device, options, PMUPIPE_RINGS_OVERWRITE);
 }

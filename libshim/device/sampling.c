@@ -24,6 +24,11 @@ int pmupipe_device_stop(struct pmupipe_device *device)
 	return control(device, PMUPIPE_IOC_STOP, "stop sampling");
 }
 
+int pmupipe_device_flush(struct pmupipe_device *device)
+{
+	return control(device, PMUPIPE_IOC_FLUSH, "take a sample");
+}
+
 int pmupipe_device_wait(struct pmupipe_device *device, int timeout_ms)
 {
 	struct pollfd rings = { .fd = device->fd, .events = POLLIN };
@@ -112,6 +117,7 @@ static int add_stats(const struct pmupipe_device *device, unsigned int cpu,
 	stats->lost += request.out_lost;
 	stats->missed += request.out_missed;
 	stats->throttled += request.out_throttled;
+	stats->idle += request.out_idle;
 	stats->sets = MAX(stats->sets, request.out_nr_sets);
 	return err;
 }

@@ -2,7 +2,7 @@
 /* Counts by thread: task switches in the rings, and the descriptor for a thread's own. */
 #include "device.h"
 
-static int require(struct pmupipe_device *device, uint64_t feature)
+int pmupipe_device_require(struct pmupipe_device *device, uint64_t feature)
 {
 	if (device->features & feature)
 		return 0;
@@ -16,7 +16,7 @@ int pmupipe_device_record_switches(struct pmupipe_device *device, int on)
 		.size = sizeof(request),
 		.flags = on ? PMUPIPE_SWITCHES_ON : 0,
 	};
-	int err = require(device, PMUPIPE_FEATURE_SWITCHES);
+	int err = pmupipe_device_require(device, PMUPIPE_FEATURE_SWITCHES);
 
 	if (err)
 		return on ? err : 0;
@@ -30,7 +30,7 @@ int pmupipe_device_record_switches(struct pmupipe_device *device, int on)
 int pmupipe_device_open_counts(struct pmupipe_device *device)
 {
 	struct pmupipe_ioc_control request = { .size = sizeof(request) };
-	int fd, err = require(device, PMUPIPE_FEATURE_COUNTS);
+	int fd, err = pmupipe_device_require(device, PMUPIPE_FEATURE_COUNTS);
 
 	if (err)
 		return err;

@@ -91,6 +91,8 @@ int pmupipe_pmu_supports(const struct pmupipe_pmu *pmu, const char *event);
 
 /* Where counters are short, events take turns: see pmupipe_sample_times(). */
 #define PMUPIPE_SELECT_MULTIPLEX	(1U << 0)
+/* An idle CPU takes no ticks. What it counts meanwhile is in a sample at its waking. */
+#define PMUPIPE_SELECT_SKIP_IDLE	(1U << 1)
 
 /**
  * struct pmupipe_selection - what to sample
@@ -154,6 +156,8 @@ int pmupipe_device_record_switches(struct pmupipe_device *device, int on);
 int pmupipe_device_start(struct pmupipe_device *device);
 /* Takes a last sample on each CPU, so that the totals cover the whole run. */
 int pmupipe_device_stop(struct pmupipe_device *device);
+/* Takes a sample on each CPU now, off the grid of ticks. */
+int pmupipe_device_flush(struct pmupipe_device *device);
 
 /*
  * Waits until a ring reaches its watermark or, once stopped, holds anything.
@@ -198,12 +202,13 @@ void pmupipe_sample_times(const struct pmupipe_sample *sample, unsigned int even
 /**
  * struct pmupipe_stats - ticks since the device was opened
  * @size: sizeof(struct pmupipe_stats)
- * @due: by the clock. Once stopped, the sum of the next three
+ * @due: by the clock. Once stopped, the sum of the next three and @idle
  * @samples: left a sample
  * @lost: found the ring full; their counts are in a later sample
  * @missed: were not taken; so are theirs
  * @throttled: those of @missed skipped so as not to starve the CPU
  * @sets: more than 1 if the selected events take turns; of several CPUs, the most
+ * @idle: were slept through, with PMUPIPE_SELECT_SKIP_IDLE
  */
 struct pmupipe_stats {
 	size_t size;
@@ -213,6 +218,7 @@ struct pmupipe_stats {
 	uint64_t missed;
 	uint64_t throttled;
 	uint64_t sets;
+	uint64_t idle;
 };
 
 #define PMUPIPE_ALL_CPUS	(-1)

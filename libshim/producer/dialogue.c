@@ -184,9 +184,8 @@ void pmupipe_obey(struct pmupipe_service *service, struct pmupipe_reader *comman
 	struct pmupipe_packet command;
 
 	while (pmupipe_get_packet(commands, &command)) {
-		pmupipe_connection_copy(service, PMUPIPE_INCOMING,
-					command.body.data - PMUPIPE_PKT_HEADER_BYTES,
-					PMUPIPE_PKT_HEADER_BYTES + command.body.size);
+		pmupipe_connection_copy(service, PMUPIPE_INCOMING, pmupipe_packet_start(&command),
+					pmupipe_packet_bytes(&command));
 		if (service->state == PMUPIPE_SERVICE_ACTIVE) {
 			if (!obey(service, &command))
 				pmupipe_log(service, "ignored the unknown command 0x%08x",

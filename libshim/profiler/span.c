@@ -201,6 +201,19 @@ uint64_t pmupipe_span_adopt(const struct pmupipe_span_handle *handle)
 		    thread->top->path->id);
 }
 
+int pmupipe_trigger(const char *reason)
+{
+	struct pmupipe_thread *thread = pmupipe_gate() ? enter() : NULL;
+	uint8_t bytes[PMUPIPE_MAX_SPAN_PACKET_BYTES];
+	struct pmupipe_writer packet = { bytes, sizeof(bytes) };
+
+	if (!thread || !(pmupipe_gate() & PMUPIPE_GATE_LISTENING))
+		return -ENOTCONN;
+	pmupipe_put_trigger(&packet, pmupipe_clock_ns(CLOCK_MONOTONIC_RAW), reason ?: "");
+	return pmupipe_thread_announce(thread, &pmupipe_root_path) &&
+	       pmupipe_seat_write(&thread->seat, bytes, packet.used) ? 0 : -ENOBUFS;
+}
+
 static struct pmupipe_frame *find_frame(const struct pmupipe_thread *thread, uint64_t span)
 {
 	for (struct pmupipe_frame *frame = thread ? thread->top : NULL;

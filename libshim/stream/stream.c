@@ -75,26 +75,12 @@ static void queue_clock(struct pmupipe_stream *stream)
 	queue_chunk(stream, header, &stream->clock);
 }
 
-/* How much of @packets goes into one chunk. Mostly all, and then none is looked at. */
-static size_t whole_packets(struct pmupipe_reader packets)
-{
-	struct pmupipe_packet packet;
-
-	if (pmupipe_left(&packets) <= PMUPIPE_CHUNK_MAX_BYTES)
-		return pmupipe_left(&packets);
-
-	packets = (struct pmupipe_reader) { packets.data + packets.at, PMUPIPE_CHUNK_MAX_BYTES };
-	while (pmupipe_get_packet(&packets, &packet))
-		;
-	return packets.at;
-}
-
 static void queue_ring(struct pmupipe_stream *stream, struct pmupipe_ring *ring)
 {
 	struct pmupipe_reader packets = pmupipe_ring_peek(stream->device, ring);
 	struct pmupipe_chunk_header header = { .type = PMUPIPE_CHUNK_RING, .source = ring->cpu };
 
-	while ((header.length = whole_packets(packets))) {
+	while ((header.length = pmupipe_chunk_share(packets))) {
 		header.position = ring->tail;
 		queue_chunk(stream, header, pmupipe_get(&packets, header.length));
 		ring->tail += header.length;
@@ -104,7 +90,7 @@ static void queue_ring(struct pmupipe_stream *stream, struct pmupipe_ring *ring)
 int pmupipe_stream_drain(struct pmupipe_stream *stream)
 {
 	struct pmupipe_device *device = stream->device;
-	unsigned int nr_rings = device ? device->nr_rings : 0, i;
+	unsigned int nr_rings = device && !device->overwrites ? device->nr_rings : 0, i;
 	int err;
 
 	if (stream->sink.err || stream->finished)
@@ -125,12 +111,11 @@ int pmupipe_stream_drain(struct pmupipe_stream *stream)
 	return err;
 }
 
-int pmupipe_stream_finish(struct pmupipe_stream *stream)
+int pmupipe_stream_seal(struct pmupipe_stream *stream)
 {
 	struct pmupipe_chunk_header end = { .type = PMUPIPE_CHUNK_END };
-	int err = stream->device ? pmupipe_device_stop(stream->device) : 0;
+	int err = pmupipe_stream_drain(stream);
 
-	err = err ?: pmupipe_stream_drain(stream);
 	if (err)
 		return err;
 
@@ -142,6 +127,13 @@ int pmupipe_stream_finish(struct pmupipe_stream *stream)
 	queue_chunk(stream, end, NULL);
 	stream->finished = true;
 	return flush(stream);
+}
+
+int pmupipe_stream_finish(struct pmupipe_stream *stream)
+{
+	int err = stream->device ? pmupipe_device_stop(stream->device) : 0;
+
+	return err ?: pmupipe_stream_seal(stream);
 }
 
 int pmupipe_stream_append(struct pmupipe_stream *stream, const void *chunks, size_t bytes)

@@ -6,12 +6,22 @@
 . "$(dirname "$0")/../lib/check.sh"
 top=$(readlink -f "$helpers/../..")
 
-# verify WRITER_ACQUIRES WRITER_RELEASES READER_ACQUIRES READER_RELEASES
-verify() {
-	spin -DWRITER_ACQUIRES="$1" -DWRITER_RELEASES="$2" -DREADER_ACQUIRES="$3" \
-		-DREADER_RELEASES="$4" -a "$helpers/ring.pml"
+# check MODEL OPTION...
+check() {
+	spin "${@:2}" -a "$helpers/$1"
 	gcc -w -DSAFETY -DNOREDUCE pan.c -o pan
 	./pan >verdict
+}
+
+# verify WRITER_ACQUIRES WRITER_RELEASES READER_ACQUIRES READER_RELEASES
+verify() {
+	check ring.pml -DWRITER_ACQUIRES="$1" -DWRITER_RELEASES="$2" -DREADER_ACQUIRES="$3" \
+		-DREADER_RELEASES="$4"
+}
+
+# verify_overwriting WRITER_FENCES READER_FENCES
+verify_overwriting() {
+	check overwriting_ring.pml -DWRITER_FENCES="$1" -DREADER_FENCES="$2"
 }
 
 # has FILE TEXT: prints 1 or 0.
@@ -43,4 +53,15 @@ each_barrier_is_needed() {
 	done
 }
 
-run_cases the_modules_ring_is_sound the_rings_of_spans_are_sound each_barrier_is_needed
+a_copy_of_an_overwriting_ring_is_whole_only_with_both_barriers() {
+	verify_overwriting "$(has kmod/ring.c 'smp_wmb();')" \
+		"$(has libshim/device/flight.c 'thread_fence(__ATOMIC_ACQUIRE)')"
+	holds verdict 'errors: 0$'
+	verify_overwriting 0 1
+	holds verdict 'assertion violated'
+	verify_overwriting 1 0
+	holds verdict 'assertion violated'
+}
+
+run_cases the_modules_ring_is_sound the_rings_of_spans_are_sound each_barrier_is_needed \
+	a_copy_of_an_overwriting_ring_is_whole_only_with_both_barriers

@@ -45,6 +45,13 @@ struct pmupipe_span_handle;
 const struct pmupipe_span_handle *pmupipe_span_handle(void);
 uint64_t pmupipe_span_adopt(const struct pmupipe_span_handle *handle);
 
+/*
+ * Asks a flight recorder for a capture around this moment, even if the program then
+ * crashes. It does not wait. @reason is copied, and may be NULL. -ENOTCONN: nobody
+ * listens to spans. -ENOBUFS: the thread's ring is full.
+ */
+int pmupipe_trigger(const char *reason);
+
 /* Keeps the spans of the threads that are attached to it, as events with measurements. */
 struct pmupipe_profiler;
 
