@@ -4,7 +4,7 @@
 #include <linux/irqflags.h>
 #include <linux/module.h>
 
-#define MAX_US	1000
+#define MAX_US	5000
 
 static int mask(const char *text, const struct kernel_param *parameter)
 {
@@ -14,7 +14,8 @@ static int mask(const char *text, const struct kernel_param *parameter)
 	if (kstrtouint(text, 10, &us) || us > MAX_US)
 		return -EINVAL;
 	local_irq_save(flags);
-	udelay(us);
+	mdelay(us / 1000);
+	udelay(us % 1000);
 	local_irq_restore(flags);
 	return 0;
 }

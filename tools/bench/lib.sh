@@ -44,3 +44,14 @@ at_most() {
 conclude() {
 	[ "$missed" -eq 0 ]
 }
+
+# own_kib PID: resident, but for its mappings of the rings.
+own_kib() {
+	awk '/^[0-9a-f]+-/ { is_ring = $6 == "/dev/pmupipe" } /^Rss:/ && !is_ring { sum += $2 }
+		END { print sum }' "/proc/$1/smaps"
+}
+
+# seconds_of PID: since it began.
+seconds_of() {
+	awk 'NR == 1 { now = $1 } NR == 2 { printf "%d\n", now - $22 / 100 }' /proc/uptime "/proc/$1/stat"
+}

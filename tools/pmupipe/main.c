@@ -16,6 +16,7 @@ static const struct {
 	{ "record", cmd_record, "sample the counters into a capture file" },
 	{ "stat", cmd_stat, "print the totals of a command, with no file" },
 	{ "top", cmd_top, "watch cores, threads and metrics live" },
+	{ "monitor", cmd_monitor, "keep a file of counters up to date, for Prometheus" },
 	{ "report", cmd_report, "summarise a capture, as tables or JSON" },
 	{ "diff", cmd_diff, "compare two captures, and fail on a regression" },
 	{ "dump", cmd_dump, "print a capture's packets" },

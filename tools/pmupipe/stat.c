@@ -28,9 +28,9 @@ static const struct syntax syntax = {
 		{ "event", required_argument, NULL, 'e' },
 		{ "metrics", required_argument, NULL, 'M' },
 		{ "spec", required_argument, NULL, OPT_SPEC },
-		{ "no-multiplex", no_argument, NULL, 'N' },
+		{ "no-multiplex", no_argument, NULL, OPT_NO_MULTIPLEX },
 		{ "repeat", required_argument, NULL, 'r' },
-		{ "buffer-size", required_argument, NULL, 'b' },
+		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	},
@@ -45,14 +45,10 @@ static unsigned int parse(struct record_settings *settings, int argc, char **arg
 	/* Switches are turned on later: to do without them is no option here. */
 	*settings = (struct record_settings) { .period_ns = PERIOD_NS, .no_threads = true };
 	while ((option = next_option(argc, argv, &syntax)) != -1) {
-		if (option == 'e')
-			record_settings_add_events(settings, optarg);
-		else if (option == 'N')
-			settings->no_multiplex = true;
-		else if (option == 'r')
+		if (option == 'r')
 			nr_runs = parse_whole("-r", optarg, 1);
-		else if (!metric_options_take(&settings->metrics, option, optarg))
-			settings->buffer_bytes = parse_bytes("--buffer-size", optarg);
+		else
+			record_settings_take(settings, option);
 	}
 	settings->command = argv + optind;
 	if (!*settings->command)

@@ -43,11 +43,11 @@ static const struct syntax syntax = {
 		{ "event", required_argument, NULL, 'e' },
 		{ "metrics", required_argument, NULL, 'M' },
 		{ "spec", required_argument, NULL, OPT_SPEC },
-		{ "no-multiplex", no_argument, NULL, 'N' },
+		{ "no-multiplex", no_argument, NULL, OPT_NO_MULTIPLEX },
 		{ "cpu", required_argument, NULL, 'C' },
 		{ "pid", required_argument, NULL, 'p' },
 		{ "interval", required_argument, NULL, 'd' },
-		{ "buffer-size", required_argument, NULL, 'b' },
+		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	},
@@ -78,22 +78,10 @@ static uint64_t parse_interval_ns(const char *text)
 
 static void set_option(struct top *top, int option)
 {
-	struct record_settings *settings = &top->settings;
-
-	if (option == 'e')
-		record_settings_add_events(settings, optarg);
-	else if (option == 'N')
-		settings->no_multiplex = true;
-	else if (option == 'C')
-		settings->cpus = optarg;
-	else if (option == 'p')
-		settings->pid = (pid_t)parse_whole("-p", optarg, 1);
-	else if (option == 'd')
+	if (option == 'd')
 		top->interval_ns = parse_interval_ns(optarg);
-	else if (option == 'b')
-		settings->buffer_bytes = parse_bytes("--buffer-size", optarg);
 	else
-		metric_options_take(&settings->metrics, option, optarg);
+		record_settings_take(&top->settings, option);
 }
 
 static void parse(struct top *top, int argc, char **argv)

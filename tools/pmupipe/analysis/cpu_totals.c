@@ -73,7 +73,10 @@ static void add_sample(struct cpu_totals *totals, struct cpu_total *total,
 
 static void add_gap(struct cpu_total *total, const struct pmupipe_ring_item *gap)
 {
-	*(gap->why == PMUPIPE_GAP_LOST ? &total->lost : &total->missed) += gap->ticks;
+	if (gap->why == PMUPIPE_GAP_IDLE)
+		total->slept += gap->ticks;
+	else
+		*(gap->why == PMUPIPE_GAP_LOST ? &total->lost : &total->missed) += gap->ticks;
 	if (gap->why == PMUPIPE_GAP_THROTTLED)
 		total->throttled += gap->ticks;
 }
@@ -144,6 +147,7 @@ void cpu_totals_sum(const struct cpu_totals *totals, struct cpu_total *sum)
 		sum->samples += total->samples;
 		sum->lost += total->lost;
 		sum->missed += total->missed;
+		sum->slept += total->slept;
 		sum->throttled += total->throttled;
 	}
 }

@@ -22,6 +22,7 @@ struct cpu_total {
 	uint64_t lost;
 	uint64_t missed;
 	uint64_t throttled;
+	uint64_t slept;
 	uint64_t sampled_ns;
 	struct event_total events[];	/* as in the description */
 };

@@ -153,7 +153,8 @@ static void add_state(struct runs *runs, struct cpu_runs *cpu, const struct pmup
 {
 	struct pmupipe_reader uids = item->packet.body;
 
-	if (item->why != PMUPIPE_STATE_COUNTERS && item->why != PMUPIPE_STATE_TURN)
+	if (item->why != PMUPIPE_STATE_COUNTERS && item->why != PMUPIPE_STATE_TURN &&
+	    item->why != PMUPIPE_STATE_MARK)
 		forget_owner(&cpu->open);
 	/* An offline CPU runs nothing, so whatever sample follows has missed no count. */
 	if (item->why == PMUPIPE_STATE_OFFLINE)

@@ -205,7 +205,8 @@ static bool make_run(struct span_rings *rings, const struct pmupipe_span_run *re
 	path->nested_ns = 0;
 	if (enclosing)
 		enclosing->nested_ns += record->end_ns - record->start_ns;
-	return true;
+	/* Its own share would include that of the missing runs. */
+	return !(record->flags & PMUPIPE_RUN_CUT);
 }
 
 bool span_rings_next(struct span_rings *rings, struct pmupipe_reader *body, struct span_run *run)

@@ -81,9 +81,9 @@ static void print_task(const struct pmupipe_pkt_task *task)
 
 static void dump_ring_item(const struct description *description, struct item *item)
 {
-	static const char *const causes[] = { "lost", "late", "throttled", "paused" };
+	static const char *const causes[] = { "lost", "late", "throttled", "paused", "idle" };
 	static const char *const reasons[] = {
-		"start", "stop", "reselect", "offline", "online", "counters", "turn",
+		"start", "stop", "reselect", "offline", "online", "counters", "turn", "mark",
 	};
 	struct pmupipe_ring_item *ring = &item->ring;
 	unsigned int cpu = ring->sample.cpu;

@@ -174,6 +174,10 @@ static bool print_span_record(struct pmupipe_packet *packet)
 			if (run.counted >> i & 1)
 				printf(" %u=%" PRIu64, i, run.counts[i]);
 		return true;
+	case PMUPIPE_PKT_TRIGGER:
+		printf("\n  trigger at=%" PRIu64, pmupipe_get_u64(&packet->body));
+		print_name(" reason=", pmupipe_get_text(&packet->body));
+		return !packet->body.failed;
 	default:
 		printf("\n  packet type=0x%08x bytes=%zu", packet->type, packet->body.size);
 		return true;

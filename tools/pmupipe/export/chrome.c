@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "capture/trigger.h"
 #include "course.h"
 #include "formats.h"
 #include "trace_events.h"
@@ -247,6 +248,16 @@ static void choose_tracks(struct chrome *chrome, struct capture *capture)
 	chrome->values = zeroed(chrome->nr_tracks, sizeof(*chrome->values));
 }
 
+static void put_trigger(FILE *out, const struct description *description)
+{
+	struct trigger trigger;
+
+	if (!trigger_load(&trigger, description))
+		return;
+	trace_instant(out, "trigger", trigger.text, trigger.timestamp_ns);
+	trigger_free(&trigger);
+}
+
 static void free_chrome(struct chrome *chrome)
 {
 	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++)
@@ -268,6 +279,7 @@ void export_chrome(struct capture *capture, FILE *out)
 	course_init(&chrome.course, capture, NULL);
 	choose_tracks(&chrome, capture);
 	trace_begin(out);
+	put_trigger(out, &capture->description);
 	course_follow(&chrome.course, &chrome.metrics, (struct course_observer) {
 		put_reading, put_stint, { put_span, put_client_value, &chrome },
 	});

@@ -74,6 +74,17 @@ void trace_slice(FILE *out, struct trace_lane lane, const char *category, const 
 	free(details);
 }
 
+void trace_instant(FILE *out, const char *category, const char *name, uint64_t timestamp_ns)
+{
+	char *text = quoted(name);
+
+	fprintf(out,
+		",\n{\"ph\":\"i\",\"s\":\"g\",\"cat\":\"%s\",\"name\":%s,\"pid\":0,\"ts\":"
+		MICROS "}",
+		category, text, timestamp_ns / 1000, timestamp_ns % 1000);
+	free(text);
+}
+
 char *trace_counter(const char *name, const char *units)
 {
 	char *title = quoted(name), *key = quoted(units);

@@ -20,6 +20,8 @@ void trace_name_lane(FILE *out, struct trace_lane lane, char *name);
 /* Takes over @args, which may be NULL. */
 void trace_slice(FILE *out, struct trace_lane lane, const char *category, const char *name,
 		 uint64_t start_ns, uint64_t end_ns, json_t *args);
+/* A line across all lanes. */
+void trace_instant(FILE *out, const char *category, const char *name, uint64_t timestamp_ns);
 
 /* What all values of a counter have in common, escaped once. Free it with free(). */
 char *trace_counter(const char *name, const char *units);

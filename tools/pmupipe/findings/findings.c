@@ -18,7 +18,7 @@
 
 const char *finding_kind_name(enum finding_kind kind)
 {
-	static const char *const names[] = { "stall", "outlier", "quality" };
+	static const char *const names[] = { "stall", "outlier", "quality", "trigger" };
 
 	return names[kind];
 }
@@ -192,11 +192,32 @@ static void add_outlier(struct findings *findings, const struct report *report,
 	free(why);
 }
 
+static void add_trigger(struct findings *findings, const struct report *report)
+{
+	const struct trigger *trigger = &report->trigger;
+	uint64_t at_ns = trigger->timestamp_ns - MIN(report->origin_ns, trigger->timestamp_ns);
+	char *where = trigger->cpu == NO_CPU ? NULL : format(" on CPU %d", trigger->cpu);
+	char *who = report->triggering ? name_of(report->triggering) : NULL;
+
+	if (!who && trigger->tid)
+		who = format("thread %u", trigger->tid);
+	*append(findings->all, findings->nr) = (struct finding) {
+		FINDING_TRIGGER, trigger->cause,
+		format("At %s%s%s%s: %s.", as_moment(at_ns).text, where ?: "", who ? ", in " : "",
+		       who ?: "", trigger->text),
+		1, 0, trigger->start_ns, trigger->timestamp_ns - trigger->start_ns,
+		.tid = report->triggering ? report->triggering->key.id : trigger->tid,
+	};
+	free(where);
+	free(who);
+}
+
 static int compare_findings(const void *a, const void *b)
 {
 	const struct finding *left = a, *right = b;
 
-	return !left->period_ns - !right->period_ns ?:
+	return (right->kind == FINDING_TRIGGER) - (left->kind == FINDING_TRIGGER) ?:
+	       !left->period_ns - !right->period_ns ?:
 	       compare_keys(&right->total_ns, &left->total_ns);
 }
 
@@ -206,6 +227,8 @@ void findings_make(struct findings *findings, const struct report *report)
 	uint64_t busiest_ns = 0;
 
 	*findings = (struct findings) {};
+	if (report->trigger.cause)
+		add_trigger(findings, report);
 	for (size_t i = 0; i < tasks->nr_threads; i++)
 		busiest_ns = MAX(busiest_ns, time_of(report, tasks->threads[i]));
 	for (size_t i = 0; i < report->stalls.nr_groups; i++) {

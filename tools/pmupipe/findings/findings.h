@@ -7,7 +7,7 @@
 
 struct report;
 
-enum finding_kind { FINDING_STALL, FINDING_OUTLIER, FINDING_QUALITY };
+enum finding_kind { FINDING_STALL, FINDING_OUTLIER, FINDING_QUALITY, FINDING_TRIGGER };
 
 /* One about the data's quality has only the first three. */
 struct finding {
@@ -20,11 +20,11 @@ struct finding {
 	uint64_t length_ns;	/* of one like that */
 	uint64_t period_ns;	/* 0 unless it recurs */
 	const struct stall *stall;	/* of a stall: the one at @start_ns */
-	const char *span;		/* of an outlier, as is @tid */
-	uint64_t tid;
+	const char *span;		/* of an outlier */
+	uint64_t tid;			/* of that, or of a trigger */
 };
 
-/* Stalls and outliers come first: those that recur, and then the costliest. */
+/* A trigger comes first, and then stalls and outliers: those that recur, and then the costliest. */
 struct findings {
 	struct finding *all;
 	size_t nr;

@@ -87,6 +87,7 @@ static void choose_threads(struct lanes *lanes)
 	const struct findings *findings = &lanes->report->findings;
 	const struct tasks *tasks = &lanes->report->threads.tasks;
 
+	offer_lane(lanes, lanes->report->triggering);
 	for (size_t i = 0; i < findings->nr; i++) {
 		if (!findings->all[i].stall)
 			continue;

@@ -152,14 +152,17 @@ static json_t *describe_tids(const struct finding *finding)
 static json_t *describe_place(const struct report *report, const struct finding *finding)
 {
 	struct closeup closeup = closeup_of(report, finding);
+	int cpu = finding->kind == FINDING_TRIGGER ? report->trigger.cpu : NO_CPU;
 	uint64_t origin_ns = report->origin_ns;
 
+	if (finding->stall)
+		cpu = (int)finding->stall->cpu;
 	return json_pack("{s:f,s:f,s:f,s:f,s:o,s:o}",
 			 "start", data_time(finding->start_ns, origin_ns),
 			 "end", data_time(finding->start_ns + finding->length_ns, origin_ns),
 			 "from", data_time(closeup.start_ns, origin_ns),
 			 "to", data_time(closeup.end_ns, origin_ns),
-			 "cpu", finding->stall ? json_integer(finding->stall->cpu) : json_null(),
+			 "cpu", cpu == NO_CPU ? json_null() : json_integer(cpu),
 			 "tids", describe_tids(finding));
 }
 

@@ -37,8 +37,7 @@ static char *unused_name(const char *path)
 
 static int create(struct output *output, const char *path)
 {
-	/* The counts of a whole machine are for its administrator to share. */
-	output->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	output->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, CAPTURE_MODE);
 	if (output->fd < 0)
 		return -errno;
 	output->created = checked(strdup(path));

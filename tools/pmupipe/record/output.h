@@ -5,6 +5,9 @@
 
 #include <stdbool.h>
 
+/* The counts of a whole machine are for its administrator to share. */
+#define CAPTURE_MODE	0600
+
 struct output {
 	const char *name;	/* for messages */
 	int fd;

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Chooses the events, and gets the device ready for them. */
-#include "device/device.h"
+#include "device/flight.h"
 #include "sampling.h"
+#include "util/event_list.h"
 #include "util/machine.h"
+#include "util/memory.h"
 #include "util/options.h"
+#include "util/text.h"
 
 /* The most wanted first: those at the end go if counters are short. */
 static const char *const default_events[] = {
@@ -21,21 +24,24 @@ static bool any_core_has(const struct pmupipe_device *device, const char *event)
 	return false;
 }
 
+/* Adds them to the selection's events, if it has any, while counters last. */
 static int select_defaults(struct pmupipe_device *device, struct pmupipe_selection selection)
 {
-	/* Every core can count cycles. */
-	char events[ARRAY_SIZE(default_events) * PMUPIPE_EVENT_NAME_BYTES];
-	char *end = stpcpy(events, default_events[0]);
+	char *events = selection.events ? format("%s", selection.events) : NULL, *end;
+	size_t needed = events ? strlen(events) : 0;
 	int err;
 
-	for (size_t i = 1; i < ARRAY_SIZE(default_events); i++)
-		if (any_core_has(device, default_events[i]))
-			end += sprintf(end, ",%s", default_events[i]);
+	/* Every core can count cycles. */
+	for (size_t i = 0; i < ARRAY_SIZE(default_events); i++)
+		if ((!i || any_core_has(device, default_events[i])) &&
+		    !event_list_has(events, default_events[i]))
+			extend_list(&events, default_events[i]);
 
 	selection.events = events;
-	while ((err = pmupipe_device_select(device, &selection)) == -ENOSPC &&
-	       (end = strrchr(events, ',')))
+	while ((err = pmupipe_device_select(device, &selection)) == -ENOSPC && events &&
+	       (end = strrchr(events + needed, ',')))
 		*end = '\0';
+	free(events);
 	return err;
 }
 
@@ -68,7 +74,7 @@ static int select_named(struct pmupipe_device *device, struct pmupipe_selection 
 {
 	int err;
 
-	selection.flags = no_multiplex ? 0 : PMUPIPE_SELECT_MULTIPLEX;
+	selection.flags |= no_multiplex ? 0 : PMUPIPE_SELECT_MULTIPLEX;
 	err = pmupipe_device_select(device, &selection);
 	if (err == -ENOSPC && no_multiplex)
 		refuse_surplus(device, selection);
@@ -87,6 +93,22 @@ static void warn_of_absent_events(const struct pmupipe_device *device)
 				      event, pmu->cpus);
 }
 
+static int map_rings(struct pmupipe_device *device, const struct record_settings *settings)
+{
+	struct pmupipe_map_options rings = {
+		.size = sizeof(rings),
+		.cpus = settings->cpus,
+		.ring_bytes = settings->buffer_bytes,
+	};
+
+	if (!settings->flight.history_ns)
+		return pmupipe_device_map(device, &rings);
+	rings.ring_bytes = flight_ring_bytes(&settings->flight, settings->buffer_bytes,
+					     settings->period_ns, device->nr_events,
+					     !settings->no_threads);
+	return pmupipe_device_map_overwriting(device, &rings);
+}
+
 struct pmupipe_device *sampling_prepare(const struct record_settings *settings)
 {
 	const struct pmupipe_selection selection = {
@@ -94,18 +116,14 @@ struct pmupipe_device *sampling_prepare(const struct record_settings *settings)
 		.events = settings->events,
 		.cpus = settings->cpus,
 		.period_ns = settings->period_ns,
-	};
-	const struct pmupipe_map_options rings = {
-		.size = sizeof(rings),
-		.cpus = settings->cpus,
-		.ring_bytes = settings->buffer_bytes,
+		.flags = settings->skip_idle ? PMUPIPE_SELECT_SKIP_IDLE : 0,
 	};
 	struct pmupipe_device *device = open_device();
 
-	check_device(device, settings->events ?
+	check_device(device, settings->events && !settings->adds_default_events ?
 			     select_named(device, selection, settings->no_multiplex) :
 			     select_defaults(device, selection));
-	check_device(device, pmupipe_device_map(device, &rings));
+	check_device(device, map_rings(device, settings));
 	if (!settings->no_threads && pmupipe_device_record_switches(device, true))
 		warnx("%s; this capture will show CPUs only", pmupipe_device_error(device));
 	warn_of_absent_events(device);

@@ -13,17 +13,6 @@
 
 #define ANY_WAY	(PMUPIPE_WAY_DIRECT | PMUPIPE_WAY_MODULE)
 
-enum {
-	OPT_PERIOD = 256,
-	OPT_BUFFER_SIZE,
-	OPT_DURATION,
-	OPT_SOCKET,
-	OPT_SPAN_COUNTERS,
-	OPT_NO_PMU,
-	OPT_NO_MULTIPLEX,
-	OPT_NO_IO_URING,
-};
-
 static const struct syntax syntax = {
 	"Usage: pmupipe record [OPTIONS] [-- CMD...]\n"
 	"Samples the PMU counters of every CPU, and records Arm NN and libpmupipe\n"
@@ -48,7 +37,18 @@ static const struct syntax syntax = {
 	"                       -e then leaves all counters to their spans\n"
 	"  --span-counters WAY  auto, direct, module or none (auto)\n"
 	"  --socket PATH        where libpmupipe clients find us ($PMUPIPE_SOCKET)\n"
-	"  --no-io-uring        write with write()\n",
+	"  --no-io-uring        write with write()\n"
+	"  --skip-idle          let idle CPUs sleep through the ticks\n"
+	"  --allow-user USER    take this user's programs as clients too\n"
+	"\n"
+	"A flight recorder writes nothing but a capture for each trigger, as FILE-TIME.pmu:\n"
+	"  --flight TIME        how much history to keep. SIGUSR1 is a trigger\n"
+	"  --trigger CONDITION  'instructions/cycles < 0.3 for 5', 'r11 > 1e6',\n"
+	"                       'late > 200us' or 'span NAME > 5ms'\n"
+	"  --after TIME         how much to add after a trigger (a quarter of --flight)\n"
+	"  --min-interval TIME  from one trigger to the next (1s)\n"
+	"  --max-captures N     that may be in the directory (100)\n"
+	"  --max-bytes SIZE     of them all (1G)\n",
 	"+:hae:M:F:C:p:o:",
 	(const struct option[]) {
 		{ "event", required_argument, NULL, 'e' },
@@ -67,12 +67,20 @@ static const struct syntax syntax = {
 		{ "no-pmu", no_argument, NULL, OPT_NO_PMU },
 		{ "no-multiplex", no_argument, NULL, OPT_NO_MULTIPLEX },
 		{ "no-io-uring", no_argument, NULL, OPT_NO_IO_URING },
+		{ "skip-idle", no_argument, NULL, OPT_SKIP_IDLE },
+		{ "allow-user", required_argument, NULL, OPT_ALLOW_USER },
+		{ "flight", required_argument, NULL, OPT_FLIGHT },
+		{ "trigger", required_argument, NULL, OPT_TRIGGER },
+		{ "after", required_argument, NULL, OPT_AFTER },
+		{ "min-interval", required_argument, NULL, OPT_MIN_INTERVAL },
+		{ "max-captures", required_argument, NULL, OPT_MAX_CAPTURES },
+		{ "max-bytes", required_argument, NULL, OPT_MAX_BYTES },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	},
 };
 
-void record_settings_add_events(struct record_settings *settings, const char *more)
+static void add_events(struct record_settings *settings, const char *more)
 {
 	if (!*more)
 		errx(EXIT_USAGE, "-e needs an event, like cycles: 'pmupipe list' shows the names");
@@ -90,13 +98,13 @@ static unsigned int parse_span_ways(const char *name)
 	return ANY_WAY;
 }
 
-static void set_option(struct record_settings *settings, int option)
+void record_settings_take(struct record_settings *settings, int option)
 {
 	switch (option) {
 	case 'a':	/* perf's habit, and our default */
 		break;
 	case 'e':
-		record_settings_add_events(settings, optarg);
+		add_events(settings, optarg);
 		break;
 	case OPT_PERIOD:
 		settings->period_ns = parse_duration_ns("--period", optarg);
@@ -137,8 +145,15 @@ static void set_option(struct record_settings *settings, int option)
 	case OPT_NO_IO_URING:
 		settings->no_io_uring = true;
 		break;
+	case OPT_SKIP_IDLE:
+		settings->skip_idle = true;
+		break;
+	case OPT_ALLOW_USER:
+		allowed_users_add(&settings->allowed, optarg);
+		break;
 	default:
-		metric_options_take(&settings->metrics, option, optarg);
+		if (!flight_options_take(&settings->flight, option, optarg))
+			metric_options_take(&settings->metrics, option, optarg);
 	}
 }
 
@@ -181,7 +196,21 @@ void record_settings_free(struct record_settings *settings)
 		free(settings->metric_notes[i]);
 	free(settings->metric_notes);
 	metric_options_free(&settings->metrics);
+	conditions_free(&settings->flight.conditions);
+	free(settings->allowed.uids);
 	free(settings->events);
+}
+
+static void prepare_flight(struct record_settings *settings)
+{
+	const struct conditions *conditions = &settings->flight.conditions;
+
+	flight_options_check(&settings->flight);
+	if (settings->no_pmu && conditions->nr_ticks)
+		errx(EXIT_USAGE, "--no-pmu takes no ticks, so only spans can be a --trigger");
+	settings->skip_idle |= settings->flight.history_ns != 0;
+	settings->adds_default_events = !settings->events && !settings->metrics.names;
+	conditions_extend_events(conditions, &settings->events);
 }
 
 void record_settings_parse(struct record_settings *settings, int argc, char **argv)
@@ -194,7 +223,8 @@ void record_settings_parse(struct record_settings *settings, int argc, char **ar
 		.span_ways = ANY_WAY,
 	};
 	while ((option = next_option(argc, argv, &syntax)) != -1)
-		set_option(settings, option);
+		record_settings_take(settings, option);
 	settings->command = argv + optind;
+	prepare_flight(settings);
 	record_settings_check(settings);
 }

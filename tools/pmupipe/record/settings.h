@@ -7,7 +7,22 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "flight/options.h"
 #include "metrics/sources.h"
+#include "server/users.h"
+
+enum {
+	OPT_PERIOD = 256,
+	OPT_BUFFER_SIZE,
+	OPT_DURATION,
+	OPT_SOCKET,
+	OPT_SPAN_COUNTERS,
+	OPT_NO_PMU,
+	OPT_NO_MULTIPLEX,
+	OPT_NO_IO_URING,
+	OPT_SKIP_IDLE,
+	OPT_ALLOW_USER,
+};
 
 struct record_settings {
 	char *events;		/* NULL for the default */
@@ -23,6 +38,10 @@ struct record_settings {
 	pid_t pid;		/* 0 for none */
 	const char *socket;	/* NULL for the default */
 	unsigned int span_ways;	/* those allowed, of &enum pmupipe_span_way */
+	struct allowed_users allowed;
+	struct flight_options flight;
+	bool adds_default_events;	/* @events are only those of the triggers */
+	bool skip_idle;
 	bool no_pmu;
 	bool no_multiplex;
 	bool no_io_uring;
@@ -32,7 +51,7 @@ struct record_settings {
 /* Refuses whatever is wrong on any machine, and turns metrics into events. */
 void record_settings_parse(struct record_settings *settings, int argc, char **argv);
 /* Its steps, for another command that takes some of these options. */
-void record_settings_add_events(struct record_settings *settings, const char *more);
+void record_settings_take(struct record_settings *settings, int option);
 void record_settings_check(struct record_settings *settings);
 void record_settings_free(struct record_settings *settings);
 

@@ -9,6 +9,7 @@
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
 static sigset_t original_mask, caught;
 static volatile sig_atomic_t stop_request, pending;
+static uint64_t trigger_ns;
 
 static void on_signal(int signal)
 {
@@ -26,9 +27,20 @@ static void on_signal(int signal)
 	stop_request = signal;
 }
 
+static void on_trigger(int signal)
+{
+	pending = true;
+	if (!__atomic_load_n(&trigger_ns, __ATOMIC_RELAXED))
+		__atomic_store_n(&trigger_ns, pmupipe_clock_ns(CLOCK_MONOTONIC_RAW),
+				 __ATOMIC_RELAXED);
+}
+
 static void catch(int signal)
 {
-	const struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
+	const struct sigaction action = {
+		.sa_handler = signal == SIGUSR1 ? on_trigger : on_signal,
+		.sa_flags = SA_RESTART,
+	};
 
 	sigaction(signal, &action, NULL);
 	sigaddset(&caught, signal);
@@ -43,7 +55,6 @@ static bool is_ignored(int signal)
 
 void signals_catch(void)
 {
-	sigemptyset(&caught);
 	catch(SIGCHLD);
 	/* Progress on a closed stderr must not cost the capture. */
 	catch(SIGPIPE);
@@ -52,6 +63,16 @@ void signals_catch(void)
 		if (stop_signals[i] != SIGHUP || !is_ignored(SIGHUP))
 			catch(stop_signals[i]);
 	sigprocmask(SIG_UNBLOCK, &caught, &original_mask);
+}
+
+void signals_catch_trigger(void)
+{
+	catch(SIGUSR1);
+}
+
+uint64_t signals_take_trigger_ns(void)
+{
+	return __atomic_exchange_n(&trigger_ns, 0, __ATOMIC_RELAXED);
 }
 
 const sigset_t *signals_original_mask(void)

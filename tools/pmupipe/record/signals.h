@@ -11,6 +11,10 @@
 #define NO_DEADLINE	UINT64_MAX
 
 void signals_catch(void);
+/* SIGUSR1 too. Call it first. */
+void signals_catch_trigger(void);
+/* When the first SIGUSR1 since the last call came, on the raw clock, or 0. */
+uint64_t signals_take_trigger_ns(void);
 const sigset_t *signals_original_mask(void);
 /* The signal that asked us to stop, or 0. */
 int signals_stop_request(void);

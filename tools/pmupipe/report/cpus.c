@@ -26,6 +26,8 @@ static void print_notes(const struct cpu_total *sum)
 {
 	if (sum->lost || sum->missed)
 		puts("Lost (ring full) and missed (late) ticks cost resolution, never counts.");
+	if (sum->slept)
+		printf("Idle CPUs slept through %s ticks.\n", as_count(sum->slept).text);
 }
 
 void report_print_cpus(const struct report *report)

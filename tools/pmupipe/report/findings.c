@@ -10,7 +10,7 @@
 
 void report_print_findings(const struct report *report)
 {
-	static const char *const labels[] = { "Stall", "Outlier", "Data" };
+	static const char *const labels[] = { "Stall", "Outlier", "Data", "Trigger" };
 	const struct findings *findings = &report->findings;
 	size_t nr_events = 0;
 
@@ -53,10 +53,17 @@ static json_t *describe_when(const struct report *report, const struct finding *
 			 "period_ns", period);
 }
 
-static json_t *describe_who(const struct finding *finding)
+static json_t *describe_who(const struct report *report, const struct finding *finding)
 {
 	const struct stall *stall = finding->stall;
+	int cpu = report->trigger.cpu;
 
+	if (finding->kind == FINDING_TRIGGER)
+		return json_pack("{s:o,s:o,s:o,s:o}",
+				 "timestamp_ns", json_count(report->trigger.timestamp_ns),
+				 "cpu", cpu == NO_CPU ? json_null() : json_integer(cpu),
+				 "tid", finding->tid ? json_count(finding->tid) : json_null(),
+				 "thread", describe_thread(report->triggering));
 	if (!stall)
 		return json_pack("{s:s,s:o}", "span", finding->span,
 				 "tid", json_count(finding->tid));
@@ -72,9 +79,14 @@ static json_t *describe_finding(const struct report *report, const struct findin
 
 	if (finding->kind != FINDING_QUALITY) {
 		json_object_update_new(object, describe_when(report, finding));
-		json_object_update_new(object, describe_who(finding));
+		json_object_update_new(object, describe_who(report, finding));
 	}
 	return checked(object);
+}
+
+json_t *describe_trigger(const struct report *report)
+{
+	return report->trigger.cause ? describe_finding(report, report->findings.all) : json_null();
 }
 
 json_t *describe_findings(const struct report *report)

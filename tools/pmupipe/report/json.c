@@ -92,13 +92,14 @@ static json_t *describe_core_types(const struct report *report)
 static json_t *describe_cpu(const struct report *report, const struct cpu_total *total)
 {
 	const struct description *description = report->description;
-	json_t *cpu = checked(json_pack("{s:i,s:s?,s:o,s:o,s:o,s:o,s:o}",
+	json_t *cpu = checked(json_pack("{s:i,s:s?,s:o,s:o,s:o,s:o,s:o,s:o}",
 					"cpu", total->cpu,
 					"pmu", description_pmu(description, total->cpu),
 					"samples", json_count(total->samples),
 					"lost", json_count(total->lost),
 					"missed", json_count(total->missed),
 					"throttled", json_count(total->throttled),
+					"slept", json_count(total->slept),
 					"time_ns", json_count(total->sampled_ns)));
 
 	json_add_row(cpu, report, row_of_cpu(report, total), description->nr_events);
@@ -136,6 +137,7 @@ json_t *describe_report(const struct report *report)
 	json_object_set_new(root, "core_types", describe_core_types(report));
 	json_object_set_new(root, "metrics", describe_metrics(&report->metrics));
 	json_object_set_new(root, "findings", describe_findings(report));
+	json_object_set_new(root, "trigger", describe_trigger(report));
 	describe_threads(root, report);
 	return root;
 }

@@ -17,6 +17,7 @@ static inline json_t *json_count(uint64_t value)
 void json_add_row(json_t *object, const struct report *report, struct row row, size_t nr_events);
 json_t *describe_name(const struct thread *thread);
 json_t *describe_findings(const struct report *report);
+json_t *describe_trigger(const struct report *report);
 /* All that --json prints. */
 json_t *describe_report(const struct report *report);
 

@@ -13,6 +13,14 @@ struct pass {
 	struct hitches hitches;
 };
 
+static bool has_triggered(const struct trigger *trigger, const struct run *run)
+{
+	if (trigger->tid)
+		return run->tid == trigger->tid && run->start_ns <= trigger->timestamp_ns;
+	return trigger->cause && (int)run->cpu == trigger->cpu &&
+	       run->start_ns < trigger->timestamp_ns && trigger->timestamp_ns <= run->end_ns;
+}
+
 static void observe_run(void *context, const struct run *run, struct thread *thread)
 {
 	struct pass *pass = context;
@@ -20,6 +28,8 @@ static void observe_run(void *context, const struct run *run, struct thread *thr
 
 	profile_add(&pass->report->profile, run,
 		    !filter->thread || filter_admits_thread(filter, run->pid, run->tid));
+	if (has_triggered(&pass->report->trigger, run))
+		pass->report->triggering = thread;
 	absences_add(&pass->absences, run, thread);
 	hitches_add_run(&pass->hitches, run, thread);
 }
@@ -81,6 +91,7 @@ void report_load_with(struct report *report, struct capture *capture, const stru
 		      const struct metric_options *metrics)
 {
 	*report = (struct report) { capture, &capture->description, filter };
+	trigger_load(&report->trigger, report->description);
 	span_tree_init(&report->flat_spans, report->description);
 	metrics_load(&report->metrics, report->description, report->flat_spans.events,
 		     report->flat_spans.nr_events, metrics);
@@ -116,6 +127,7 @@ void report_load(struct report *report, struct capture *capture)
 void report_free(struct report *report)
 {
 	findings_free(&report->findings);
+	trigger_free(&report->trigger);
 	stalls_free(&report->stalls);
 	metrics_free(&report->metrics);
 	profile_free(&report->profile);

@@ -6,6 +6,7 @@
 #include "analysis/cpu_totals.h"
 #include "analysis/profile.h"
 #include "analysis/thread_totals.h"
+#include "capture/trigger.h"
 #include "findings/findings.h"
 #include "metrics/metrics.h"
 
@@ -23,6 +24,8 @@ struct report {
 	struct activity activity;
 	struct span_tree flat_spans;
 	struct stalls stalls;
+	struct trigger trigger;			/* all zero unless a flight recorder wrote it */
+	const struct thread *triggering;	/* or NULL */
 	struct findings findings;
 	bool flat;	/* the text shows the flat spans */
 	bool all;	/* and leaves nothing out */

@@ -91,6 +91,8 @@ void report_print_summary(const struct report *report)
 							   description->cores[i].pmu,
 							   description->cores[i].midr));
 	print_sampling(&report->cpus);
+	if (report->trigger.cause)
+		report_print_line("Trigger", format("%s", report->findings.all[0].text));
 	print_filter(report->filter);
 	report_print_clients(report);
 	report_print_suspects(report);

@@ -19,44 +19,32 @@
 
 static void record_peer(struct connection *connection)
 {
-	const struct pmupipe_chunk_header header = {
-		.type = PMUPIPE_CHUNK_PEER,
-		.source = connection->number,
-		.length = sizeof(connection->peer),
-		.position = connection->position,
-	};
+	const struct recipient *recipient = connection->reception->recipient;
 
-	spool_add(&connection->reception->spool, header, &connection->peer);
-}
-
-static void record_packets(struct connection *connection, const uint8_t *packets, size_t bytes)
-{
-	struct pmupipe_chunk_header header = {
-		.type = PMUPIPE_CHUNK_CLIENT,
-		.source = connection->number,
-	};
-
-	for (size_t done = 0; done < bytes; done += header.length) {
-		header.position = connection->position + done;
-		header.length = MIN(bytes - done, PMUPIPE_CHUNK_MAX_BYTES);
-		spool_add(&connection->reception->spool, header, packets + done);
-		header.type = PMUPIPE_CHUNK_CLIENT_MORE;
-	}
-	connection->position += bytes;
+	if (recipient)
+		recipient->on_peer(recipient->context, connection->number, &connection->peer);
+	else
+		spool_add_peer(&connection->reception->spool, connection->number,
+			       connection->position, &connection->peer);
 }
 
 /* What the file cannot take leaves a hole in it. */
 static void record_or_lose(struct connection *connection, const uint8_t *packets, size_t bytes,
 			   bool is_last_chance)
 {
+	const struct recipient *recipient = connection->reception->recipient;
+	struct pmupipe_reader stream = { packets, bytes, 0, connection->line.big_endian };
 	struct spool *spool = &connection->reception->spool;
+	struct pmupipe_packet packet;
 
-	if (spool_has_room(spool, is_last_chance)) {
-		record_packets(connection, packets, bytes);
-	} else {
+	if (recipient)
+		while (pmupipe_left(&stream) && pmupipe_get_packet(&stream, &packet))
+			recipient->on_packet(recipient->context, connection->number, packet);
+	else if (spool_has_room(spool, is_last_chance))
+		spool_add_packets(spool, connection->number, connection->position, packets, bytes);
+	else
 		spool->dropped_bytes += bytes;
-		connection->position += bytes;
-	}
+	connection->position += bytes;
 }
 
 static void drop(struct connection *connection, const char *reason)
@@ -73,13 +61,6 @@ static void drop(struct connection *connection, const char *reason)
 		connection_quieten(connection);
 	}
 	connection->state = connection->survives_closing ? CONNECTION_OVER : CONNECTION_IGNORED;
-}
-
-static bool is_our_user(uid_t uid)
-{
-	const char *sudo_uid = getenv("SUDO_UID");
-
-	return !uid || uid == geteuid() || (sudo_uid && uid == strtoul(sudo_uid, NULL, 10));
 }
 
 void connection_open(struct connection *connection, struct reception *reception, int fd,
@@ -101,12 +82,12 @@ void connection_open(struct connection *connection, struct reception *reception,
 		.peer.flags = descends ? PMUPIPE_PEER_TARGET : 0,
 		.thread_id_bytes = PMUPIPE_THREAD_ID_BYTES,
 	};
-	if (descends || is_our_user(credentials.uid))
+	if (descends || allowed_users_have(reception->allowed, credentials.uid))
 		return;
 	/* Another user may have a few drained, but not all of our descriptors. */
 	connection->is_stranger = true;
 	connection->survives_closing = reception->nr_strangers++ >= MAX_STRANGERS;
-	drop(connection, "it belongs to another user: name it with -p to record it");
+	drop(connection, "it belongs to another user: name it with -p or --allow-user to record it");
 }
 
 /* The handlers return why the client must go, or NULL. */
@@ -122,19 +103,20 @@ static const char *greet(struct connection *connection, struct pmupipe_reader *b
 
 	connection->survives_closing = !strcmp(metadata.info, PMUPIPE_OWN_INFO);
 	connection->state = CONNECTION_RECORDED;
+	connection->has_number = true;
 	connection->number = reception->nr_recorded++;
 	connection->peer.flags |= connection->line.big_endian ? PMUPIPE_PEER_BIG_ENDIAN : 0;
 	record_peer(connection);
 
 	welcome.hello = connection->survives_closing;
-	if (welcome.hello && connection->passed_fd >= 0) {
+	if (welcome.hello && connection->passed_fd >= 0 && reception->span_setup) {
 		if (span_reader_open(&connection->spans, connection->passed_fd))
 			welcome.setup = reception->span_setup;
 		connection->passed_fd = -1;
 	}
 	/* Arm NN's timeline can exhaust its buffers, and then it throws: spare bystanders. */
-	welcome.timeline = connection->peer.flags & PMUPIPE_PEER_TARGET ||
-			   (welcome.hello && !reception->target);
+	welcome.timeline = reception->span_setup && (connection->peer.flags & PMUPIPE_PEER_TARGET ||
+						     (welcome.hello && !reception->target));
 	return send_welcome(connection->line, welcome) ? NULL : NOT_READING;
 }
 
@@ -277,6 +259,7 @@ static void record_spans(struct connection *connection, bool is_last_chance)
 				       true);
 		else
 			drop(connection, "its memory for spans is corrupt");
+		reception->fullest_ring = MAX(reception->fullest_ring, reception->scratch.used);
 	}
 }
 
@@ -353,7 +336,11 @@ void connection_quieten(struct connection *connection)
 
 int connection_close(struct connection *connection)
 {
+	const struct recipient *recipient = connection->reception->recipient;
+
 	finish_recording(connection);
+	if (recipient && connection->has_number)
+		recipient->on_leave(recipient->context, connection->number);
 	if (connection->passed_fd >= 0)
 		close(connection->passed_fd);
 	free(connection->unread.data);

@@ -9,12 +9,25 @@
 #include "send.h"
 #include "span_reader.h"
 #include "spool.h"
+#include "users.h"
+
+/* Takes the clients' packets in place of a file. It is called with the server's lock. */
+struct recipient {
+	/* First, and again after each change. */
+	void (*on_peer)(void *context, unsigned int number, const struct pmupipe_chunk_peer *peer);
+	void (*on_packet)(void *context, unsigned int number, struct pmupipe_packet packet);
+	void (*on_leave)(void *context, unsigned int number);
+	void *context;
+};
 
 /* What all connections share. */
 struct reception {
+	const struct recipient *recipient;		/* NULL for the spool */
+	const struct pmupipe_span_setup *span_setup;	/* NULL: neither spans nor timelines */
+	const struct allowed_users *allowed;
 	struct spool spool;
-	const struct pmupipe_span_setup *span_setup;
 	struct buffer scratch;
+	size_t fullest_ring;	/* of spans, in bytes, since the server last looked */
 	uint32_t period_us;
 	pid_t target;		/* whose descendants are the subject; 0 for none */
 	unsigned int nr_recorded;
@@ -37,6 +50,7 @@ struct connection {
 	bool is_stranger;
 	uint64_t deadline_ns;	/* monotonic: for the metadata */
 
+	bool has_number;
 	unsigned int number;
 	struct pmupipe_chunk_peer peer;
 	struct client_clock clock;

@@ -18,6 +18,9 @@
 #define ACCEPT_RETRY_NS		(100 * NS_PER_MS)
 /* A thread would need to end six million spans a second to fill its ring meanwhile. */
 #define SPAN_INTERVAL_NS	(10 * NS_PER_MS)
+/* A recorder that is left on looks less often, while no thread fills this much of its ring. */
+#define CALM_INTERVAL_NS	(100 * NS_PER_MS)
+#define CALM_BYTES		(PMUPIPE_ARENA_RING_BYTES / 100)
 /* So that a flood of connections starves nobody. */
 #define ACCEPTS_PER_TURN	64
 #define NEVER			UINT64_MAX
@@ -64,7 +67,19 @@ static uint64_t prepare_poll(const struct server *server, struct pollfd *fds, ui
 	return accepting ? wake_ns : MIN(wake_ns, server->accept_at_ns);
 }
 
-/* Waits, at most until @end_ns, and serves. With no end, returns whether to stop. */
+void server_read_spans(struct server *server)
+{
+	struct reception *reception = &server->reception;
+
+	reception->fullest_ring = 0;
+	for (size_t i = 0; i < server->nr_connections; i++)
+		connection_read_spans(&server->connections[i]);
+	server->spans_due_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) +
+			       (reception->recipient && reception->fullest_ring < CALM_BYTES ?
+				CALM_INTERVAL_NS : SPAN_INTERVAL_NS);
+}
+
+/* With the lock. Waits, at most until @end_ns, and serves. With no end, returns whether to stop. */
 static bool serve_once(struct server *server, uint64_t end_ns)
 {
 	size_t nr_fds = POLL_CONNECTIONS + server->nr_connections, nr_kept = 0;
@@ -72,21 +87,20 @@ static bool serve_once(struct server *server, uint64_t end_ns)
 	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
 	uint64_t wake_ns = prepare_poll(server, fds, now_ns, end_ns);
 	struct timespec timeout = pmupipe_timespec(MAX(wake_ns, now_ns) - now_ns);
-	bool stop, spans_due;
+	bool stop;
 
+	server_unlock(server);
 	ppoll(fds, nr_fds, &timeout, NULL);
+	server_lock(server);
 	now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
-	spans_due = now_ns >= server->spans_due_ns;
-	if (spans_due)
-		server->spans_due_ns = now_ns + SPAN_INTERVAL_NS;
+	if (now_ns >= server->spans_due_ns)
+		server_read_spans(server);
 	/* In order of arrival, which is how clients are numbered. */
 	for (size_t i = 0; i < server->nr_connections; i++) {
 		struct connection *connection = &server->connections[i];
 
 		if (fds[POLL_CONNECTIONS + i].revents && connection->state != CONNECTION_OVER)
 			connection_read(connection);
-		if (spans_due)
-			connection_read_spans(connection);
 		connection_check_deadline(connection, now_ns);
 		if (connection->state == CONNECTION_OVER)
 			connection_close(connection);
@@ -110,8 +124,10 @@ static void quieten_clients(struct server *server)
 
 static void *serve(void *server)
 {
+	server_lock(server);
 	while (!serve_once(server, NEVER))
 		;
+	server_unlock(server);
 	return NULL;
 }
 
@@ -123,20 +139,20 @@ static void take_last_packets(struct server *server)
 		if (server->listeners.fds[i] >= 0)
 			accept_clients(server, i, SOMAXCONN);
 	quieten_clients(server);
+	server_lock(server);
 	while (server->nr_connections && pmupipe_clock_ns(CLOCK_MONOTONIC) < end_ns)
 		serve_once(server, end_ns);
+	server_unlock(server);
 	/* Again, for those that have only just been greeted. */
 	quieten_clients(server);
 }
 
 bool server_open(struct server *server, const char *socket_path, uint64_t period_ns,
-		 const struct pmupipe_span_setup *span_setup)
+		 const struct reception *reception)
 {
-	*server = (struct server) {
-		.reception.period_us = MAX(period_ns, MIN_CLIENT_PERIOD_NS) / NS_PER_US,
-		.reception.span_setup = span_setup,
-		.stop_fd = eventfd(0, EFD_CLOEXEC),
-	};
+	*server = (struct server) { *reception, .stop_fd = eventfd(0, EFD_CLOEXEC) };
+	server->reception.period_us = MAX(period_ns, MIN_CLIENT_PERIOD_NS) / NS_PER_US;
+	pthread_mutex_init(&server->lock, NULL);
 	if (server->stop_fd < 0)
 		err(EXIT_FAILURE, "cannot listen for clients");
 	spool_init(&server->reception.spool);

@@ -11,7 +11,8 @@ struct server {
 	struct listeners listeners;
 	bool path_is_commands;	/* only the launched command knows it */
 
-	/* The thread's alone, until it has been joined. */
+	/* For the rest, the reception and its recipient. The thread lets go of it to wait. */
+	pthread_mutex_t lock;
 	struct connection *connections;
 	size_t nr_connections;
 	uint64_t spans_due_ns;	/* monotonic */
@@ -22,14 +23,29 @@ struct server {
 	int stop_fd;
 };
 
-/* Listens, so that clients can queue up, but serves only once started. Says why it fails. */
+/*
+ * Listens, so that clients can queue up, but serves only once started. Says why it fails.
+ * @reception has its first three members.
+ */
 bool server_open(struct server *server, const char *socket_path, uint64_t period_ns,
-		 const struct pmupipe_span_setup *span_setup);
+		 const struct reception *reception);
 /* @target is the process to centre on, with its descendants, or 0. */
 void server_start(struct server *server, pid_t target);
 /* Ends the thread, and takes no later span: once the PMU has stopped, they would lack counts. */
 void server_cut_off(struct server *server);
 /* After that: takes what the clients still send, and lets them go unharmed. The spool stays. */
 void server_stop(struct server *server);
+/* With the lock: takes the spans that have ended by now. */
+void server_read_spans(struct server *server);
+
+static inline void server_lock(struct server *server)
+{
+	pthread_mutex_lock(&server->lock);
+}
+
+static inline void server_unlock(struct server *server)
+{
+	pthread_mutex_unlock(&server->lock);
+}
 
 #endif

@@ -48,6 +48,32 @@ void spool_add(struct spool *spool, struct pmupipe_chunk_header header, const vo
 	pthread_mutex_unlock(&spool->lock);
 }
 
+void spool_add_peer(struct spool *spool, uint32_t client, uint64_t position,
+		    const struct pmupipe_chunk_peer *peer)
+{
+	const struct pmupipe_chunk_header header = {
+		.type = PMUPIPE_CHUNK_PEER,
+		.source = client,
+		.length = sizeof(*peer),
+		.position = position,
+	};
+
+	spool_add(spool, header, peer);
+}
+
+void spool_add_packets(struct spool *spool, uint32_t client, uint64_t position,
+		       const uint8_t *packets, size_t bytes)
+{
+	struct pmupipe_chunk_header header = { .type = PMUPIPE_CHUNK_CLIENT, .source = client };
+
+	for (size_t done = 0; done < bytes; done += header.length) {
+		header.position = position + done;
+		header.length = MIN(bytes - done, PMUPIPE_CHUNK_MAX_BYTES);
+		spool_add(spool, header, packets + done);
+		header.type = PMUPIPE_CHUNK_CLIENT_MORE;
+	}
+}
+
 int spool_write(struct spool *spool, struct pmupipe_stream *stream)
 {
 	struct buffer empty = { spool->writing.data, 0, spool->writing.room };

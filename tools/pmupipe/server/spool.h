@@ -22,6 +22,11 @@ void spool_free(struct spool *spool);
 /* False if the file has fallen too far behind. A @last_chance may go twice as far. */
 bool spool_has_room(struct spool *spool, bool last_chance);
 void spool_add(struct spool *spool, struct pmupipe_chunk_header header, const void *payload);
+void spool_add_peer(struct spool *spool, uint32_t client, uint64_t position,
+		    const struct pmupipe_chunk_peer *peer);
+/* Whole packets, which are at @position in the client's stream. */
+void spool_add_packets(struct spool *spool, uint32_t client, uint64_t position,
+		       const uint8_t *packets, size_t bytes);
 int spool_write(struct spool *spool, struct pmupipe_stream *stream);
 
 #endif

@@ -50,7 +50,7 @@ static void draw_history(const struct view *view, int y, int x, int width, size_
 	int length = MIN(width, HISTORY_LENGTH);
 
 	for (int age = length - 1; age >= 0; age--) {
-		double value = history_cell(&view->history, line, column, age).value;
+		double value = trend_cell(&view->history, line, column, age).value;
 		double share = peak > 0 ? fmin(fmax(value / peak, 0), 1) : 0;
 
 		end = stpcpy(end, isnan(value) ? " " : levels[lround(share * (NR_LEVELS - 1))]);
@@ -118,7 +118,7 @@ static void draw_metrics(const struct view *view, struct area area, struct cell_
 		screen_put_right(y, now_end, look, as_cell(column, whole->cells[i], marks).text);
 		if (plot_width < CELL_WIDTH)
 			continue;
-		peak = history_peak(&view->history, whole->place, i, plot_width);
+		peak = trend_peak(&view->history, whole->place, i, plot_width);
 		draw_history(view, y, plot_x, plot_width, whole->place, i, peak.value);
 		screen_put_right(y, screen_width(), look, as_cell(column, peak, marks).text);
 	}
@@ -216,9 +216,9 @@ static double core_scale(const struct view *view, const struct line *line, int l
 	if (view->chosen == BUSY_COLUMN)
 		return 100;
 	if (line->place < frame->first_cpu)
-		return history_peak(&view->history, line->place, view->chosen, length).value;
+		return trend_peak(&view->history, line->place, view->chosen, length).value;
 	for (size_t i = frame->first_cpu; i < frame->nr_cores; i++)
-		peak = fmax(peak, history_peak(&view->history, i, view->chosen, length).value);
+		peak = fmax(peak, trend_peak(&view->history, i, view->chosen, length).value);
 	return peak;
 }
 

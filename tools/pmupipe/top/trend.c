@@ -2,24 +2,24 @@
 #include <math.h>
 #include <string.h>
 
-#include "history.h"
+#include "trend.h"
 #include "util/memory.h"
 
-static size_t size_of(const struct history *history)
+static size_t size_of(const struct trend *history)
 {
 	return HISTORY_LENGTH * history->nr_lines * history->nr_columns * sizeof(struct cell);
 }
 
-static struct cell *cells_of(const struct history *history, uint64_t frame, size_t line)
+static struct cell *cells_of(const struct trend *history, uint64_t frame, size_t line)
 {
 	return history->cells +
 	       (frame % HISTORY_LENGTH * history->nr_lines + line) * history->nr_columns;
 }
 
-void history_add(struct history *history, const struct frame *frame, size_t nr_columns)
+void trend_add(struct trend *history, const struct frame *frame, size_t nr_columns)
 {
 	if (!history->cells) {
-		*history = (struct history) { NULL, frame->nr_cores, nr_columns };
+		*history = (struct trend) { NULL, frame->nr_cores, nr_columns };
 		history->cells = zeroed(size_of(history), 1);
 	}
 	for (const struct line *line = frame->cores; line < frame->cores + frame->nr_cores; line++)
@@ -28,19 +28,19 @@ void history_add(struct history *history, const struct frame *frame, size_t nr_c
 	history->nr_frames++;
 }
 
-struct cell history_cell(const struct history *history, size_t line, size_t column, size_t age)
+struct cell trend_cell(const struct trend *history, size_t line, size_t column, size_t age)
 {
 	if (age >= history->nr_frames || age >= HISTORY_LENGTH)
 		return (struct cell) { NAN };
 	return cells_of(history, history->nr_frames - 1 - age, line)[column];
 }
 
-struct cell history_peak(const struct history *history, size_t line, size_t column, size_t length)
+struct cell trend_peak(const struct trend *history, size_t line, size_t column, size_t length)
 {
 	struct cell peak = { NAN };
 
 	for (size_t age = 0; age < length; age++) {
-		struct cell cell = history_cell(history, line, column, age);
+		struct cell cell = trend_cell(history, line, column, age);
 
 		if (isnan(peak.value) || cell.value > peak.value)
 			peak = cell;
@@ -48,15 +48,15 @@ struct cell history_peak(const struct history *history, size_t line, size_t colu
 	return peak;
 }
 
-struct history history_copy(const struct history *history)
+struct trend trend_copy(const struct trend *history)
 {
-	struct history copy = *history;
+	struct trend copy = *history;
 
 	copy.cells = memcpy(zeroed(size_of(history), 1), history->cells, size_of(history));
 	return copy;
 }
 
-void history_free(struct history *history)
+void trend_free(struct trend *history)
 {
 	free(history->cells);
 }

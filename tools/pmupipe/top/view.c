@@ -13,9 +13,9 @@ void view_init(struct view *view, const struct column *columns, size_t nr_column
 void view_free(struct view *view)
 {
 	frame_free(&view->frame);
-	history_free(&view->history);
+	trend_free(&view->history);
 	frame_free(&view->unseen_frame);
-	history_free(&view->unseen_history);
+	trend_free(&view->unseen_history);
 }
 
 void view_add_frame(struct view *view, struct frame *frame)
@@ -24,8 +24,8 @@ void view_add_frame(struct view *view, struct frame *frame)
 	struct frame *latest = is_unseen ? &view->unseen_frame : &view->frame;
 
 	if (is_unseen && !latest->cores)
-		view->unseen_history = history_copy(&view->history);
-	history_add(is_unseen ? &view->unseen_history : &view->history, frame, view->nr_columns);
+		view->unseen_history = trend_copy(&view->history);
+	trend_add(is_unseen ? &view->unseen_history : &view->history, frame, view->nr_columns);
 	frame_free(latest);
 	*latest = *frame;
 }
@@ -36,11 +36,11 @@ static void toggle_pause(struct view *view)
 	if (!view->unseen_frame.cores)
 		return;
 	frame_free(&view->frame);
-	history_free(&view->history);
+	trend_free(&view->history);
 	view->frame = view->unseen_frame;
 	view->history = view->unseen_history;
 	view->unseen_frame = (struct frame) {};
-	view->unseen_history = (struct history) {};
+	view->unseen_history = (struct trend) {};
 }
 
 bool view_take_key(struct view *view, int key)

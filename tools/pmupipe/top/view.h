@@ -3,7 +3,7 @@
 #ifndef TOP_VIEW_H
 #define TOP_VIEW_H
 
-#include "history.h"
+#include "trend.h"
 
 enum pane { PANE_METRICS, PANE_CORES, PANE_THREADS, NR_PANES };
 
@@ -14,10 +14,10 @@ struct view {
 	size_t nr_columns;
 	uint64_t interval_ns;
 	struct frame frame;		/* all zero until the first */
-	struct history history;		/* up to that frame */
+	struct trend history;		/* up to that frame */
 	/* The same two up to now, during a pause; otherwise all zero. */
 	struct frame unseen_frame;
-	struct history unseen_history;
+	struct trend unseen_history;
 	size_t chosen;			/* the column to sort by */
 	size_t first_column;
 	enum pane shown;		/* or ALL_PANES */

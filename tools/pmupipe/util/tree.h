@@ -35,6 +35,26 @@ static inline void *tree_get(void **tree, uint64_t key, size_t size)
 	return *slot;
 }
 
+struct tree_visit {
+	void (*function)(void *member, void *context);
+	void *context;
+};
+
+static inline void tree_visit_node(const void *node, VISIT which, void *closure)
+{
+	const struct tree_visit *visit = closure;
+
+	if (which == postorder || which == leaf)
+		visit->function(*(void *const *)node, visit->context);
+}
+
+/* In order. */
+static inline void tree_for_each(void *tree, void (*function)(void *member, void *context),
+				 void *context)
+{
+	twalk_r(tree, tree_visit_node, &(struct tree_visit) { function, context });
+}
+
 static inline void tree_remove(void **tree, void *member)
 {
 	tdelete(member, tree, compare_keys);

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* What an ordinary recording and a flight recorder share: the device, the server, the command. */
+#ifndef RECORD_RECORDING_H
+#define RECORD_RECORDING_H
+
+#include "server/server.h"
+#include "settings.h"
+#include "workload.h"
+
+struct recording {
+	struct record_settings settings;
+	struct pmupipe_device *device;	/* NULL with --no-pmu */
+	int pid_fd;			/* -1 without -p */
+	struct pmupipe_span_setup span_setup;
+	struct server server;
+	struct workload workload;
+	pid_t target;			/* or 0 */
+	uint64_t end_ns;		/* monotonic */
+};
+
+/* For parsed settings. Takes the counters, or ends the program. */
+void recording_prepare(struct recording *recording);
+/* Clients' packets go to @recipient, or if NULL to the spool. Returns 0 or an exit status. */
+int recording_start(struct recording *recording, const struct recipient *recipient,
+		    bool stdout_to_stderr);
+/* By a signal, the duration, or the end of the command or process. */
+bool recording_is_over(struct recording *recording);
+void recording_free(struct recording *recording);
+
+/* Begins a capture with its description. The caller closes @stream, even after a failure. */
+int recording_open_stream(const struct recording *recording, struct pmupipe_stream **stream, int fd,
+			  unsigned int flags);
+/* Once it has started. */
+void recording_note_processes(const struct recording *recording, struct pmupipe_stream *stream);
+
+#endif
