@@ -139,7 +139,8 @@ TEST_F(argument, unreadable_is_refused)
 TEST_F(argument, read_only_is_refused_if_there_is_a_reply)
 {
 	bool replies = variant->command != PMUPIPE_IOC_START &&
-		       variant->command != PMUPIPE_IOC_STOP;
+		       variant->command != PMUPIPE_IOC_STOP &&
+		       variant->command != PMUPIPE_IOC_FLUSH;
 	struct pmupipe_ioc_selection selection = { .size = sizeof(selection) };
 
 	ASSERT_EQ(0, mprotect(self->bytes, getpagesize(), PROT_READ));
