@@ -4,10 +4,10 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 # The guest's kernel, and all that test-matrix covers.
 KERNEL ?= 6.12
-KERNELS ?= debug 5.10 6.1 6.12-16k 6.12-rt 6.12
+KERNELS ?= 5.10 6.1 6.12-16k 6.12-rt debug 6.12
 BOARDS := many-cores big-little deep-idle cortex-a53 max
 TESTS = $(KERNEL):whole checkout host
-OTHER_TESTS = $(addsuffix :module,$(filter-out $(KERNEL),$(KERNELS))) $(BOARDS)
+OTHER_TESTS = $(BOARDS) $(addsuffix :module,$(filter-out $(KERNEL),$(KERNELS)))
 FUZZ_SECONDS ?= 600
 CROSS := aarch64-linux-gnu-
 # tools/lint builds elsewhere, with stricter flags.

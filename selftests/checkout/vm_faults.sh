@@ -1,23 +1,27 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# A sick guest fails the run, even if its job would have succeeded.
+# vm_faults.sh [debug]: a sick guest fails the run, even if its job would have succeeded.
 # shellcheck source=selftests/lib/check.sh
 . "$(dirname "$0")/../lib/check.sh"
 
 vm=$(readlink -f "$helpers/../../tools/vm")
 
-# load_module_that STATEMENT: and expects the run to fail.
+# load_module_that STATEMENT [KERNEL]: and expects the run to fail.
 load_module_that() {
+	local kernel=${2:-6.12}
+
 	echo 'obj-m := faulty.o' >Kbuild
 	cat >faulty.c <<-EOF
 		#include <linux/module.h>
+		#include <linux/slab.h>
 		static int __init faulty_init(void) { $1; return 0; }
 		module_init(faulty_init);
+		MODULE_DESCRIPTION("faulty");
 		MODULE_LICENSE("GPL");
 	EOF
-	expect 0 make -C "$("$vm/fetch" kernel-6.12)/build" M="$PWD" ARCH=arm64 \
+	expect 0 make -C "$("$vm/fetch" "kernel-$kernel")/build" M="$PWD" ARCH=arm64 \
 		CROSS_COMPILE=aarch64-linux-gnu- CC=aarch64-linux-gnu-gcc
-	expect 125 "$vm/run" --kernel 6.12 --cpus 1 --share . -- sh -c 'insmod faulty.ko; true'
+	expect 125 "$vm/run" --kernel "$kernel" --cpus 1 --share . -- sh -c 'insmod faulty.ko; true'
 }
 
 logged_warning_fails() {
@@ -46,4 +50,13 @@ missing_exit_status_fails() {
 	holds err 'without an exit status'
 }
 
-run_cases logged_warning_fails warn_on_fails oops_fails hang_fails missing_exit_status_fails
+leak_fails() {
+	load_module_that 'for (int i = 0; i < 9; i++) kstrdup("leaked", GFP_KERNEL)' debug
+	holds err 'unreferenced object'
+}
+
+if [ "${1-}" = debug ]; then
+	run_cases leak_fails
+else
+	run_cases logged_warning_fails warn_on_fails oops_fails hang_fails missing_exit_status_fails
+fi
