@@ -52,6 +52,7 @@ int pmupipe_counters_create_events(struct pmupipe_counters *counters)
 	if (!pmu)
 		return -ENODEV;
 
+	counters->plain = true;
 	for_each_counter(counter, counters) {
 		/* The PMU would accept the code, and count a plausible zero. */
 		if (pmupipe_pmu_lacks(pmu->common_events, pmu->extended_events, counter->code))
@@ -63,7 +64,7 @@ int pmupipe_counters_create_events(struct pmupipe_counters *counters)
 		if (IS_ERR(event))
 			return PTR_ERR(event);
 		counter->event = event;
-		counter->plain = pmupipe_has_plain_register(event);
+		counters->plain &= pmupipe_has_plain_register(event);
 	}
 	return 0;
 }
@@ -111,17 +112,44 @@ void pmupipe_counters_disable(struct pmupipe_counters *counters, u64 mask)
 }
 
 /* The event's count, the slow way. One that is evicted or stopped keeps what it had by then. */
-u64 pmupipe_counters_ask_perf(struct pmupipe_counters *counters, struct pmupipe_counter *counter)
+static u64 ask_perf(struct pmupipe_counters *counters, struct pmupipe_counter *counter)
 {
 	struct perf_event *event = counter->event;
 
 	if (event->state != PERF_EVENT_STATE_ACTIVE) {
 		counters->counted &= ~BIT_ULL(counter - counters->counter);
 		counters->served &= ~BIT_ULL(counter - counters->counter);
-	}
-	if (pmupipe_event_runs(event))
+	} else if (pmupipe_event_runs(event)) {
 		event->pmu->read(event);
+	}
 	return local64_read(&event->count);
+}
+
+/* Reads the counted events whatever has become of them, and prepares for the quick way. */
+void pmupipe_counters_read_slowly(struct pmupipe_counters *counters)
+{
+	struct pmupipe_counter **link = &counters->chain;
+	struct pmupipe_pkt_pair *pair = counters->pairs;
+	u64 todo = counters->counted;
+
+	counters->unsent |= todo;
+	counters->chained = todo;
+	for (; todo; todo &= todo - 1, pair++) {
+		struct pmupipe_counter *counter = &counters->counter[__ffs64(todo)];
+		u64 delta = pmupipe_counter_advance(counter, ask_perf(counters, counter));
+
+		counters->unsent_bits |= delta;
+		*pair = (struct pmupipe_pkt_pair) { .uid = counter->uid, .delta = delta };
+		*link = counter;
+		link = &counter->next;
+	}
+	*link = NULL;
+	counters->pair_bytes = (void *)pair - (void *)counters->pairs;
+	if (!counters->plain) {
+		counters->chain = NULL;
+		counters->chained = 0;
+		counters->pair_bytes = 0;
+	}
 }
 
 /* Also counts, from now on, with the events of the current set that really run. */
@@ -134,7 +162,7 @@ void pmupipe_counters_join(struct pmupipe_counters *counters)
 
 		if (!counter->event || counter->event->state != PERF_EVENT_STATE_ACTIVE)
 			continue;
-		counter->seen = pmupipe_counters_ask_perf(counters, counter);
+		counter->seen = ask_perf(counters, counter);
 		counters->counted |= BIT_ULL(__ffs64(todo));
 	}
 	/* An event that failed in its last turn is lost until it runs again. */

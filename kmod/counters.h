@@ -6,13 +6,14 @@
 #include <linux/perf_event.h>
 
 #include "pmupipe_ioctl.h"
+#include "pmupipe_packet.h"
 #include "registers.h"
 
 struct pmupipe_counter {
 	struct perf_event *event;	/* NULL if the CPU lacks it or is offline */
+	struct pmupipe_counter *next;	/* in the chain */
 	u64 seen;			/* the event's count at the last read */
 	u64 unsent;			/* counted, but in no packet yet */
-	bool plain;			/* its register can be read directly */
 	u8 flags;
 	u8 group;			/* 0 if it may not take turns */
 	u16 code;
@@ -22,8 +23,12 @@ struct pmupipe_counter {
 /* The events of a selection on one CPU. Bit n of a mask is counter[n]. */
 struct pmupipe_counters {
 	u64 counted;
+	u64 chained;		/* those of the last reading, if their registers can be read */
 	u64 unsent;		/* those read since the last packet */
 	u64 unsent_bits;	/* their deltas ORed: says whether one is wide */
+	struct pmupipe_counter *chain;	/* is quicker to walk than a mask */
+	u32 pair_bytes;		/* of @pairs, which hold the chain's unsent deltas */
+	bool plain;		/* the registers can be read directly */
 	u64 served;		/* counted, or out of turn and not known to be lost */
 	u64 waiting;		/* those of @served whose turn it is not; 0 between turns */
 	unsigned int cpu;
@@ -33,8 +38,9 @@ struct pmupipe_counters {
 	unsigned int set;	/* the one that is enabled */
 	unsigned int nr_sets;	/* 0 until the plan is made */
 	u64 planned;		/* in any set */
-	u64 *sets;		/* room for @nr; behind @counter, whose offset must stay small */
+	u64 *sets;		/* room for @nr, behind @counter */
 
+	struct pmupipe_pkt_pair pairs[PMUPIPE_MAX_EVENTS];
 	struct pmupipe_counter counter[];
 };
 
@@ -48,35 +54,61 @@ void pmupipe_counters_release_events(struct pmupipe_counters *counters);
 int pmupipe_counters_enable(struct pmupipe_counters *counters, u64 mask);
 void pmupipe_counters_disable(struct pmupipe_counters *counters, u64 mask);
 
-/* An event that is stopped for deep idle stays active, but its register means nothing. */
+/*
+ * For an event that has been active. The driver stops it when it takes its counter
+ * away, and for deep idle, where it stays active but its register means nothing.
+ */
 static inline bool pmupipe_event_runs(const struct perf_event *event)
 {
-	return event->state == PERF_EVENT_STATE_ACTIVE && !(event->hw.state & PERF_HES_STOPPED);
+	return !(event->hw.state & PERF_HES_STOPPED);
 }
 
 /* These run on the counters' CPU with interrupts off. */
 void pmupipe_counters_begin(struct pmupipe_counters *counters);
 void pmupipe_counters_join(struct pmupipe_counters *counters);
-u64 pmupipe_counters_ask_perf(struct pmupipe_counters *counters, struct pmupipe_counter *counter);
+void pmupipe_counters_read_slowly(struct pmupipe_counters *counters);
 
-static __always_inline void pmupipe_counters_read(struct pmupipe_counters *counters)
+/* Returns the counter's unsent delta. */
+static __always_inline u64 pmupipe_counter_advance(struct pmupipe_counter *counter, u64 count)
 {
-	u64 todo, bits = counters->unsent_bits;
+	counter->unsent += count - counter->seen;
+	counter->seen = count;
+	return counter->unsent;
+}
 
-	counters->unsent |= counters->counted;
-	for (todo = counters->counted; todo; todo &= todo - 1) {
-		struct pmupipe_counter *counter = &counters->counter[__ffs64(todo)];
+/*
+ * False unless the counted events are those of the last reading, and each one's
+ * register could be read. Some may have been, and the slow way must follow.
+ */
+static __always_inline bool pmupipe_counters_read(struct pmupipe_counters *counters)
+{
+	struct pmupipe_counter *counter = counters->chain;
+	struct pmupipe_pkt_pair *pair = counters->pairs;
+	u64 count, bits = counters->unsent_bits;
+
+	if (unlikely(counters->counted != counters->chained || !counter))
+		return false;
+	do {
+		struct pmupipe_counter *next = counter->next;
 		struct perf_event *event = counter->event;
-		u64 count;
+		u64 delta;
 
-		if (unlikely(!counter->plain || !pmupipe_event_runs(event) ||
-			     !pmupipe_peek_count(event, &count)))
-			count = pmupipe_counters_ask_perf(counters, counter);
-		counter->unsent += count - counter->seen;
-		counter->seen = count;
-		bits |= counter->unsent;
-	}
+		if (unlikely(!pmupipe_event_runs(event) || !pmupipe_peek_count(event, &count)))
+			return false;
+		delta = pmupipe_counter_advance(counter, count);
+		(pair++)->delta = delta;
+		bits |= delta;
+		counter = next;
+	} while (counter);
+	counters->unsent |= counters->chained;
 	counters->unsent_bits = bits;
+	return true;
+}
+
+/* Whether @pairs are just what a packet must hold. */
+static inline bool pmupipe_counters_pairs_ready(const struct pmupipe_counters *counters)
+{
+	return !((counters->unsent ^ counters->chained) | upper_32_bits(counters->unsent_bits));
 }
 
 #endif

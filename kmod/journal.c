@@ -4,23 +4,6 @@
 
 #include "journal.h"
 
-/* No event is both counted and waiting. */
-#define STATE_MAX	(sizeof(struct pmupipe_pkt_state) + sizeof(struct pmupipe_pkt_waiting) + \
-			 PMUPIPE_MAX_EVENTS * sizeof(u16))
-#define BACKLOG_MAX	(2 * STATE_MAX + PMUPIPE_NR_GAP_CAUSES * sizeof(struct pmupipe_pkt_gap) + \
-			 sizeof(struct pmupipe_pkt_switch_gap))
-/* A switch is longer than a sample or a task, so this covers all three. */
-#define TICK_MAX	(BACKLOG_MAX + sizeof(struct pmupipe_pkt_switch) + \
-			 PMUPIPE_MAX_EVENTS * sizeof(struct pmupipe_pkt_wide_pair))
-/* The last state lists no event. */
-#define CLOSE_MAX	(TICK_MAX + sizeof(struct pmupipe_pkt_state))
-
-/*
- * Ticks leave this much free. With the reader stopped, the journal can still
- * be closed, opened for another selection, and closed again.
- */
-#define HEADROOM	(CLOSE_MAX + STATE_MAX + CLOSE_MAX)
-
 /* A ring that is too full for a tick must be past any watermark. */
 static_assert(HEADROOM + TICK_MAX <= PMUPIPE_RING_MIN_BYTES / 2);
 /* And one part of an overwriting ring must make room for it. */
@@ -29,14 +12,6 @@ static_assert(HEADROOM + TICK_MAX <= PMUPIPE_OVERWRITE_MIN_BYTES / PMUPIPE_OVERW
 struct packed_uid {
 	u16 uid;
 } __packed;
-
-static void commit(struct pmupipe_ring *ring, struct pmupipe_pkt_header *header, u32 type,
-		   const void *end)
-{
-	header->type = type;
-	header->length = end - (void *)(header + 1);
-	pmupipe_ring_commit(ring, end - (void *)header);
-}
 
 static void *put_uids(const struct pmupipe_counters *counters, void *to, u64 mask)
 {
@@ -56,15 +31,15 @@ static void write_state(struct pmupipe_journal *journal, const struct pmupipe_st
 	packet->period_ns = journal->period_ns;
 	packet->generation = journal->generation;
 	packet->reason = state->reason;
-	commit(journal->ring, &packet->header, PMUPIPE_PKT_STATE,
-	       put_uids(journal->counters, packet + 1, state->counted));
+	pmupipe_journal_commit(journal, &packet->header, PMUPIPE_PKT_STATE,
+			       put_uids(journal->counters, packet + 1, state->counted));
 	if (!state->waiting)
 		return;
 
 	waiting = pmupipe_ring_cursor(journal->ring);
 	waiting->timestamp_ns = state->timestamp_ns;
-	commit(journal->ring, &waiting->header, PMUPIPE_PKT_WAITING,
-	       put_uids(journal->counters, waiting + 1, state->waiting));
+	pmupipe_journal_commit(journal, &waiting->header, PMUPIPE_PKT_WAITING,
+			       put_uids(journal->counters, waiting + 1, state->waiting));
 }
 
 static void write_states(struct pmupipe_journal *journal)
@@ -82,7 +57,7 @@ static void write_switch_gap(struct pmupipe_journal *journal, u64 timestamp_ns)
 
 	packet->timestamp_ns = timestamp_ns;
 	packet->records = journal->lost_records;
-	commit(journal->ring, &packet->header, PMUPIPE_PKT_SWITCH_GAP, packet + 1);
+	pmupipe_journal_commit(journal, &packet->header, PMUPIPE_PKT_SWITCH_GAP, packet + 1);
 	journal->lost_records = 0;
 }
 
@@ -99,7 +74,7 @@ static noinline void write_backlog(struct pmupipe_journal *journal, u64 timestam
 		packet->timestamp_ns = timestamp_ns;
 		packet->ticks = journal->gaps[cause];
 		packet->cause = cause;
-		commit(journal->ring, &packet->header, PMUPIPE_PKT_GAP, packet + 1);
+		pmupipe_journal_commit(journal, &packet->header, PMUPIPE_PKT_GAP, packet + 1);
 		journal->gaps[cause] = 0;
 	}
 	if (journal->lost_records)
@@ -108,15 +83,14 @@ static noinline void write_backlog(struct pmupipe_journal *journal, u64 timestam
 }
 
 /* Writes the unsent deltas at @next, and returns their end. With @send they start anew. */
-static __always_inline void *put_pairs(struct pmupipe_counters *counters, void *next, bool wide,
-				       bool send)
+static void *put_pairs(struct pmupipe_counters *counters, void *next, bool wide, bool send)
 {
 	u64 todo;
 
 	for (todo = counters->unsent; todo; todo &= todo - 1) {
 		struct pmupipe_counter *counter = &counters->counter[__ffs64(todo)];
 
-		if (unlikely(wide)) {
+		if (wide) {
 			struct pmupipe_pkt_wide_pair *pair = next;
 
 			pair->uid = counter->uid;
@@ -135,20 +109,25 @@ static __always_inline void *put_pairs(struct pmupipe_counters *counters, void *
 	return next;
 }
 
-static __always_inline void write_sample(struct pmupipe_journal *journal, u64 timestamp_ns)
+static __always_inline void end_sample(struct pmupipe_journal *journal,
+				       struct pmupipe_pkt_sample *packet, u64 timestamp_ns,
+				       u32 type, const void *end)
+{
+	packet->timestamp_ns = timestamp_ns;
+	journal->counters->unsent = 0;
+	journal->counters->unsent_bits = 0;
+	journal->total_samples++;
+	pmupipe_journal_commit(journal, &packet->header, type, end);
+}
+
+static void write_sample(struct pmupipe_journal *journal, u64 timestamp_ns)
 {
 	struct pmupipe_pkt_sample *packet = pmupipe_ring_cursor(journal->ring);
-	struct pmupipe_counters *counters = journal->counters;
-	bool wide = counters->unsent_bits > U32_MAX;
-	void *end;
+	bool wide = journal->counters->unsent_bits > U32_MAX;
 
-	packet->timestamp_ns = timestamp_ns;
-	end = put_pairs(counters, packet + 1, wide, true);
-	counters->unsent = 0;
-	counters->unsent_bits = 0;
-	journal->total_samples++;
-	commit(journal->ring, &packet->header,
-	       wide ? PMUPIPE_PKT_WIDE_SAMPLE : PMUPIPE_PKT_SAMPLE, end);
+	end_sample(journal, packet, timestamp_ns,
+		   wide ? PMUPIPE_PKT_WIDE_SAMPLE : PMUPIPE_PKT_SAMPLE,
+		   put_pairs(journal->counters, packet + 1, wide, true));
 }
 
 /* For one more sample, switch or task. */
@@ -165,36 +144,50 @@ void pmupipe_journal_gap(struct pmupipe_journal *journal, enum pmupipe_gap_cause
 	journal->backlog = true;
 }
 
-/* Sends the unsent deltas. If the ring is full they wait for the next sample. */
-void pmupipe_journal_sample(struct pmupipe_journal *journal, u64 timestamp_ns)
+static noinline void sample_slowly(struct pmupipe_journal *journal, u64 timestamp_ns)
 {
-	if (unlikely(!pmupipe_ring_has_room(journal->ring, TICK_MAX + HEADROOM))) {
+	if (!pmupipe_journal_has_room(journal)) {
 		pmupipe_journal_gap(journal, PMUPIPE_GAP_LOST, 1);
 		return;
 	}
-	if (unlikely(journal->backlog))
+	if (journal->backlog)
 		write_backlog(journal, timestamp_ns);
 	write_sample(journal, timestamp_ns);
 }
 
-/* Makes way for a switch or a task, or counts it as lost. */
-static __always_inline bool begin_record(struct pmupipe_journal *journal, u64 timestamp_ns)
+/* Sends the unsent deltas. If the ring is full they wait for the next sample. */
+void pmupipe_journal_sample(struct pmupipe_journal *journal, u64 timestamp_ns)
 {
-	if (unlikely(!pmupipe_ring_has_room(journal->ring, TICK_MAX + HEADROOM))) {
+	struct pmupipe_pkt_sample *packet = pmupipe_ring_cursor(journal->ring);
+	struct pmupipe_counter *counter;
+
+	if (unlikely(!pmupipe_journal_is_clear(journal))) {
+		sample_slowly(journal, timestamp_ns);
+		return;
+	}
+	for (counter = journal->counters->chain; counter; counter = counter->next)
+		counter->unsent = 0;
+	end_sample(journal, packet, timestamp_ns, PMUPIPE_PKT_SAMPLE,
+		   pmupipe_journal_copy_pairs(journal, packet + 1));
+}
+
+/* Makes way for a switch or a task, or counts it as lost. */
+static bool begin_record(struct pmupipe_journal *journal, u64 timestamp_ns)
+{
+	if (!pmupipe_journal_has_room(journal)) {
 		journal->lost_records++;
 		journal->backlog = true;
 		journal->owes_switch = true;
 		return false;
 	}
-	if (unlikely(journal->backlog))
+	if (journal->backlog)
 		write_backlog(journal, timestamp_ns);
 	return true;
 }
 
-/* The deltas stay unsent, so samples are the same with switches as without. */
-void pmupipe_journal_switch(struct pmupipe_journal *journal, u64 timestamp_ns,
-			    struct pmupipe_ids next, u32 migrations,
-			    enum pmupipe_departure departure)
+noinline void pmupipe_journal_switch_slowly(struct pmupipe_journal *journal, u64 timestamp_ns,
+					    struct pmupipe_ids next, u32 migrations,
+					    enum pmupipe_departure departure)
 {
 	bool wide = journal->counters->unsent_bits > U32_MAX;
 	struct pmupipe_pkt_switch *packet;
@@ -202,15 +195,10 @@ void pmupipe_journal_switch(struct pmupipe_journal *journal, u64 timestamp_ns,
 	if (!begin_record(journal, timestamp_ns))
 		return;
 
-	journal->owes_switch = false;
-	packet = pmupipe_ring_cursor(journal->ring);
-	packet->timestamp_ns = timestamp_ns;
-	packet->pid = next.pid;
-	packet->tid = next.tid;
-	packet->migrations = migrations;
-	packet->departure = departure;
-	commit(journal->ring, &packet->header, wide ? PMUPIPE_PKT_WIDE_SWITCH : PMUPIPE_PKT_SWITCH,
-	       put_pairs(journal->counters, packet + 1, wide, false));
+	packet = pmupipe_journal_begin_switch(journal, timestamp_ns, next, migrations, departure);
+	pmupipe_journal_commit(journal, &packet->header,
+			       wide ? PMUPIPE_PKT_WIDE_SWITCH : PMUPIPE_PKT_SWITCH,
+			       put_pairs(journal->counters, packet + 1, wide, false));
 }
 
 /* Sends a copy of @task, whose header need not be set. False if it was lost. */
@@ -223,7 +211,7 @@ bool pmupipe_journal_task(struct pmupipe_journal *journal, const struct pmupipe_
 
 	packet = pmupipe_ring_cursor(journal->ring);
 	*packet = *task;
-	commit(journal->ring, &packet->header, PMUPIPE_PKT_TASK, packet + 1);
+	pmupipe_journal_commit(journal, &packet->header, PMUPIPE_PKT_TASK, packet + 1);
 	return true;
 }
 

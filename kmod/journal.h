@@ -8,6 +8,28 @@
 
 #define PMUPIPE_NR_GAP_CAUSES	(PMUPIPE_GAP_IDLE + 1)
 
+/* No event is both counted and waiting. */
+#define STATE_MAX	(sizeof(struct pmupipe_pkt_state) + sizeof(struct pmupipe_pkt_waiting) + \
+			 PMUPIPE_MAX_EVENTS * sizeof(u16))
+#define BACKLOG_MAX	(2 * STATE_MAX + PMUPIPE_NR_GAP_CAUSES * sizeof(struct pmupipe_pkt_gap) + \
+			 sizeof(struct pmupipe_pkt_switch_gap))
+/* A switch is longer than a sample or a task, so this covers all three. */
+#define TICK_MAX	(BACKLOG_MAX + sizeof(struct pmupipe_pkt_switch) + \
+			 PMUPIPE_MAX_EVENTS * sizeof(struct pmupipe_pkt_wide_pair))
+/* The last state lists no event. */
+#define CLOSE_MAX	(TICK_MAX + sizeof(struct pmupipe_pkt_state))
+
+/*
+ * Ticks leave this much free. With the reader stopped, the journal can still
+ * be closed, opened for another selection, and closed again.
+ */
+#define HEADROOM	(CLOSE_MAX + STATE_MAX + CLOSE_MAX)
+
+/* Pairs are copied this many bytes at a time. */
+#define PAIRS_STRIDE	32
+
+static_assert(sizeof_field(struct pmupipe_counters, pairs) % PAIRS_STRIDE == 0);
+
 struct pmupipe_state {
 	u64 timestamp_ns;
 	u64 counted;
@@ -53,9 +75,74 @@ void pmupipe_journal_gap(struct pmupipe_journal *journal, enum pmupipe_gap_cause
 void pmupipe_journal_state(struct pmupipe_journal *journal, u64 timestamp_ns,
 			   enum pmupipe_state_reason reason);
 bool pmupipe_journal_has_room(struct pmupipe_journal *journal);
-void pmupipe_journal_switch(struct pmupipe_journal *journal, u64 timestamp_ns,
-			    struct pmupipe_ids next, u32 migrations,
-			    enum pmupipe_departure departure);
+void pmupipe_journal_switch_slowly(struct pmupipe_journal *journal, u64 timestamp_ns,
+				   struct pmupipe_ids next, u32 migrations,
+				   enum pmupipe_departure departure);
 bool pmupipe_journal_task(struct pmupipe_journal *journal, const struct pmupipe_pkt_task *task);
+
+/* The rest is inline, because calls would be a fifth of the cost of a switch. */
+
+static __always_inline void pmupipe_journal_commit(struct pmupipe_journal *journal,
+						   struct pmupipe_pkt_header *header, u32 type,
+						   const void *end)
+{
+	header->type = type;
+	header->length = end - (void *)(header + 1);
+	pmupipe_ring_commit(journal->ring, end - (void *)header);
+}
+
+/* Whether a packet can be written at once, with the pairs that the last reading left. */
+static __always_inline bool pmupipe_journal_is_clear(const struct pmupipe_journal *journal)
+{
+	return pmupipe_ring_has_known_room(journal->ring, TICK_MAX + HEADROOM) &&
+	       !journal->backlog && pmupipe_counters_pairs_ready(journal->counters);
+}
+
+/* Returns their end. The last stride runs on into the headroom, which nobody reads. */
+static __always_inline void *pmupipe_journal_copy_pairs(const struct pmupipe_journal *journal,
+							void *to)
+{
+	const void *from = journal->counters->pairs;
+	void *end = to + journal->counters->pair_bytes;
+
+	do {
+		memcpy(to, from, PAIRS_STRIDE);
+		from += PAIRS_STRIDE;
+		to += PAIRS_STRIDE;
+	} while (to < end);
+	return end;
+}
+
+static __always_inline struct pmupipe_pkt_switch *
+pmupipe_journal_begin_switch(struct pmupipe_journal *journal, u64 timestamp_ns,
+			     struct pmupipe_ids next, u32 migrations,
+			     enum pmupipe_departure departure)
+{
+	struct pmupipe_pkt_switch *packet = pmupipe_ring_cursor(journal->ring);
+
+	journal->owes_switch = false;
+	packet->timestamp_ns = timestamp_ns;
+	packet->pid = next.pid;
+	packet->tid = next.tid;
+	packet->migrations = migrations;
+	packet->departure = departure;
+	return packet;
+}
+
+/* The deltas stay unsent, so samples are the same with switches as without. */
+static __always_inline void pmupipe_journal_switch(struct pmupipe_journal *journal,
+						   u64 timestamp_ns, struct pmupipe_ids next,
+						   u32 migrations, enum pmupipe_departure departure)
+{
+	struct pmupipe_pkt_switch *packet;
+
+	if (unlikely(!pmupipe_journal_is_clear(journal))) {
+		pmupipe_journal_switch_slowly(journal, timestamp_ns, next, migrations, departure);
+		return;
+	}
+	packet = pmupipe_journal_begin_switch(journal, timestamp_ns, next, migrations, departure);
+	pmupipe_journal_commit(journal, &packet->header, PMUPIPE_PKT_SWITCH,
+			       pmupipe_journal_copy_pairs(journal, packet + 1));
+}
 
 #endif

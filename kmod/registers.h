@@ -55,6 +55,9 @@ static __always_inline bool pmupipe_peek_count(struct perf_event *event, u64 *co
 	if (unlikely(!pmupipe_read_register(arm_pmu_counter_number(event), &raw)))
 		return false;
 	*count = base + (u32)(raw - previous);
+	if (!IS_ENABLED(CONFIG_ARM64_PSEUDO_NMI))
+		return true;
+
 	/* With pseudo-NMIs an overflow can still interrupt us, and reload the register. */
 	barrier();
 	return likely(local64_read(&event->count) == base &&

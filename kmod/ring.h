@@ -70,12 +70,17 @@ void pmupipe_ring_check_watermark(struct pmupipe_ring *ring);
 void pmupipe_ring_mark(struct pmupipe_ring *ring, u64 timestamp_ns);
 
 /* Room, once found, lasts until it is written to: the tail never goes back. */
+static inline bool pmupipe_ring_has_known_room(const struct pmupipe_ring *ring, u32 bytes)
+{
+	return ring->head + bytes - ring->tail <= ring->size;
+}
+
 static inline bool pmupipe_ring_has_room(struct pmupipe_ring *ring, u32 bytes)
 {
-	if (likely(ring->head + bytes - ring->tail <= ring->size))
+	if (likely(pmupipe_ring_has_known_room(ring, bytes)))
 		return true;
 	pmupipe_ring_refresh_tail(ring);
-	return ring->head + bytes - ring->tail <= ring->size;
+	return pmupipe_ring_has_known_room(ring, bytes);
 }
 
 static inline void *pmupipe_ring_cursor(const struct pmupipe_ring *ring)

@@ -10,21 +10,6 @@
 /* Bounds the work of one switch. */
 #define MAX_ANCESTORS	16
 
-static struct pmupipe_roster_entry *entry_of(struct pmupipe_roster *roster,
-					     const struct task_struct *task)
-{
-	return &roster->entries[(u32)task->pid % PMUPIPE_ROSTER_ENTRIES];
-}
-
-/* Changes when an id is reused, and after a rename that this ring did not see. */
-static __always_inline u64 key_of(const struct task_struct *task)
-{
-	u64 comm[2];
-
-	memcpy(comm, task->comm, sizeof(comm));
-	return task->start_time + task->pid + (comm[0] ^ rol64(comm[1], 29));
-}
-
 /* Only if this is true may the task's leader and parent be followed, under RCU. */
 static bool look_up(struct pid_namespace *ns, struct task_struct *task, struct pmupipe_ids *ids)
 {
@@ -81,7 +66,7 @@ static bool introduce(struct pmupipe_roster *roster, struct pmupipe_journal *jou
 	unsigned int depth;
 
 	for (depth = 0; depth <= MAX_ANCESTORS; depth++) {
-		struct pmupipe_roster_entry entry = { key_of(task), ids };
+		struct pmupipe_roster_entry entry = { pmupipe_roster_key(task), ids };
 		struct task_struct *kin = fill(&packet, roster->ns, task, ids, task->comm);
 
 		if (!pmupipe_journal_task(journal, &packet)) {
@@ -91,8 +76,8 @@ static bool introduce(struct pmupipe_roster *roster, struct pmupipe_journal *jou
 			return false;
 		}
 		if (depth)
-			*entry_of(roster, task) = entry;
-		if (!kin || entry_of(roster, kin)->key == key_of(kin) ||
+			*pmupipe_roster_slot(roster, task) = entry;
+		if (!kin || pmupipe_roster_slot(roster, kin)->key == pmupipe_roster_key(kin) ||
 		    !look_up(roster->ns, kin, &ids))
 			break;
 		task = kin;
@@ -100,10 +85,11 @@ static bool introduce(struct pmupipe_roster *roster, struct pmupipe_journal *jou
 	return true;
 }
 
-static noinline bool enrol(struct pmupipe_roster *roster, struct pmupipe_journal *journal,
-			   u64 timestamp_ns, struct task_struct *task)
+/* False if the ring is full. */
+bool pmupipe_roster_enrol(struct pmupipe_roster *roster, struct pmupipe_journal *journal,
+			  u64 timestamp_ns, struct task_struct *task)
 {
-	struct pmupipe_roster_entry entry = { .key = key_of(task) };
+	struct pmupipe_roster_entry entry = { .key = pmupipe_roster_key(task) };
 	bool done;
 
 	rcu_read_lock();
@@ -112,27 +98,8 @@ static noinline bool enrol(struct pmupipe_roster *roster, struct pmupipe_journal
 	rcu_read_unlock();
 	/* Last, so that an ancestor cannot evict it. */
 	if (done)
-		*entry_of(roster, task) = entry;
+		*pmupipe_roster_slot(roster, task) = entry;
 	return done;
-}
-
-/* Records that @next runs from now on. */
-void pmupipe_roster_switch(struct pmupipe_roster *roster, struct pmupipe_journal *journal,
-			   u64 timestamp_ns, struct task_struct *next,
-			   enum pmupipe_departure departure)
-{
-	const struct pmupipe_roster_entry *entry = entry_of(roster, next);
-	struct pmupipe_ids ids = { PMUPIPE_ID_IDLE, PMUPIPE_ID_IDLE };
-
-	/* Not is_idle_task(): a thread that injects idle time has ids of its own. */
-	if (next->pid) {
-		if (unlikely(entry->key != key_of(next)) &&
-		    !enrol(roster, journal, timestamp_ns, next))
-			return;
-		ids = entry->ids;
-	}
-	pmupipe_journal_switch(journal, timestamp_ns, ids,
-			       pmupipe_id_is_task(ids.tid) ? next->se.nr_migrations : 0, departure);
 }
 
 /* A task of another namespace stays nameless. */

@@ -44,6 +44,13 @@ static u64 tick_after(const struct pmupipe_sampler *sampler, u64 time_ns)
 	return (time_ns / sampler->journal.period_ns + 1) * sampler->journal.period_ns;
 }
 
+static __always_inline u64 next_expiry(const struct pmupipe_sampler *sampler, s64 rest_until_ns)
+{
+	if (unlikely(rest_until_ns > (s64)sampler->next_tick_ns))
+		return tick_after(sampler, rest_until_ns);
+	return sampler->next_tick_ns;
+}
+
 /* Puts the ticks up to and including @time_ns into a gap. */
 static __always_inline void skip_ticks(struct pmupipe_sampler *sampler, u64 time_ns,
 				       enum pmupipe_gap_cause cause)
@@ -68,16 +75,26 @@ static void update_due(struct pmupipe_sampler *sampler, u64 now_ns)
 	sampler->due_at_ns = now_ns;
 }
 
-static __always_inline void read_counters(struct pmupipe_sampler *sampler)
+noinline void pmupipe_sampler_refresh_slowly(struct pmupipe_sampler *sampler)
 {
-	u64 now_ns = ktime_get_raw_ns();
+	struct pmupipe_counters *counters = sampler->journal.counters;
+	u64 counted = counters->counted;
 
-	pmupipe_sampler_refresh(sampler);
-	sampler->read_at_ns = now_ns;
+	pmupipe_counters_read_slowly(counters);
+	/* The previous reading with a time is the last moment that the event surely ran. */
+	if (counters->counted != counted)
+		pmupipe_journal_state(&sampler->journal, sampler->read_at_ns,
+				      PMUPIPE_STATE_COUNTERS);
+}
+
+/* Only ticks and switches are worth a copy of their own. */
+static noinline void read_counters(struct pmupipe_sampler *sampler)
+{
+	pmupipe_sampler_read(sampler);
 }
 
 /* Says who runs from the last reading on. */
-static void name_task(struct pmupipe_sampler *sampler, struct task_struct *task)
+static noinline void name_task(struct pmupipe_sampler *sampler, struct task_struct *task)
 {
 	if (sampler->records_switches)
 		pmupipe_roster_switch(sampler->roster, &sampler->journal, sampler->read_at_ns, task,
@@ -95,7 +112,7 @@ static void sample_off_grid(struct pmupipe_sampler *sampler)
 }
 
 /* Says anew all that a reader needs, since what came before will be overwritten. */
-static noinline void write_mark(struct pmupipe_sampler *sampler, struct task_struct *running)
+noinline void pmupipe_sampler_mark(struct pmupipe_sampler *sampler, struct task_struct *running)
 {
 	if (sampler->journal.counters->unsent || sampler->journal.backlog)
 		sample_off_grid(sampler);
@@ -106,34 +123,18 @@ static noinline void write_mark(struct pmupipe_sampler *sampler, struct task_str
 	name_task(sampler, running);
 }
 
-/* After whatever can repeat without a tick, or a ring could fill with no place to cut it. */
-static __always_inline void mark_if_due(struct pmupipe_sampler *sampler,
-					struct task_struct *running)
-{
-	if (unlikely(sampler->journal.ring->wants_mark))
-		write_mark(sampler, running);
-}
-
-void pmupipe_sampler_switch(struct pmupipe_sampler *sampler, struct task_struct *next,
-			    enum pmupipe_departure departure)
-{
-	read_counters(sampler);
-	pmupipe_roster_switch(sampler->roster, &sampler->journal, sampler->read_at_ns, next,
-			      departure);
-	mark_if_due(sampler, next);
-}
-
 void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struct *task,
 			      const char *comm, enum pmupipe_task_reason reason)
 {
 	/* No packet may be later than read_at_ns, to which a lost counter is dated. */
 	read_counters(sampler);
+	/* First, or it would repeat the name that a rename is about to replace. */
+	pmupipe_sampler_mark_if_due(sampler, current);
 	pmupipe_roster_describe(sampler->roster, &sampler->journal, sampler->read_at_ns, task,
 				comm, reason);
 	/* A thread that calls exec takes over the id of its main thread. */
 	if (reason == PMUPIPE_TASK_EXEC)
 		name_task(sampler, current);
-	mark_if_due(sampler, current);
 }
 
 static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
@@ -143,7 +144,7 @@ static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
 	s64 rest_until_ns;
 	u64 now_ns;
 
-	read_counters(sampler);
+	pmupipe_sampler_read(sampler);
 	now_ns = ktime_get_ns();
 	skip_ticks(sampler, expiry_ns - 1, PMUPIPE_GAP_THROTTLED);
 	skip_ticks(sampler, now_ns - period_ns, PMUPIPE_GAP_LATE);
@@ -152,20 +153,19 @@ static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
 				   now_ns - expiry_ns);
 	pmupipe_journal_sample(&sampler->journal, sampler->read_at_ns);
 	sampler->next_tick_ns += period_ns;
+	if (unlikely(sampler->journal.backlog))
+		sampler->watch.tick_ns = 0;
 	/* The next real switch may be far off. */
 	if (unlikely(sampler->journal.owes_switch) && pmupipe_journal_has_room(&sampler->journal))
 		name_task(sampler, current);
-	mark_if_due(sampler, current);
+	pmupipe_sampler_mark_if_due(sampler, current);
 
 	rest_until_ns = throttle_charge(expiry_ns, now_ns);
 	if (sampler->skips_idle && !current->pid) {
 		sampler->asleep = true;
 		return HRTIMER_NORESTART;
 	}
-	expiry_ns = sampler->next_tick_ns;
-	if (unlikely(rest_until_ns > (s64)expiry_ns))
-		expiry_ns = tick_after(sampler, rest_until_ns);
-	hrtimer_set_expires(timer, expiry_ns);
+	hrtimer_set_expires(timer, next_expiry(sampler, rest_until_ns));
 	return HRTIMER_RESTART;
 }
 
@@ -188,10 +188,11 @@ void pmupipe_sampler_wake(struct pmupipe_sampler *sampler)
 		read_counters(sampler);
 		pmupipe_journal_sample(&sampler->journal, sampler->read_at_ns);
 		sampler->next_tick_ns += sampler->journal.period_ns;
-		mark_if_due(sampler, current);
+		pmupipe_sampler_mark_if_due(sampler, current);
 	}
 	sampler->asleep = false;
-	hrtimer_start(&sampler->timer, sampler->next_tick_ns, HRTIMER_MODE_ABS_PINNED_HARD);
+	hrtimer_start(&sampler->timer, next_expiry(sampler, this_cpu_read(throttles.rest_until_ns)),
+		      HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
 void pmupipe_sampler_init(struct pmupipe_sampler *sampler, unsigned int cpu,
@@ -343,7 +344,7 @@ static void do_flush(void *data)
 	skip_slept_ticks(sampler);
 	read_counters(sampler);
 	sample_off_grid(sampler);
-	mark_if_due(sampler, current);
+	pmupipe_sampler_mark_if_due(sampler, current);
 }
 
 void pmupipe_sampler_flush(struct pmupipe_sampler *sampler)
@@ -416,7 +417,7 @@ static void do_begin_turn(void *data)
 	read_counters(sampler);
 	pmupipe_counters_join(sampler->journal.counters);
 	pmupipe_journal_state(&sampler->journal, sampler->read_at_ns, PMUPIPE_STATE_TURN);
-	mark_if_due(sampler, current);
+	pmupipe_sampler_mark_if_due(sampler, current);
 }
 
 void pmupipe_sampler_begin_turn(struct pmupipe_sampler *sampler)
@@ -442,6 +443,6 @@ void pmupipe_sampler_online(struct pmupipe_sampler *sampler)
 	arm(sampler, ktime_get_ns());
 	pmupipe_journal_state(&sampler->journal, sampler->read_at_ns, PMUPIPE_STATE_ONLINE);
 	name_task(sampler, current);
-	mark_if_due(sampler, current);
+	pmupipe_sampler_mark_if_due(sampler, current);
 	local_irq_enable();
 }

@@ -3,6 +3,7 @@
 #define PMUPIPE_SAMPLER_H
 
 #include <linux/hrtimer.h>
+#include <linux/timekeeping.h>
 
 #include "roster.h"
 #include "watch.h"
@@ -57,24 +58,19 @@ void pmupipe_sampler_online(struct pmupipe_sampler *sampler);
 bool pmupipe_sampler_end_turn(struct pmupipe_sampler *sampler, unsigned int next_set);
 void pmupipe_sampler_begin_turn(struct pmupipe_sampler *sampler);
 
-/* The rest runs on the sampler's CPU with interrupts off; these two, if it records switches. */
-void pmupipe_sampler_switch(struct pmupipe_sampler *sampler, struct task_struct *next,
-			    enum pmupipe_departure departure);
+/* The rest runs on the sampler's CPU with interrupts off; this one, if it records switches. */
 void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struct *task,
 			      const char *comm, enum pmupipe_task_reason reason);
 
 void pmupipe_sampler_wake(struct pmupipe_sampler *sampler);
+void pmupipe_sampler_mark(struct pmupipe_sampler *sampler, struct task_struct *running);
+void pmupipe_sampler_refresh_slowly(struct pmupipe_sampler *sampler);
 
 static inline void pmupipe_sampler_leave_idle(struct pmupipe_sampler *sampler)
 {
 	sampler->watch.has_idled = true;
 	if (sampler->asleep)
 		pmupipe_sampler_wake(sampler);
-}
-
-static inline u64 pmupipe_sampler_counted(const struct pmupipe_sampler *sampler)
-{
-	return sampler->journal.counters ? sampler->journal.counters->counted : 0;
 }
 
 static inline u64 pmupipe_sampler_served(const struct pmupipe_sampler *sampler)
@@ -86,15 +82,36 @@ static inline u64 pmupipe_sampler_served(const struct pmupipe_sampler *sampler)
 static __always_inline void pmupipe_sampler_refresh(struct pmupipe_sampler *sampler)
 {
 	struct pmupipe_counters *counters = sampler->journal.counters;
-	u64 counted = pmupipe_sampler_counted(sampler);
 
-	if (unlikely(!counted))
-		return;
-	pmupipe_counters_read(counters);
-	/* The previous reading with a time is the last moment that the event surely ran. */
-	if (unlikely(counters->counted != counted))
-		pmupipe_journal_state(&sampler->journal, sampler->read_at_ns,
-				      PMUPIPE_STATE_COUNTERS);
+	if (likely(counters) && unlikely(!pmupipe_counters_read(counters)))
+		pmupipe_sampler_refresh_slowly(sampler);
+}
+
+static __always_inline void pmupipe_sampler_read(struct pmupipe_sampler *sampler)
+{
+	u64 now_ns = ktime_get_raw_ns();
+
+	pmupipe_sampler_refresh(sampler);
+	sampler->read_at_ns = now_ns;
+}
+
+/* With whatever can repeat without a tick, or a ring could fill with no place to cut it. */
+static __always_inline void pmupipe_sampler_mark_if_due(struct pmupipe_sampler *sampler,
+							struct task_struct *running)
+{
+	if (unlikely(sampler->journal.ring->wants_mark))
+		pmupipe_sampler_mark(sampler, running);
+}
+
+/* If it records switches. */
+static __always_inline void pmupipe_sampler_switch(struct pmupipe_sampler *sampler,
+						   struct task_struct *next,
+						   enum pmupipe_departure departure)
+{
+	pmupipe_sampler_read(sampler);
+	pmupipe_roster_switch(sampler->roster, &sampler->journal, sampler->read_at_ns, next,
+			      departure);
+	pmupipe_sampler_mark_if_due(sampler, next);
 }
 
 #endif

@@ -64,7 +64,7 @@ static noinline int open_account(struct pmupipe_tally *tally)
 		err = -EUSERS;
 	} else {
 		hash_add_rcu(tally->accounts, &account->node, (unsigned long)current);
-		tally->nr_accounts++;
+		WRITE_ONCE(tally->nr_accounts, tally->nr_accounts + 1);
 	}
 	raw_spin_unlock_irq(&tally->lock);
 
@@ -81,7 +81,7 @@ void pmupipe_tally_forget(struct pmupipe_tally *tally, const struct task_struct 
 		return;
 	raw_spin_lock(&tally->lock);
 	hash_del_rcu(&account->node);
-	tally->nr_accounts--;
+	WRITE_ONCE(tally->nr_accounts, tally->nr_accounts - 1);
 	raw_spin_unlock(&tally->lock);
 	kfree_rcu(account, rcu);
 }

@@ -11,11 +11,11 @@
 #include "compat.h"
 #include "tracker.h"
 
-static enum pmupipe_departure departure_of(struct task_struct *task, bool preempted)
+static __always_inline enum pmupipe_departure departure_of(struct task_struct *task, bool preempt)
 {
 	unsigned int state = task_state_bits(task);
 
-	if (preempted || state == TASK_RUNNING)
+	if (preempt || state == TASK_RUNNING)
 		return PMUPIPE_DEPARTURE_PREEMPTED;
 	if ((state & TASK_IDLE) == TASK_UNINTERRUPTIBLE)
 		return PMUPIPE_DEPARTURE_BLOCKED;
@@ -24,22 +24,33 @@ static enum pmupipe_departure departure_of(struct task_struct *task, bool preemp
 	return PMUPIPE_DEPARTURE_OTHER;
 }
 
+static noinline void switch_accounts(struct pmupipe_tracker *tracker, struct task_struct *prev,
+				     struct task_struct *next)
+{
+	struct pmupipe_sampler *sampler = this_cpu_ptr(tracker->samplers);
+	struct pmupipe_account *from = pmupipe_tally_find(tracker->tally, prev);
+	struct pmupipe_account *to = pmupipe_tally_find(tracker->tally, next);
+
+	if (!from && !to)
+		return;
+	if (!sampler->records_switches)
+		pmupipe_sampler_refresh(sampler);
+	pmupipe_tally_switch(sampler, from, to);
+}
+
 /* Interrupts are off and the runqueue is locked, so nothing here may wake a task. */
 static void on_switch(void *data, SCHED_SWITCH_PARAMETERS)
 {
 	struct pmupipe_tracker *tracker = data;
 	struct pmupipe_sampler *sampler = this_cpu_ptr(tracker->samplers);
-	struct pmupipe_account *from = pmupipe_tally_find(tracker->tally, prev);
-	struct pmupipe_account *to = pmupipe_tally_find(tracker->tally, next);
 
-	if (!prev->pid)
+	if (unlikely(!prev->pid))
 		pmupipe_sampler_leave_idle(sampler);
-	if (sampler->records_switches)
+	if (likely(sampler->records_switches))
 		pmupipe_sampler_switch(sampler, next, departure_of(prev, preempt));
-	else if (from || to)
-		pmupipe_sampler_refresh(sampler);
-	if (from || to)
-		pmupipe_tally_switch(sampler, from, to);
+	/* A thread opens its own account, so the scheduler orders that before its switches. */
+	if (unlikely(READ_ONCE(tracker->tally->nr_accounts)))
+		switch_accounts(tracker, prev, next);
 }
 
 static void describe(struct pmupipe_tracker *tracker, struct task_struct *task, const char *comm,

@@ -67,9 +67,15 @@ void pmupipe_watch_extra_sample(struct pmupipe_watch *watch,
 		add_unsent(&watch->conditions[i], counters);
 }
 
+/* After a gap a count is that of several ticks, and after a late tick that of a part. */
+static bool is_one_period(const struct pmupipe_journal *journal, u64 interval_ns)
+{
+	return abs((s64)(interval_ns - journal->period_ns)) <= journal->period_ns / 4;
+}
+
 static __always_inline enum verdict judge_counts(struct pmupipe_condition *condition,
 						 const struct pmupipe_journal *journal,
-						 u64 *numerator, u64 *denominator)
+						 u64 interval_ns, u64 *numerator, u64 *denominator)
 {
 	const struct pmupipe_ioc_trigger *trigger = &condition->trigger;
 	bool has_fraction;
@@ -77,8 +83,8 @@ static __always_inline enum verdict judge_counts(struct pmupipe_condition *condi
 
 	add_unsent(condition, journal->counters);
 	*numerator = condition->sent_numerator;
-	/* After a gap, a count is that of several ticks. */
-	*denominator = is_ratio(trigger) ? condition->sent_denominator : !journal->backlog;
+	*denominator = is_ratio(trigger) ? condition->sent_denominator :
+					   is_one_period(journal, interval_ns);
 	condition->sent_numerator = 0;
 	condition->sent_denominator = 0;
 	if (!*denominator || condition->events & ~journal->counters->served)
@@ -112,8 +118,10 @@ void pmupipe_watch_tick(struct pmupipe_watch *watch, const struct pmupipe_journa
 {
 	struct pmupipe_condition *condition = watch->conditions, *end = condition + watch->nr;
 	bool has_idled = watch->has_idled || !current->pid;
+	u64 interval_ns = timestamp_ns - watch->tick_ns;
 
 	watch->has_idled = false;
+	watch->tick_ns = timestamp_ns;
 	for (; condition < end; condition++) {
 		u64 numerator = late_ns, denominator = 1;
 		enum verdict verdict;
@@ -121,7 +129,8 @@ void pmupipe_watch_tick(struct pmupipe_watch *watch, const struct pmupipe_journa
 		if (condition->trigger.kind == PMUPIPE_TRIGGER_LATE) {
 			verdict = late_ns > condition->trigger.threshold ? MET : UNMET;
 		} else {
-			verdict = judge_counts(condition, journal, &numerator, &denominator);
+			verdict = judge_counts(condition, journal, interval_ns, &numerator,
+					       &denominator);
 			if (has_idled)
 				verdict = IGNORED;
 		}

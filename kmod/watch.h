@@ -18,6 +18,7 @@ struct pmupipe_condition {
 struct pmupipe_watch {
 	unsigned int nr;
 	bool has_idled;		/* since the last tick */
+	u64 tick_ns;		/* raw: the last tick, or 0 if its counts are still unsent */
 	struct pmupipe_alarm *alarm;
 	u64 total_met;
 	struct pmupipe_condition conditions[PMUPIPE_MAX_TRIGGERS];

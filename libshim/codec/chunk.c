@@ -34,14 +34,15 @@ static inline uint64_t crc_byte(uint64_t crc, uint8_t byte)
 uint32_t pmupipe_crc32c(const void *data, size_t length)
 {
 	const uint8_t *next = data;
-	uint64_t crc = UINT32_MAX, word;
+	uint64_t crc = UINT32_MAX, pair[2];
 
-#pragma GCC unroll 8
-	for (size_t words = length / sizeof(word); words; words--, next += sizeof(word)) {
-		memcpy(&word, next, sizeof(word));
-		crc = crc_word(crc, word);
+	/* One instruction loads a pair. */
+#pragma GCC unroll 16
+	for (size_t pairs = length / sizeof(pair); pairs; pairs--, next += sizeof(pair)) {
+		memcpy(pair, next, sizeof(pair));
+		crc = crc_word(crc_word(crc, pair[0]), pair[1]);
 	}
-	for (length %= sizeof(word); length; length--)
+	for (length %= sizeof(pair); length; length--)
 		crc = crc_byte(crc, *next++);
 	return ~(uint32_t)crc;
 }

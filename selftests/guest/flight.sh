@@ -42,6 +42,18 @@ sleeping_cpus_are_in_the_capture_but_not_their_past() {
 	reports only '(.cpus | length) == 4 and all(.cpus[]; .samples > 0) and .trigger.at_ns < 1e9'
 }
 
+an_offline_cpu_brings_no_past() {
+	fly --flight 100ms --after 100ms
+	trap 'echo 1 >/sys/devices/system/cpu/cpu3/online' EXIT
+	echo 0 >/sys/devices/system/cpu/cpu3/online
+	sleep 3
+	kill -USR1 "$started"
+	eventually has_captures 1
+	finish recorder
+	take_only_capture
+	reports only '[.cpus[] | select(.samples > 0).cpu] == [0, 1, 2] and .trigger.at_ns < 1e9'
+}
+
 # sum FILE PATTERN
 sum() {
 	awk -v pattern="$2" '$1 ~ pattern { sum += $2 } END { printf "%.0f\n", sum }' "$1"
@@ -64,4 +76,5 @@ the_monitor_adds_up_by_core_type_or_cpu() {
 }
 
 run_cases captures_are_whole_while_all_cpus_write \
-	sleeping_cpus_are_in_the_capture_but_not_their_past the_monitor_adds_up_by_core_type_or_cpu
+	sleeping_cpus_are_in_the_capture_but_not_their_past an_offline_cpu_brings_no_past \
+	the_monitor_adds_up_by_core_type_or_cpu

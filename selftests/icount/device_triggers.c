@@ -122,6 +122,23 @@ TEST_F(watched, a_count_is_that_of_the_whole_tick_despite_flushes)
 	EXPECT_LT(60, self->stream.samples);
 }
 
+TEST_F(watched, the_counts_of_lost_ticks_are_not_taken_for_one)
+{
+	capture_close(&self->capture);
+	capture_open(&self->capture, CPU(0), SMALL_RING, 0);
+	ASSERT_EQ(0, call(self->capture.fd, PMUPIPE_IOC_SELECT, &self->selection.request));
+	self->trigger = (struct pmupipe_ioc_trigger) {
+		sizeof(self->trigger), PMUPIPE_TRIGGER_ABOVE, RATIO(1.5 * PERIOD_NS), ALL_CYCLES,
+		PMUPIPE_PER_TICK, 1,
+	};
+	watch(&self->capture, &self->trigger);
+	await_loss(&self->capture, 0, 1);
+	spin(10 * PERIOD_NS);
+	drain(&self->capture, 0, &self->stream);
+	spin(10 * PERIOD_NS);
+	EXPECT_FALSE(is_raised(&self->capture));
+}
+
 TEST_F(watched, refusals)
 {
 	struct pmupipe_ioc_triggers too_many = { sizeof(too_many), PMUPIPE_MAX_TRIGGERS + 1 };

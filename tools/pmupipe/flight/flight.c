@@ -19,6 +19,7 @@ struct flight {
 	struct archive archive;
 	bool is_armed;
 	struct trigger pending;		/* whose capture is yet to be written, or all zero */
+	uint64_t lost_before;		/* samples, when that was taken up */
 	uint64_t nr_written;
 	uint64_t nr_refused;		/* by a limit on the files */
 	uint64_t nr_by_module;		/* of the triggers that were taken up */
@@ -77,6 +78,16 @@ static void flush(struct flight *flight)
 		pmupipe_device_flush(flight->recording->device);
 }
 
+static uint64_t lost_samples(const struct flight *flight)
+{
+	struct pmupipe_device *device = flight->recording->device;
+	struct pmupipe_stats stats = { sizeof(stats) };
+
+	if (device)
+		check_device(device, pmupipe_device_stats(device, PMUPIPE_ALL_CPUS, &stats));
+	return stats.lost;
+}
+
 static struct window window_of(const struct flight *flight)
 {
 	const struct trigger *trigger = &flight->pending;
@@ -117,6 +128,7 @@ static void choose_trigger(struct flight *flight)
 		trigger_free(requested);
 	}
 	flush(flight);
+	flight->lost_before = lost_samples(flight);
 }
 
 static void look_for_trigger(struct flight *flight)
@@ -152,6 +164,8 @@ static void tell(struct flight *flight, const struct snapshot *snapshot, const c
 	if (!err && snapshot->overwritten_ns)
 		warnx("its first %s had been overwritten on some CPU: raise --buffer-size",
 		      as_duration(snapshot->overwritten_ns).text);
+	if (!err && lost_samples(flight) > flight->lost_before)
+		warnx("it ends early on some CPU, whose ring was full: raise --buffer-size");
 	if (!err && snapshot->lacks_client_packets)
 		warnx("it lacks the clients' first packets, which passed 64 MiB: shorten --flight");
 	free(text);

@@ -32,7 +32,18 @@ static bool is_opening(const struct pmupipe_ring_item *item)
 	       (item->why == PMUPIPE_STATE_START || item->why == PMUPIPE_STATE_MARK);
 }
 
-/* The last cut up to @from_ns, unless the CPU then slept, perhaps for hours: then the next. */
+static bool is_rest(const struct pmupipe_ring_item *item)
+{
+	if (item->kind == PMUPIPE_RING_STATE)
+		return item->why == PMUPIPE_STATE_OFFLINE;
+	return item->kind == PMUPIPE_RING_GAP &&
+	       (item->why == PMUPIPE_GAP_IDLE || item->why == PMUPIPE_GAP_PAUSED);
+}
+
+/*
+ * The last cut up to @from_ns, unless the CPU then slept or was offline, perhaps for hours:
+ * then the next, which is not set if there is none.
+ */
 static struct cut find_start(struct pmupipe_reader packets, uint64_t from_ns)
 {
 	struct walk walk = { packets };
@@ -43,18 +54,18 @@ static struct cut find_start(struct pmupipe_reader packets, uint64_t from_ns)
 		const struct pmupipe_ring_item *item = &walk.item;
 		uint64_t timestamp_ns = item->sample.timestamp_ns;
 
-		has_slept |= item->kind == PMUPIPE_RING_GAP && item->why == PMUPIPE_GAP_IDLE;
+		has_slept |= is_rest(item);
 		if (item->kind != PMUPIPE_RING_SAMPLE && !is_opening(item))
 			continue;
 		if (cut.is_set && timestamp_ns > from_ns && !has_slept)
-			break;
+			return cut;
 		cut = is_opening(item) ? (struct cut) { walk.at, walk.at, timestamp_ns, true } :
 		      (struct cut) { walk.packets.at, cut.opening, timestamp_ns, true };
 		has_slept = false;
 		if (timestamp_ns > from_ns)
-			break;
+			return cut;
 	}
-	return cut;
+	return (struct cut) {};
 }
 
 /* Adds the packet at @at, as of another time, and returns the copy. */
@@ -99,9 +110,14 @@ static void add_mark(struct buffer *out, const uint8_t *packets, struct cut cut)
 	if (waiting != NOWHERE)
 		repeat(out, packets, waiting, cut.timestamp_ns);
 
-	for (walk = (struct walk) { before }; step(&walk);)
-		if (walk.item.kind == PMUPIPE_RING_TASK)
-			repeat(out, packets, walk.at, cut.timestamp_ns);
+	for (walk = (struct walk) { before }; step(&walk);) {
+		struct pmupipe_pkt_task *task;
+
+		if (walk.item.kind != PMUPIPE_RING_TASK)
+			continue;
+		task = repeat(out, packets, walk.at, cut.timestamp_ns);
+		task->reason = PMUPIPE_TASK_SEEN;
+	}
 	if (owner == NOWHERE)
 		return;
 
@@ -144,6 +160,8 @@ uint64_t ring_window_cut(struct buffer *out, struct pmupipe_reader packets, stru
 	struct cut start = find_start(packets, window.from_ns);
 
 	out->used = 0;
+	if (!start.is_set)
+		return 0;
 	add_mark(out, packets.data, start);
 	packets.at = start.at;
 	buffer_add(out, packets.data + start.at, find_end(packets, window.to_ns) - start.at);

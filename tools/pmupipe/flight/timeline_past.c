@@ -8,6 +8,7 @@
 /* A client that passes these loses names in later captures. */
 #define MAX_RELIC_BYTES		(16U << 10)
 #define MAX_RELICS		(1U << 18)
+#define MAX_BYTES		(64U << 20)
 
 /* A label, an event class or an entity, with the messages that describe it. */
 struct relic {
@@ -37,6 +38,7 @@ static void forget_childless(struct timeline_past *past, struct relic *relic)
 	TAILQ_REMOVE(&past->relics, relic, link);
 	tree_remove(&past->by_guid, relic);
 	past->nr_relics--;
+	past->bytes -= relic->messages.used;
 	free(relic->messages.data);
 	free(relic);
 }
@@ -53,10 +55,14 @@ static void forget(struct timeline_past *past, struct relic *top)
 	}
 }
 
-static void keep(struct relic *relic, const void *messages, size_t bytes)
+static void keep(struct timeline_past *past, struct relic *relic, const void *messages,
+		 size_t bytes)
 {
-	if (relic && bytes && relic->messages.used + bytes <= MAX_RELIC_BYTES)
-		buffer_add(&relic->messages, messages, bytes);
+	if (!relic || !bytes || relic->messages.used + bytes > MAX_RELIC_BYTES ||
+	    past->bytes + bytes > MAX_BYTES)
+		return;
+	buffer_add(&relic->messages, messages, bytes);
+	past->bytes += bytes;
 }
 
 /* NULL if it is known, as in a replay. */
@@ -108,7 +114,7 @@ static struct relic *relate(struct timeline_past *past, const struct pmupipe_mes
 		return NULL;
 	}
 	if (message->link == PMUPIPE_LINK_EXECUTION) {
-		keep(head, past->last_event.data, past->last_event.used);
+		keep(past, head, past->last_event.data, past->last_event.used);
 		return head;
 	}
 	if (tail && message->attribute == past->child_label)
@@ -133,7 +139,7 @@ void timeline_past_add(struct timeline_past *past, struct pmupipe_reader body)
 								   declare(past, &message);
 		if (relic && message.kind != PMUPIPE_MSG_RELATIONSHIP)
 			relic->is_entity = message.kind == PMUPIPE_MSG_ENTITY;
-		keep(relic, body.data + at, body.at - at);
+		keep(past, relic, body.data + at, body.at - at);
 	}
 }
 

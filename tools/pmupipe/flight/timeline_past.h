@@ -12,6 +12,7 @@ struct timeline_past {
 	void *by_guid;
 	TAILQ_HEAD(relic_list, relic) relics;	/* in order of arrival */
 	unsigned int nr_relics;
+	size_t bytes;				/* of their messages */
 	uint64_t nr_declared;
 	struct buffer last_event;		/* which waits for its link */
 	uint64_t end_label;
