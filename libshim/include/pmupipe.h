@@ -233,8 +233,8 @@ int pmupipe_device_stats(struct pmupipe_device *device, int cpu, struct pmupipe_
  */
 struct pmupipe_stream;
 
-/* Use write() even where io_uring is allowed. */
-#define PMUPIPE_STREAM_NO_IO_URING	(1U << 0)
+/* Write through io_uring where that is allowed. Plain writes cost less on Linux 6.12. */
+#define PMUPIPE_STREAM_IO_URING	(1U << 0)
 
 /*
  * @fd is a file, pipe or socket, and stays the caller's. @device must outlive
@@ -251,7 +251,7 @@ int pmupipe_stream_finish(struct pmupipe_stream *stream);
 /* Without pmupipe_stream_finish() before it, the capture reads as cut. Takes NULL. */
 void pmupipe_stream_close(struct pmupipe_stream *stream);
 uint64_t pmupipe_stream_bytes(const struct pmupipe_stream *stream);
-/* The flags in force: PMUPIPE_STREAM_NO_IO_URING also where it is forbidden. */
+/* The flags in force: no PMUPIPE_STREAM_IO_URING where it is forbidden. */
 unsigned int pmupipe_stream_flags(const struct pmupipe_stream *stream);
 
 #ifdef __cplusplus

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Writes to a file, pipe or socket, through io_uring where that is allowed. */
+/* Writes to a file, pipe or socket, with writev() or through io_uring. */
 #ifndef PMUPIPE_STREAM_SINK_H
 #define PMUPIPE_STREAM_SINK_H
 

@@ -171,14 +171,14 @@ int pmupipe_stream_open(struct pmupipe_stream **result, struct pmupipe_device *d
 	int err;
 
 	*result = NULL;
-	if (flags & ~PMUPIPE_STREAM_NO_IO_URING)
+	if (flags & ~PMUPIPE_STREAM_IO_URING)
 		return -EOPNOTSUPP;
 	stream = calloc(1, sizeof(*stream));
 	if (!stream)
 		return -ENOMEM;
 
 	stream->device = device;
-	pmupipe_sink_init(&stream->sink, fd, !(flags & PMUPIPE_STREAM_NO_IO_URING));
+	pmupipe_sink_init(&stream->sink, fd, flags & PMUPIPE_STREAM_IO_URING);
 	err = begin(stream);
 	if (err)
 		pmupipe_stream_close(stream);
@@ -203,5 +203,5 @@ uint64_t pmupipe_stream_bytes(const struct pmupipe_stream *stream)
 
 unsigned int pmupipe_stream_flags(const struct pmupipe_stream *stream)
 {
-	return stream->sink.has_uring ? 0 : PMUPIPE_STREAM_NO_IO_URING;
+	return stream->sink.has_uring ? PMUPIPE_STREAM_IO_URING : 0;
 }

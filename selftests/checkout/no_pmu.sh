@@ -8,7 +8,7 @@ the_causes_are_named_and_clients_are_still_recorded() {
 	cat >job <<-'END'
 		pmupipe record -- true 2>refusal && exit 1
 		pmupipe doctor >findings && exit 1
-		pmupipe record --no-pmu -o a.pmu -- /usr/local/selftests/lib/spans nested &&
+		pmupipe record --no-pmu --io-uring -o a.pmu -- /usr/local/selftests/lib/spans nested &&
 			pmupipe report a.pmu >report
 	END
 	expect 0 "$helpers/../../tools/vm/run" --board no-pmu --cpus 1 --share . -- sh job

@@ -52,7 +52,7 @@ the_commands_status_is_passed_on() {
 }
 
 a_capture_can_go_through_a_pipe() {
-	for flag in '' --no-io-uring; do
+	for flag in '' --io-uring; do
 		pmupipe record $flag -o - -- echo chatter 2>err | cat >a.pmu
 		holds err '^chatter$'
 		reports a.pmu '.truncated == false and .cpus[3].samples > 0'
@@ -127,7 +127,7 @@ a_full_disk_keeps_what_fitted() {
 	mkdir disk
 	mount -t tmpfs -o size=64k tmpfs disk
 	trap 'umount disk' EXIT
-	for flag in '' --no-io-uring; do
+	for flag in '' --io-uring; do
 		refused 1 'No space left.*free some space' pmupipe record $flag --buffer-size 16K \
 			-o disk/a.pmu -- sh -c 'until df disk | grep -q 100%; do :; done; sleep 1; touch done'
 		rm 'done'

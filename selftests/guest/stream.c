@@ -88,8 +88,9 @@ FIXTURE_SETUP(stream)
 	ASSERT_EQ(0, pmupipe_device_open(&self->device));
 	ASSERT_EQ(0, pmupipe_device_select(self->device, &selection));
 	ASSERT_EQ(0, pmupipe_device_map(self->device, NULL));
-	ASSERT_EQ(0, pmupipe_stream_open(&self->stream, self->device, self->fd, 0));
-	EXPECT_EQ(variant->forbidden_call ? PMUPIPE_STREAM_NO_IO_URING : 0,
+	ASSERT_EQ(0, pmupipe_stream_open(&self->stream, self->device, self->fd,
+					 PMUPIPE_STREAM_IO_URING));
+	EXPECT_EQ(variant->forbidden_call ? 0 : PMUPIPE_STREAM_IO_URING,
 		  pmupipe_stream_flags(self->stream));
 }
 

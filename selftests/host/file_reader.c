@@ -93,7 +93,7 @@ TEST(streams_come_out_as_they_went_in)
 		int fd = memfd_create("capture", 0);
 		struct pmupipe_stream *file;
 
-		ASSERT_EQ(0, pmupipe_stream_open(&file, NULL, fd, PMUPIPE_STREAM_NO_IO_URING));
+		ASSERT_EQ(0, pmupipe_stream_open(&file, NULL, fd, 0));
 		for (uint32_t client = 0; client < NR_CLIENTS; client++) {
 			const struct pmupipe_chunk_header header = {
 				.type = PMUPIPE_CHUNK_PEER,

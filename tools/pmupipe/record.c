@@ -48,7 +48,7 @@ static int capture(struct recording *recording, struct pmupipe_stream *stream,
 /* Returns 0 or an exit status. */
 static int record_to_file(struct recording *recording)
 {
-	unsigned int flags = recording->settings.no_io_uring ? PMUPIPE_STREAM_NO_IO_URING : 0;
+	unsigned int flags = recording->settings.io_uring ? PMUPIPE_STREAM_IO_URING : 0;
 	struct pmupipe_stream *stream;
 	struct progress progress;
 	struct output output;

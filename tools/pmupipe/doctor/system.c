@@ -83,10 +83,10 @@ void check_io_uring(void)
 	int fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
 	struct pmupipe_stream *stream;
 
-	if (pmupipe_stream_open(&stream, NULL, fd, 0))
+	if (pmupipe_stream_open(&stream, NULL, fd, PMUPIPE_STREAM_IO_URING))
 		finding(VERDICT_PROBLEM, "io_uring", "a trial capture failed: check /dev/null");
-	else if (pmupipe_stream_flags(stream) & PMUPIPE_STREAM_NO_IO_URING)
-		finding(VERDICT_OK, "io_uring", "forbidden here, so captures use write()");
+	else if (!(pmupipe_stream_flags(stream) & PMUPIPE_STREAM_IO_URING))
+		finding(VERDICT_OK, "io_uring", "forbidden here, so --io-uring has no effect");
 	else
 		finding(VERDICT_OK, "io_uring", "allowed");
 	pmupipe_stream_close(stream);

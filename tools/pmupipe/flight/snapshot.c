@@ -75,7 +75,7 @@ static int write_capture(struct snapshot *snapshot, struct recording *recording,
 	struct pmupipe_stream *stream;
 	int err;
 
-	err = recording_open_stream(recording, &stream, fd, PMUPIPE_STREAM_NO_IO_URING);
+	err = recording_open_stream(recording, &stream, fd, 0);
 	if (!err)
 		recording_note_processes(recording, stream);
 	err = err ?: pmupipe_stream_note(stream, TRIGGER_NOTE, note) ?:
@@ -93,6 +93,9 @@ int snapshot_write(struct snapshot *snapshot, struct recording *recording, struc
 	int fd = open(unfinished, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, CAPTURE_MODE);
 	int err = fd < 0 ? -errno : write_capture(snapshot, recording, history, fd);
 
+	/* The incident may be the first sign of a crash. */
+	if (!err && fdatasync(fd))
+		err = -errno;
 	if (fd >= 0 && (close(fd) || (!err && rename(unfinished, path))))
 		err = err ?: -errno;
 	if (fd >= 0 && err)

@@ -37,7 +37,7 @@ static const struct syntax syntax = {
 	"                       -e then leaves all counters to their spans\n"
 	"  --span-counters WAY  auto, direct, module or none (auto)\n"
 	"  --socket PATH        where libpmupipe clients find us ($PMUPIPE_SOCKET)\n"
-	"  --no-io-uring        write with write()\n"
+	"  --io-uring           write through io_uring, where that is allowed\n"
 	"  --skip-idle          let idle CPUs sleep through the ticks\n"
 	"  --allow-user USER    take this user's programs as clients too\n"
 	"\n"
@@ -66,7 +66,7 @@ static const struct syntax syntax = {
 		{ "span-counters", required_argument, NULL, OPT_SPAN_COUNTERS },
 		{ "no-pmu", no_argument, NULL, OPT_NO_PMU },
 		{ "no-multiplex", no_argument, NULL, OPT_NO_MULTIPLEX },
-		{ "no-io-uring", no_argument, NULL, OPT_NO_IO_URING },
+		{ "io-uring", no_argument, NULL, OPT_IO_URING },
 		{ "skip-idle", no_argument, NULL, OPT_SKIP_IDLE },
 		{ "allow-user", required_argument, NULL, OPT_ALLOW_USER },
 		{ "flight", required_argument, NULL, OPT_FLIGHT },
@@ -142,8 +142,8 @@ void record_settings_take(struct record_settings *settings, int option)
 	case OPT_NO_MULTIPLEX:
 		settings->no_multiplex = true;
 		break;
-	case OPT_NO_IO_URING:
-		settings->no_io_uring = true;
+	case OPT_IO_URING:
+		settings->io_uring = true;
 		break;
 	case OPT_SKIP_IDLE:
 		settings->skip_idle = true;

@@ -19,7 +19,7 @@ enum {
 	OPT_SPAN_COUNTERS,
 	OPT_NO_PMU,
 	OPT_NO_MULTIPLEX,
-	OPT_NO_IO_URING,
+	OPT_IO_URING,
 	OPT_SKIP_IDLE,
 	OPT_ALLOW_USER,
 };
@@ -44,7 +44,7 @@ struct record_settings {
 	bool skip_idle;
 	bool no_pmu;
 	bool no_multiplex;
-	bool no_io_uring;
+	bool io_uring;
 	bool no_threads;
 };
 
