@@ -11,7 +11,7 @@ pmupipe-y := $(addprefix kmod/,main.o ioctl.o capture.o selection.o sampler.o \
 	journal.o counters.o ring.o pmu.o tracker.o roster.o tally.o counts_file.o \
 	plan.o rotor.o alarm.o watch.o)
 
-obj-$(PMUPIPE_TEST_MODULES) += selftests/kmod/irq_masker.o
+obj-$(PMUPIPE_TEST_MODULES) += selftests/kmod/irq_masker.o selftests/kmod/empty_timer.o
 
 ccflags-y := -I$(src)/uapi -I$(obj)/kmod
 
@@ -30,7 +30,7 @@ quiet_cmd_probe = PROBE   $@
 $(obj)/kmod/probed.h: $(src)/kmod/probe.c $(objtree)/include/generated/autoconf.h FORCE
 	$(call if_changed,probe)
 
-$(addprefix $(obj)/,$(pmupipe-y)): $(obj)/kmod/probed.h
+$(addprefix $(obj)/,$(pmupipe-y) selftests/kmod/empty_timer.o): $(obj)/kmod/probed.h
 
 targets += kmod/probed.h
 clean-files := kmod/probed.h

@@ -6,7 +6,7 @@
 
 bench-loop 1000000 . &
 load=$!
-pmupipe record -e r11,r08,r23,r24 --period 10us --flight 10ms --after 0 --min-interval 0 2>log &
+pmupipe record -e $events --period 10us --flight 10ms --after 0 --min-interval 0 2>log &
 recorder=$!
 trap 'kill $load' EXIT
 sleep 1
@@ -30,7 +30,6 @@ wait $recorder
 grep -q ' 1,000 captures' log || die "not each trigger made a capture: $(tail -n 1 log)"
 is "$seconds * $last >= 1e7" || die "only $last samples a second for $seconds s"
 
-echo
-row Target measured "at most" ''
+targets
 at_most "growth of its memory, KiB" $((own - early)) 64
 conclude

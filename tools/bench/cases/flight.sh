@@ -5,12 +5,13 @@
 . "$(dirname "$0")/../lib.sh"
 
 period_ns=100000
-record="pmupipe record -e r11,r08,r23,r24 --period ${period_ns}ns -o capture"
+rounds=$(rounds_for 3)
+record="pmupipe record -C $cpu -e $events --period ${period_ns}ns -o capture"
 armed="$record --flight 2s --after 0"
 
 # loop_ns [RECORDER...]
 loop_ns() {
-	"$@" bench-loop 6 . >window 2>log || die "$* failed: $(cat log)"
+	"$@" bench-loop "$rounds" . >window 2>log || die "$* failed: $(cat log)"
 	awk '{ print $2 - $1 }' window
 }
 
@@ -28,17 +29,16 @@ samples_while() {
 
 bare_ns=$(loop_ns)
 # shellcheck disable=SC2086 # several words
-plain=$(cost $record --) flight=$(cost $armed --trigger 'r08/r11 < 0.3 for 5' --)
+plain=$(cost $record --) flight=$(cost $armed --trigger 'r08/r11 < 0.01 for 5' --)
 grep -q ' 0 captures' log || die "the trigger fired: $(cat log)"
-busy=$(samples_while 'bench-loop 3 . >/dev/null')
+busy=$(samples_while "bench-loop $rounds . >/dev/null")
 idle=$(samples_while 'sleep 3')
 
-row "The flight recorder, at 100 us" instructions "samples in 2 s"
+row "The flight recorder, at 100 us" "$unit" "samples in 2 s"
 row "plain recording" "$(rounded "$plain" 0)" ''
 row "armed, with a ratio trigger" "$(rounded "$flight" 0)" "$busy"
 row "armed, on an idle CPU" '' "$idle"
-echo
-row Target measured "at most" ''
+targets
 at_most "armed / plain" "$(calculate "$flight / $plain")" 1.03
 at_most "an idle CPU's samples / a busy one's" "$(calculate "$idle / $busy")" 0.01
 conclude

@@ -5,10 +5,9 @@
 # shellcheck source=tools/bench/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-events=r11,r08,r23,r24
 period_ns=100000
 # Long enough to span many drains of a ring of the default size.
-rounds=10
+rounds=$(rounds_for 5)
 
 # A tool is two functions. record_TOOL CMD... writes the file "capture" while CMD
 # runs, and samples_TOOL prints how many samples are within the window, and in all.
@@ -20,7 +19,7 @@ count_in_window() {
 }
 
 record_pmupipe() {
-	pmupipe record -e $events --period ${period_ns}ns -o capture -- "$@"
+	pmupipe record -C "$cpu" -e "$events" --period ${period_ns}ns -o capture -- "$@"
 }
 
 samples_pmupipe() {
@@ -29,7 +28,7 @@ samples_pmupipe() {
 
 # On the loop's clock. Build ids would only add work after the window.
 record_perf_record() {
-	perf record --no-buildid -k monotonic_raw -a -e "{cpu-clock,$events}:S" \
+	perf record --no-buildid -k monotonic_raw -C "$cpu" -e "{cpu-clock,$events}:S" \
 		-c $period_ns -o capture -- "$@"
 }
 
@@ -39,7 +38,7 @@ samples_perf_record() {
 }
 
 record_perf_stat() {
-	perf stat -a -A -I 1 -e $events -o capture -- "$@"
+	perf stat -C "$cpu" -A -I 1 -e "$events" -o capture -- "$@"
 }
 
 # Its times start at zero, but it flushes each sample: the sizes mark the window.
@@ -50,7 +49,7 @@ samples_perf_stat() {
 
 # time_loop [RECORDER]
 time_loop() {
-	"$@" bench-loop $rounds capture >window 2>log || die "$* failed: $(cat log)"
+	"$@" bench-loop "$rounds" capture >window 2>log || die "$* failed: $(cat log)"
 	read -r start_ns end_ns start_size end_size <window
 }
 
@@ -70,18 +69,35 @@ measure() {
 		die "$2 wrote $written% of the window's samples within it: the cost is wrong"
 }
 
+measure_empty_timer() {
+	insmod "${BENCH_MODULES:-/lib/modules}/empty_timer.ko" period_ns=$period_ns
+	trap 'rmmod empty_timer' EXIT
+	time_loop
+	inside=$(((end_ns - start_ns) / period_ns))
+	[ "$(cat /sys/module/empty_timer/parameters/ticks)" -ge $inside ] || die "the timer did not tick"
+	rmmod empty_timer
+	trap - EXIT
+	empty_cost=$(calculate "($end_ns - $start_ns - $bare_ns) / $inside")
+	row "an empty timer, 100 us" "$(rounded "$empty_cost" 0)" '' $inside ''
+}
+
 : >capture
 time_loop
 bare_ns=$((end_ns - start_ns))
 
-row "A sample of four counters" instructions bytes samples written
+row "A sample of four counters" "$unit" bytes samples written
 measure perf_stat "perf stat -I 1"
 measure perf_record "perf record, timer-led group, 100 us"
 perf_cost=$cost
+measure_empty_timer
 measure pmupipe "pmupipe record, 100 us"
+four_cost=$cost four_bytes=$bytes
+events=r11
+measure pmupipe "the same with one counter"
 
-echo
-row Target measured "at most" ''
-at_most "pmupipe's instructions / perf record's" "$(calculate "$cost / $perf_cost")" 0.60
-at_most "pmupipe's bytes per sample" "$bytes" 44
+targets
+at_most "pmupipe's cost / perf record's" "$(calculate "$four_cost / $perf_cost")" 0.50
+at_most "pmupipe's cost / an empty timer's" "$(calculate "$four_cost / $empty_cost")" 1.17
+instructions_at_most "each further counter" "$(calculate "($four_cost - $cost) / 3")" 40
+at_most "pmupipe's bytes per sample" "$four_bytes" 44
 conclude

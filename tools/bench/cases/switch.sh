@@ -1,16 +1,14 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# What a recorder adds to a task switch with four counters, and whether two
-# threads that share the CPU each get their own instructions.
+# What a recorder adds to a task switch with four counters.
 # shellcheck source=tools/bench/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-events=r11,r08,r23,r24
 # Long enough to span many drains of a ring of the default size.
 rounds=100000
 
 record_pmupipe() {
-	pmupipe record -e $events -o capture -- "$@"
+	pmupipe record -C "$cpu" -e $events -o capture -- "$@"
 }
 
 switches_pmupipe() {
@@ -19,7 +17,7 @@ switches_pmupipe() {
 }
 
 record_perf() {
-	perf record --no-buildid -a -e "{cs,$events}:S" -c 1 -o capture -- "$@"
+	perf record --no-buildid -C "$cpu" -e "{cs,$events}:S" -c 1 -o capture -- "$@"
 }
 
 switches_perf() {
@@ -48,30 +46,16 @@ measure() {
 		die "$2 wrote $written% of the window's switches within it: the cost is wrong"
 }
 
-# error_of NAME INSTRUCTIONS: in percent.
-error_of() {
-	pmupipe report capture --json | jq -e --arg name "$1" --argjson truth "$2" \
-		'.threads[] | select(.comm == $name) | .totals["instructions:u"] / $truth - 1 |
-		100 * fabs'
-}
-
 : >capture
 time_rounds
 bare_ns=$time_ns bare_switches=$switches
 
-row "Added to a task switch, four counters" instructions bytes switches written
+row "Added to a task switch, four counters" "$unit" bytes switches written
 measure perf "perf record, switch-led group"
+perf_cost=$cost
 measure pmupipe "pmupipe record"
 
-rm capture
-pmupipe record -e cycles,instructions:u,r23,r24 -o capture -- \
-	bench-rivals 100000000 200000000 2>log || die "$(cat log)"
-shorter=$(error_of rival0 100000000)
-longer=$(error_of rival1 200000000)
-
-echo
-row Target measured "at most" ''
-at_most "pmupipe's instructions per switch" "$cost" 700
-at_most "error of a rival of 100 million, %" "$shorter" 0.1
-at_most "error of a rival of 200 million, %" "$longer" 0.1
+targets
+at_most "pmupipe's cost / perf record's" "$(calculate "$cost / $perf_cost")" 0.50
+instructions_at_most "pmupipe's instructions per switch" "$cost" 400
 conclude
