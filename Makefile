@@ -21,6 +21,20 @@ fetch = $(1)=$$(tools/vm/fetch $(2))
 all:
 	@$(MAKE) -f tools/user.mk O=$(OUT)/host
 
+install:
+	@$(MAKE) -f tools/user.mk O=$(OUT)/host install
+
+# For the kernel's run_kselftest.sh.
+FOR ?= host
+install-selftests: selftests-$(FOR)
+	@selftests/install $(OUT)/$(FOR) $(or $(INSTALL_PATH),$(OUT)/kselftest)
+
+deb:
+	@tools/dist/make-deb $(DEB_ARCH)
+
+record-abi: all
+	@selftests/released/library-abi record
+
 guest:
 	@$(call fetch,sysroot,sysroot) && $(MAKE) -f tools/user.mk O=$(OUT)/guest \
 		CC=$(CROSS)gcc AR=$(CROSS)ar SYSROOT=$$sysroot all bench-programs
@@ -36,11 +50,11 @@ selftests-%:
 # Kbuild writes beside the source, so each kernel gets a tree of links.
 link_module_source = mkdir -p $(1)/kmod && ln -sfr Kbuild uapi $(1) && \
 	ln -sfr $(filter-out %/probed.h,$(wildcard kmod/*.[ch])) $(1)/kmod
+link_test_modules = mkdir -p $(1)/selftests/kmod && ln -sfr selftests/kmod/*.c $(1)/selftests/kmod
 
 guest-module:
 	@$(call link_module_source,$(OUT)/kmod-$(KERNEL))
-	@mkdir -p $(OUT)/kmod-$(KERNEL)/selftests/kmod
-	@ln -sfr selftests/kmod/*.c $(OUT)/kmod-$(KERNEL)/selftests/kmod
+	@$(call link_test_modules,$(OUT)/kmod-$(KERNEL))
 	@$(call fetch,kernel,kernel-$(KERNEL)) && $(MAKE) -C $$kernel/build \
 		M=$(CURDIR)/$(OUT)/kmod-$(KERNEL) ARCH=arm64 CROSS_COMPILE=$(CROSS) \
 		CC=$(CROSS)gcc PMUPIPE_TEST_MODULES=m modules
@@ -57,13 +71,14 @@ load: module
 	test ! -d /sys/module/pmupipe || $(AS_ROOT) rmmod pmupipe
 	$(AS_ROOT) insmod build/kmod/pmupipe.ko
 
+need_arm64 = test "$$(uname -m)" = aarch64 || { echo "NATIVE=1 needs an arm64 machine;" \
+	"'make $@' emulates one." >&2; exit 1; }
 DEMO_NETWORK := -O2 tools/examples/armnn_network.cpp -larmnn -o build/demo/armnn_network
 
 demo:
 	@mkdir -p build/demo && cp tools/examples/demo.sh build/demo
 ifeq ($(NATIVE),1)
-	@test "$$(uname -m)" = aarch64 || { echo "NATIVE=1 needs an arm64 machine;" \
-		"'make demo' emulates one." >&2; exit 1; }
+	@$(need_arm64)
 	@tools/install-deps build armnn
 	@$(MAKE) all load
 	@$(CXX) $(DEMO_NETWORK)
@@ -84,9 +99,22 @@ test-matrix:
 test-other-kernels:
 	@selftests/run-all $(OTHER_TESTS)
 
+test-packages:
+	@selftests/run-suite packages
+
 bench:
+ifeq ($(NATIVE),1)
+	@$(need_arm64)
+	@tools/install-deps bench-native
+	@$(MAKE) -f tools/user.mk O=build/host all bench-programs
+	@$(call link_test_modules,build/kmod)
+	@$(MAKE) load PMUPIPE_TEST_MODULES=m
+	@$(AS_ROOT) env BENCH_CPU=$(BENCH_CPU) tools/bench/native build/host/bin \
+		build/kmod/selftests/kmod
+else
 	@tools/install-deps bench
 	@tools/bench/host; host=$$?; echo; KERNEL=$(KERNEL) tools/bench/run && exit $$host
+endif
 
 fuzz:
 	@selftests/fuzz/run $(FUZZ_SECONDS)
@@ -100,5 +128,5 @@ clean:
 print-kernels:
 	@echo $(KERNELS)
 
-.PHONY: all guest guest-module module load demo test test-matrix \
-	test-other-kernels bench fuzz lint clean print-kernels
+.PHONY: all install install-selftests deb record-abi guest guest-module module load demo test \
+	test-matrix test-other-kernels test-packages bench fuzz lint clean print-kernels

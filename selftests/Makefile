@@ -8,6 +8,8 @@
 #   boards/    each needs the board that it is named after
 #   debug/     needs the debug kernel
 #   checkout/  tests the build and the guest tools, from the source tree
+#   packages/  tests the Debian packages in an arm64 Debian, from the source tree
+#   released/  what releases have promised, for checkout/promises.sh
 #   fuzz/      libFuzzer targets, for "make fuzz"
 #   kmod/      modules for tests, which Kbuild builds beside ours
 #   lib/       shared code, and programs that the tests run

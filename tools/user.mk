@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # Builds the library and the programs into $(O), for the machine that CC targets.
 
-VERSION := 0.1.0
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 SONAME := libpmupipe.so.0
 
 CFLAGS ?= -O2 -g
@@ -63,6 +63,8 @@ $(O)/bin/bench-%: $(O)/obj/tools/bench/%.o $(ARCHIVE)
 
 $(O)/bin/fuzz-%: $(O)/obj/selftests/fuzz/%.o $(filter-out %/main.o,$(COMMAND)) $(ARCHIVE)
 	$(call link_program,$(COMMAND_LIBS) -fsanitize=fuzzer)
+
+include tools/dist/install.mk
 
 print-flags:
 	@echo $(PROJECT_FLAGS)

@@ -57,8 +57,8 @@ prometheus_gives_the_ipc() {
 }
 
 the_units_are_sound_and_hardened() {
-	for unit in "$top"/tools/systemd/*.service; do
-		sed "s,/usr/bin/pmupipe,$top/build/host/bin/pmupipe," "$unit" >"${unit##*/}"
+	for unit in "$top"/tools/dist/*.service; do
+		sed "s,@BINDIR@,$top/build/host/bin," "$unit" >"${unit##*/}"
 		expect 0 systemd-analyze verify --man=no "./${unit##*/}"
 		lacks err pmupipe
 		expect 0 systemd-analyze security --offline=yes --threshold=25 "./${unit##*/}"

@@ -15,8 +15,8 @@ fi
 # A module of one file, and of user space only what the lint needs, for speed.
 copy_tree() {
 	mkdir -p kmod libshim/device selftests tools
-	cp -r "$top"/{Makefile,.clang-tidy,uapi} .
-	cp -r "$top"/tools/{lint,install-deps,user.mk,vm} tools
+	cp -r "$top"/{Makefile,.clang-tidy,dkms.conf,uapi} .
+	cp -r "$top"/tools/{lint,install-deps,user.mk,dist,vm} tools
 	printf '%s\n' 'obj-m := planted.o' 'planted-y := kmod/main.o' >Kbuild
 }
 

@@ -1,0 +1,56 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Programs and captures from earlier releases keep working.
+# shellcheck source=selftests/lib/check.sh
+. "$(dirname "$0")/../lib/check.sh"
+top=$(readlink -f "$helpers/../..")
+released=$top/selftests/released
+PATH=$top/build/host/bin:$PATH
+
+make -s -C "$top" >/dev/null || exit
+
+the_library_keeps_its_abi() {
+	expect 0 "$released/library-abi" check
+	sed "/name='pmupipe_stats'/,/class-decl>/s/offset-in-bits='128'/offset-in-bits='136'/" \
+		"$released/libpmupipe.abi" >planted.abi
+	RECORDED_ABI=$PWD/planted.abi expect 4 "$released/library-abi" check
+	holds out 'pmupipe_stats'
+}
+
+the_device_keeps_its_layout() {
+	for cc in gcc aarch64-linux-gnu-gcc; do
+		expect 0 $cc -fsyntax-only -I"$top/uapi" "$released/uapi_layout.c"
+	done
+	cp "$top"/uapi/*.h .
+	sed -i 's/__u16 departure/__u32 departure/' pmupipe_packet.h
+	expect 1 gcc -fsyntax-only -I. "$released/uapi_layout.c"
+	holds err 'pkt_switch.departure'
+}
+
+# Prints the keys of a kept report that the new one lacks or has changed. New keys are no break,
+# and findings and messages may improve.
+changed_keys() {
+	jq -rn --slurpfile kept "$1" --slurpfile now "$2" '$kept[0] | del(.findings) | . as $kept |
+		paths(scalars | true) | . as $path |
+		select(($kept | getpath($path)) != ($now[0] | getpath($path))) | join(".")'
+}
+
+a_capture_of_each_format_opens_whole() {
+	versions=$(sed -n 's/^#define PMUPIPE_FILE_VERSION\s*//p' "$top/libshim/codec/chunk.h")
+	for version in $(seq "$versions"); do
+		capture=$released/format-$version.pmu
+		reports "$capture" '.truncated == false and .cpus[0].samples > 0 and
+			all(.threads, .spans, .counters; length > 0)'
+		changed_keys "${capture%.pmu}.json" report.json >changed
+		lacks changed .
+		for format in csv chrome pipe; do
+			expect 0 pmupipe export "$capture" --format $format -o "exported.$format"
+			lacks err .
+		done
+	done
+	jq '.cpus[0].totals.cycles += 1' report.json >planted.json
+	changed_keys "${capture%.pmu}.json" planted.json >changed
+	holds changed '^cpus.0.totals.cycles$'
+}
+
+run_cases the_library_keeps_its_abi the_device_keeps_its_layout a_capture_of_each_format_opens_whole
