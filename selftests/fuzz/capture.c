@@ -34,9 +34,10 @@ static void read_in_every_way(struct capture *capture)
 		export_csv_samples, export_csv_counters, export_csv_spans, export_pipe_samples,
 		export_csv_threads, export_chrome,
 	};
+	static const struct filter everything;
 	struct report report;
 
-	report_load(&report, capture);
+	report_load(&report, capture, &everything, &(struct metric_options) {});
 	report_print_json(&report);
 	page_write(&report, "", stdout);
 	report_print_text(&report);

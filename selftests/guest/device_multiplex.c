@@ -2,11 +2,10 @@
 /* More events than counters: plans, turns, and what may happen in the middle of one. */
 #include "raw_counts.h"
 #include "raw_stream.h"
+#include "rival_event.h"
 
 #include <glob.h>
-#include <linux/perf_event.h>
 #include <pthread.h>
-#include <sys/syscall.h>
 
 #define NR_EVENTS	12
 #define ALL_EVENTS	((1ULL << NR_EVENTS) - 1)
@@ -226,15 +225,7 @@ TEST_F(turns, full_ring_prolongs_one_and_loses_no_time)
 
 TEST_F(turns, lost_event_does_not_wait_and_comes_back)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_RAW,
-		.size = sizeof(attr),
-		.config = CYCLES,
-		.pinned = 1,
-		.disabled = 1,
-	};
-	/* Being older, it outranks the capture's events. */
-	int perf = syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
+	int perf = open_rival_event(0);
 	struct stream *stream = self->stream;
 	__u64 before_ns;
 

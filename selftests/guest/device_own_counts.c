@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The counts descriptor: what it gives, what it refuses, and how it ends. */
 #include "raw_counts.h"
+#include "rival_event.h"
 
-#include <linux/perf_event.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #define NOBODY		65534
@@ -218,15 +217,7 @@ TEST_F(counts, a_visit_to_a_cpu_that_is_not_sampled_ends_the_epoch)
 
 TEST_F(counts, a_lost_counter_ends_the_epoch)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_RAW,
-		.size = sizeof(attr),
-		.config = CYCLES,
-		.pinned = 1,
-		.disabled = 1,
-	};
-	/* Being older, it outranks the events that are selected next. */
-	int perf = syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
+	int perf = open_rival_event(0);
 	struct reading before, after;
 
 	ASSERT_EQ(0, select_cycles(self->capture.fd, SAMPLED, SECOND,

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Captures that share the counters with each other, and with perf. */
 #include "raw_stream.h"
+#include "rival_event.h"
 
-#include <linux/perf_event.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 FIXTURE(sharing) {
@@ -121,28 +120,13 @@ TEST_F(sharing, killed_process_frees_its_counters)
 	EXPECT_EQ(0, select_cycles(self->capture[0].fd, ALL_CPUS, MS, self->counters));
 }
 
-static int open_disabled_perf_event(unsigned int cpu)
-{
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_RAW,
-		.size = sizeof(attr),
-		.config = CYCLES,
-		.pinned = 1,
-		.disabled = 1,
-	};
-	int fd = syscall(SYS_perf_event_open, &attr, -1, cpu, -1, 0);
-
-	REQUIRE(fd >= 0);
-	return fd;
-}
-
 TEST_F(sharing, perf_counts_beside_a_capture)
 {
 	__u64 count = 0;
 	int perf;
 
 	capture_cycles(self->capture, CPU(1), MS, self->counters - 1);
-	perf = open_disabled_perf_event(1);
+	perf = open_rival_event(1);
 	ASSERT_EQ(0, ioctl(perf, PERF_EVENT_IOC_ENABLE, 0));
 	await_samples(self->capture, 1, 5);
 	finish(self->capture, 1, self->stream);
@@ -155,7 +139,7 @@ TEST_F(sharing, perf_counts_beside_a_capture)
 TEST_F(sharing, event_evicted_by_perf_is_reported_as_not_counted)
 {
 	/* Being older, it outranks the capture's events. */
-	int perf = open_disabled_perf_event(1);
+	int perf = open_rival_event(1);
 	__u64 all = (1ULL << self->counters) - 1;
 
 	capture_cycles(self->capture, CPU(1), MS, self->counters);

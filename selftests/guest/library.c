@@ -179,7 +179,8 @@ TEST_F(library, samples_agree_with_the_statistics_across_wraps_and_loss)
 TEST_F(library, samples_of_turns_come_with_their_times)
 {
 	struct pmupipe_selection selection = {
-		sizeof(selection), "{cycles,r70,r71,r72},r73,{r74,r75,r76,r77}", "0", 10 * MS, 2,
+		sizeof(selection), "{cycles,r70,r71,r72},r73,{r74,r75,r76,r77}", "0", 10 * MS,
+		1ULL << 63,
 	}, in_force = { .size = sizeof(in_force) };
 	uint64_t cycles = 0, time_ns = 0, counted_ns = 0, waiting_ns = 0;
 	struct pmupipe_stats stats = { .size = sizeof(stats) };

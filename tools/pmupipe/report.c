@@ -115,7 +115,7 @@ int cmd_report(int argc, char **argv)
 
 	capture = input_open(path);
 	filter_prepare(&settings.filter, capture);
-	report_load_with(&report, capture, &settings.filter, &settings.metrics);
+	report_load(&report, capture, &settings.filter, &settings.metrics);
 	check_matches(&report);
 	report.flat = settings.flat;
 	report.all = settings.all;

@@ -12,12 +12,6 @@
 #define MAX_COLUMNS	(TABLE_WIDTH - LABEL_WIDTH)
 /* Past this, neighbouring CPUs share a line, which shows the busiest at each time. */
 #define MAX_LINES	16
-#define NR_LEVELS	8
-
-static const char *const plain_levels[NR_LEVELS] = { "_", ".", ":", "-", "=", "+", "*", "#" };
-static const char *const block_levels[NR_LEVELS] = {
-	"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█",
-};
 
 struct plot {
 	struct line {
@@ -60,7 +54,7 @@ static void fill(struct plot *plot, const struct report *report, size_t nth)
 	}
 }
 
-static void print_line(const struct plot *plot, const struct line *line, const char *const *levels)
+static void print_line(const struct plot *plot, const struct line *line, bool utf8)
 {
 	char *label = line->first_cpu == line->last_cpu ?
 			      format("CPU %u", line->first_cpu) :
@@ -73,7 +67,7 @@ static void print_line(const struct plot *plot, const struct line *line, const c
 			continue;
 		}
 		printf("%*s%s", owed, "",
-		       levels[lround(line->rates[i] / plot->peak * (NR_LEVELS - 1))]);
+		       plot_level(line->rates[i] / plot->peak, utf8));
 		owed = 0;
 	}
 	putchar('\n');
@@ -82,14 +76,15 @@ static void print_line(const struct plot *plot, const struct line *line, const c
 
 static void print_plot(const struct report *report, const struct plot *plot, const char *event)
 {
-	const char *const *levels = terminal_has_utf8() ? block_levels : plain_levels;
+	bool utf8 = terminal_has_utf8();
 	char *name = cut_to_width(for_terminal(event), TABLE_WIDTH / 3);
 	struct short_text start = as_moment(report->cpus.start_ns - report->origin_ns);
 
 	printf("\n%s%s per second%s, from 0 (%s) to %s (%s)\n", style(STYLE_BOLD), name,
-	       style(STYLE_END), levels[0], as_rounded(plot->peak).text, levels[NR_LEVELS - 1]);
+	       style(STYLE_END), plot_level(0, utf8), as_rounded(plot->peak).text,
+	       plot_level(1, utf8));
 	for (size_t i = 0; i < plot->nr_lines; i++)
-		print_line(plot, &plot->lines[i], levels);
+		print_line(plot, &plot->lines[i], utf8);
 	printf("%*s%s %*s\n", LABEL_WIDTH, "", start.text,
 	       MAX((int)plot->nr_columns - 1 - (int)strlen(start.text), 0),
 	       as_moment(report->cpus.end_ns - report->origin_ns).text);

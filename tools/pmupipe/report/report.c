@@ -87,8 +87,8 @@ static size_t find_core_type(const struct report *report)
 	return found;
 }
 
-void report_load_with(struct report *report, struct capture *capture, const struct filter *filter,
-		      const struct metric_options *metrics)
+void report_load(struct report *report, struct capture *capture, const struct filter *filter,
+		 const struct metric_options *metrics)
 {
 	*report = (struct report) { capture, &capture->description, filter };
 	trigger_load(&report->trigger, report->description);
@@ -115,13 +115,6 @@ void report_load_with(struct report *report, struct capture *capture, const stru
 			    report->description->first_clock.raw_ns;
 	report->core_type = find_core_type(report);
 	findings_make(&report->findings, report);
-}
-
-void report_load(struct report *report, struct capture *capture)
-{
-	static const struct filter everything;
-
-	report_load_with(report, capture, &everything, &(struct metric_options) {});
 }
 
 void report_free(struct report *report)

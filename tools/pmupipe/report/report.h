@@ -31,10 +31,9 @@ struct report {
 	bool all;	/* and leaves nothing out */
 };
 
-void report_load(struct report *report, struct capture *capture);
 /* @filter has been prepared, and outlives the report. */
-void report_load_with(struct report *report, struct capture *capture, const struct filter *filter,
-		      const struct metric_options *metrics);
+void report_load(struct report *report, struct capture *capture, const struct filter *filter,
+		 const struct metric_options *metrics);
 void report_free(struct report *report);
 
 void report_print_json(const struct report *report);

@@ -7,6 +7,7 @@
 #include "pmupipe_packet.h"
 #include "screen.h"
 #include "util/memory.h"
+#include "util/terminal.h"
 
 #define ID_WIDTH	8
 #define CELL_WIDTH	8
@@ -14,12 +15,6 @@
 #define GUTTER		1
 /* Below this, there is no room for process ids, or for a second column. */
 #define NARROW		60
-#define NR_LEVELS	8
-
-static const char *const plain_levels[NR_LEVELS] = { "_", ".", ":", "-", "=", "+", "*", "#" };
-static const char *const block_levels[NR_LEVELS] = {
-	"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█",
-};
 
 static struct short_text as_cell(const struct column *column, struct cell cell,
 				 struct cell_marks *marks)
@@ -45,7 +40,6 @@ static struct short_text as_cell(const struct column *column, struct cell cell,
 static void draw_history(const struct view *view, int y, int x, int width, size_t line,
 			 size_t column, double peak)
 {
-	const char *const *levels = screen_has_utf8() ? block_levels : plain_levels;
 	char plot[HISTORY_LENGTH * sizeof("█")] = "", *end = plot;
 	int length = MIN(width, HISTORY_LENGTH);
 
@@ -53,7 +47,7 @@ static void draw_history(const struct view *view, int y, int x, int width, size_
 		double value = trend_cell(&view->history, line, column, age).value;
 		double share = peak > 0 ? fmin(fmax(value / peak, 0), 1) : 0;
 
-		end = stpcpy(end, isnan(value) ? " " : levels[lround(share * (NR_LEVELS - 1))]);
+		end = stpcpy(end, isnan(value) ? " " : plot_level(share, screen_has_utf8()));
 	}
 	screen_put(y, x + width - length, length, LOOK_PLOT, plot);
 }

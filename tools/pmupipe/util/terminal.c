@@ -28,6 +28,16 @@ bool terminal_has_utf8(void)
 	return is_utf8 && isatty(STDOUT_FILENO);
 }
 
+const char *plot_level(double share, bool utf8)
+{
+	static const char *const levels[][8] = {
+		{ "_", ".", ":", "-", "=", "+", "*", "#" },
+		{ "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
+	};
+
+	return levels[utf8][lround(share * 7)];
+}
+
 void print_paragraph(const char *label, int indent, const char *text)
 {
 	size_t room = TABLE_WIDTH - indent, used = 0;

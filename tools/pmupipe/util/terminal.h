@@ -10,6 +10,8 @@ enum style { STYLE_NONE, STYLE_BOLD, STYLE_ALERT, STYLE_END };
 /* Its escape code, or "" for a pipe, a dumb terminal or NO_COLOR. */
 const char *style(enum style which);
 bool terminal_has_utf8(void);
+/* One column of a plot, for a @share of its height from 0 to 1. */
+const char *plot_level(double share, bool utf8);
 /* Prints @label, and @text from column @indent on, in as many lines as it takes. */
 void print_paragraph(const char *label, int indent, const char *text);
 
