@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <langinfo.h>
 #include <locale.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
