@@ -41,7 +41,7 @@ static const struct syntax syntax = {
 	"  --skip-idle          let idle CPUs sleep through the ticks\n"
 	"  --allow-user USER    take this user's programs as clients too\n"
 	"\n"
-	"A flight recorder writes nothing but a capture for each trigger, as FILE-TIME.pmu:\n"
+	"A flight recorder writes only a capture for each trigger, as FILE-TIME.pmu:\n"
 	"  --flight TIME        how much history to keep. SIGUSR1 is a trigger\n"
 	"  --trigger CONDITION  'instructions/cycles < 0.3 for 5', 'r11 > 1e6',\n"
 	"                       'late > 200us' or 'span NAME > 5ms'\n"
