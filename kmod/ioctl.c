@@ -171,7 +171,7 @@ static int get_selection(struct pmupipe_selection *selection,
 	}
 	selection->nr_events = request->nr_events;
 	selection->period_ns = request->period_ns;
-	selection->skips_idle = request->flags & PMUPIPE_IOC_SELECT_SKIP_IDLE;
+	selection->skips_idle = request->flags & PMUPIPE_SELECTION_SKIP_IDLE;
 	return get_cpu_set(&selection->cpus, &request->cpus) ?:
 	       pmupipe_selection_validate(selection);
 }
@@ -205,7 +205,7 @@ static void describe_selection(struct pmupipe_ioc_selection *request,
 	request->period_ns = capture->selection ? capture->selection->period_ns : 0;
 	request->nr_events = capture->selection ? capture->selection->nr_events : 0;
 	request->flags = capture->selection && capture->selection->skips_idle ?
-			 PMUPIPE_IOC_SELECT_SKIP_IDLE : 0;
+			 PMUPIPE_SELECTION_SKIP_IDLE : 0;
 	request->out_generation = capture->generation;
 }
 
@@ -215,7 +215,7 @@ static int ioctl_select(struct pmupipe_capture *capture, union argument *argumen
 	struct pmupipe_selection *selection = NULL;
 	int err;
 
-	if (request->flags & ~PMUPIPE_IOC_SELECT_SKIP_IDLE)
+	if (request->flags & ~PMUPIPE_SELECTION_SKIP_IDLE)
 		return -EOPNOTSUPP;
 	if (request->nr_events > PMUPIPE_MAX_EVENTS)
 		return -ERANGE;
@@ -245,7 +245,7 @@ static int ioctl_selection(struct pmupipe_capture *capture, union argument *argu
 	struct pmupipe_ioc_selection *request = &argument->selection;
 	int err;
 
-	if (request->flags & ~PMUPIPE_IOC_SELECT_SKIP_IDLE)
+	if (request->flags & ~PMUPIPE_SELECTION_SKIP_IDLE)
 		return -EOPNOTSUPP;
 
 	err = put_cpu_set(&request->cpus, pmupipe_selection_cpus(capture->selection));

@@ -63,7 +63,7 @@ struct pmupipe_cpu_set {
 #define PMUPIPE_FEATURE_MULTIPLEX	(1ULL << 3)
 /* PMUPIPE_IOC_FLUSH. */
 #define PMUPIPE_FEATURE_FLUSH		(1ULL << 4)
-/* PMUPIPE_IOC_SELECT_SKIP_IDLE and &pmupipe_ioc_stats.out_idle. */
+/* PMUPIPE_SELECTION_SKIP_IDLE and &pmupipe_ioc_stats.out_idle. */
 #define PMUPIPE_FEATURE_SKIP_IDLE	(1ULL << 5)
 /* PMUPIPE_RINGS_OVERWRITE, PMUPIPE_IOC_TRIGGERS and PMUPIPE_IOC_ALARM. */
 #define PMUPIPE_FEATURE_FLIGHT		(1ULL << 6)
@@ -186,7 +186,7 @@ struct pmupipe_ioc_event {
 };
 
 /* A tick that finds its CPU idle is the last until a task runs there. */
-#define PMUPIPE_IOC_SELECT_SKIP_IDLE	(1U << 0)
+#define PMUPIPE_SELECTION_SKIP_IDLE	(1U << 0)
 
 /**
  * struct pmupipe_ioc_selection - PMUPIPE_IOC_SELECT, PMUPIPE_IOC_SELECTION
@@ -302,7 +302,8 @@ enum pmupipe_trigger_kind {
  * @denominator: the same, or PMUPIPE_PER_TICK. Where events take turns, only two
  *	of one group give a true ratio
  * @ticks: how many in a row must meet it, from 1. Counts are not judged, and the
- *	row is not broken, by a tick in which the CPU idled or the denominator is 0
+ *	row is not broken, by a tick in which the CPU idled or the denominator is 0,
+ *	nor is a single count in one that is over a quarter off the period
  * @reserved: must be 0
  */
 struct pmupipe_ioc_trigger {

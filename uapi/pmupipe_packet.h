@@ -71,7 +71,7 @@ struct pmupipe_pkt_wide_pair {
  * @PMUPIPE_GAP_LATE: the timer fired after the next tick was due
  * @PMUPIPE_GAP_THROTTLED: sampling would have starved the CPU
  * @PMUPIPE_GAP_PAUSED: the CPU was offline, or a refused selection was tried
- * @PMUPIPE_GAP_IDLE: the CPU slept, with PMUPIPE_IOC_SELECT_SKIP_IDLE
+ * @PMUPIPE_GAP_IDLE: the CPU slept, with PMUPIPE_SELECTION_SKIP_IDLE
  *
  * All but the first and the last count as missed.
  */

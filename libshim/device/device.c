@@ -89,7 +89,7 @@ void pmupipe_device_close(struct pmupipe_device *device)
 
 const char *pmupipe_device_error(const struct pmupipe_device *device)
 {
-	return device->error.text;
+	return device ? device->error.text : "the device is not open: 'pmupipe doctor' says why";
 }
 
 unsigned int pmupipe_device_nr_cpus(const struct pmupipe_device *device)

@@ -126,7 +126,7 @@ int pmupipe_device_select(struct pmupipe_device *device, const struct pmupipe_se
 	err = pmupipe_sized_in(&selection, given, period_ns);
 	if (err)
 		return pmupipe_device_fail(device, err, "use a selection of this size");
-	if (selection.flags & ~(uint64_t)(PMUPIPE_SELECT_MULTIPLEX | PMUPIPE_SELECT_SKIP_IDLE))
+	if (selection.flags & ~(PMUPIPE_SELECT_MULTIPLEX | PMUPIPE_SELECT_SKIP_IDLE))
 		return pmupipe_fail(&device->error, -EOPNOTSUPP,
 				    "the selection has an unknown flag: upgrade libpmupipe");
 	if (selection.period_ns && (selection.period_ns < PMUPIPE_PERIOD_MIN_NS ||
@@ -137,7 +137,7 @@ int pmupipe_device_select(struct pmupipe_device *device, const struct pmupipe_se
 		err = pmupipe_device_require(device, PMUPIPE_FEATURE_SKIP_IDLE);
 		if (err)
 			return err;
-		request.flags = PMUPIPE_IOC_SELECT_SKIP_IDLE;
+		request.flags = PMUPIPE_SELECTION_SKIP_IDLE;
 	}
 	if (selection.cpus) {
 		err = pmupipe_cpus_parse(&cpus, selection.cpus, device->nr_cpus, &device->error);
@@ -210,7 +210,7 @@ int pmupipe_device_selection(struct pmupipe_device *device, struct pmupipe_selec
 	write_events(device, events, request.nr_events);
 	if (events[0].group)
 		selection.flags = PMUPIPE_SELECT_MULTIPLEX;
-	if (request.flags & PMUPIPE_IOC_SELECT_SKIP_IDLE)
+	if (request.flags & PMUPIPE_SELECTION_SKIP_IDLE)
 		selection.flags |= PMUPIPE_SELECT_SKIP_IDLE;
 	free(device->selected_cpus);
 	device->selected_cpus = pmupipe_cpus_format(&cpus);

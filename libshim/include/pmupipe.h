@@ -54,7 +54,10 @@ struct pmupipe_device;
 int pmupipe_device_open(struct pmupipe_device **device);
 /* Stops the capture and frees everything. Takes NULL. */
 void pmupipe_device_close(struct pmupipe_device *device);
-/* The cause of the last failure and its fix, in a sentence. Valid until the next. */
+/*
+ * The cause and the fix of the last failure of a pmupipe_device_*() call, in a sentence
+ * that is valid until the next. Takes the NULL that a failed open leaves.
+ */
 const char *pmupipe_device_error(const struct pmupipe_device *device);
 /* One more than the highest possible CPU number. */
 unsigned int pmupipe_device_nr_cpus(const struct pmupipe_device *device);
@@ -90,9 +93,9 @@ enum pmupipe_support {
 int pmupipe_pmu_supports(const struct pmupipe_pmu *pmu, const char *event);
 
 /* Where counters are short, events take turns: see pmupipe_sample_times(). */
-#define PMUPIPE_SELECT_MULTIPLEX	(1U << 0)
+#define PMUPIPE_SELECT_MULTIPLEX	(1ULL << 0)
 /* An idle CPU takes no ticks. What it counts meanwhile is in a sample at its waking. */
-#define PMUPIPE_SELECT_SKIP_IDLE	(1U << 1)
+#define PMUPIPE_SELECT_SKIP_IDLE	(1ULL << 1)
 
 /**
  * struct pmupipe_selection - what to sample

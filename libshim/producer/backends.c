@@ -79,14 +79,14 @@ struct pmupipe_service *pmupipe_backend_service(const struct pmupipe_backend *ba
 	return backend->service;
 }
 
-int pmupipe_backend_uid(const struct pmupipe_backend *backend, unsigned int id)
+int pmupipe_backend_counter_uid(const struct pmupipe_backend *backend, unsigned int id)
 {
 	int entry = id < PMUPIPE_NR_IDS ? __atomic_load_n(&backend->uids[id], __ATOMIC_ACQUIRE) : 0;
 
 	return entry ? entry - 1 : -ENOENT;
 }
 
-int pmupipe_backend_id(const struct pmupipe_backend *backend, unsigned int uid)
+int pmupipe_backend_counter_id(const struct pmupipe_backend *backend, unsigned int uid)
 {
 	const struct pmupipe_registry *registry = &backend->service->registry;
 
@@ -105,7 +105,7 @@ int pmupipe_backend_report(struct pmupipe_backend *backend, uint64_t timestamp_n
 	if (count > PMUPIPE_MAX_UIDS)
 		return -E2BIG;
 	for (i = 0; i < count; i++)
-		if (pmupipe_backend_uid(backend, ids[i]) < 0)
+		if (pmupipe_backend_counter_uid(backend, ids[i]) < 0)
 			return -ENOENT;
 
 	pmupipe_enter(service);

@@ -26,5 +26,5 @@ void pmupipe_log(const struct pmupipe_service *service, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(message, sizeof(message), format, arguments);
 	va_end(arguments);
-	service->options.log(service->options.log_context, message);
+	service->options.log(message, service->options.log_context);
 }

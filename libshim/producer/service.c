@@ -30,7 +30,7 @@ int pmupipe_set_state(struct pmupipe_service *service, enum pmupipe_service_stat
 	return 0;
 }
 
-enum pmupipe_service_state pmupipe_service_state(struct pmupipe_service *service)
+enum pmupipe_service_state pmupipe_service_get_state(struct pmupipe_service *service)
 {
 	enum pmupipe_service_state state;
 
@@ -40,7 +40,7 @@ enum pmupipe_service_state pmupipe_service_state(struct pmupipe_service *service
 	return state;
 }
 
-int pmupipe_service_stats(struct pmupipe_service *service, struct pmupipe_service_stats *stats)
+int pmupipe_service_get_stats(struct pmupipe_service *service, struct pmupipe_service_stats *stats)
 {
 	int err;
 

@@ -168,7 +168,7 @@ struct pmupipe_kept_event *pmupipe_event_begin(struct pmupipe_profiler *profiler
 			.name = path->name,
 			.backend_id = path->backend ?: "Unknown",
 			.guid = guid,
-			.thread = pmupipe_thread_id(),
+			.tid = pmupipe_thread_id(),
 		};
 	pthread_mutex_unlock(&profiler->lock);
 
@@ -176,7 +176,7 @@ struct pmupipe_kept_event *pmupipe_event_begin(struct pmupipe_profiler *profiler
 		const struct pmupipe_instrument *instrument = &profiler->instruments[i];
 
 		if (instrument->start)
-			instrument->start(instrument->context, (char *)event->states + state_at);
+			instrument->start((char *)event->states + state_at, instrument->context);
 		state_at += instrument->state_bytes;
 	}
 	return event;
@@ -194,8 +194,8 @@ static void stop_instruments(struct pmupipe_kept_event *event, struct pmupipe_me
 
 		state_at -= instrument->state_bytes;
 		at -= instrument->nr_measurements;
-		instrument->stop(instrument->context, (char *)event->states + state_at,
-				 all ? all + at : unwanted);
+		instrument->stop((char *)event->states + state_at, all ? all + at : unwanted,
+				 instrument->context);
 	}
 }
 
@@ -303,8 +303,8 @@ static void print_event(FILE *out, const struct pmupipe_profiler_event *event)
 			continue;
 		print_text(out, i ? ", " : " ", measurement->name);
 		fprintf(out, " %.15g", measurement->value);
-		if (measurement->unit && *measurement->unit)
-			print_text(out, " ", measurement->unit);
+		if (measurement->units && *measurement->units)
+			print_text(out, " ", measurement->units);
 	}
 	fputc('\n', out);
 }

@@ -100,7 +100,7 @@ static void on_poll(struct pmupipe_source *source, struct pmupipe_service *servi
 
 	/* Until the ack, it is open who will read. */
 	if (!publisher.arena || publisher.recorder_reads ||
-	    pmupipe_service_state(service) != PMUPIPE_SERVICE_ACTIVE)
+	    pmupipe_service_get_state(service) != PMUPIPE_SERVICE_ACTIVE)
 		return;
 	if (!publisher.translators)
 		publisher.translators = calloc(PMUPIPE_ARENA_RINGS, sizeof(*publisher.translators));

@@ -184,7 +184,7 @@ uint64_t pmupipe_span_begin_on(const struct pmupipe_name *name,
 	return begin_interned(pmupipe_name_text(name), pmupipe_name_text(backend_id), guid);
 }
 
-const struct pmupipe_span_handle *pmupipe_span_handle(void)
+const struct pmupipe_span_handle *pmupipe_span_current(void)
 {
 	const struct pmupipe_thread *thread = pmupipe_self;
 

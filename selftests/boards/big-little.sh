@@ -21,7 +21,7 @@ a_migrating_threads_counts_are_added_and_never_read_directly() {
 	sysctl -qw kernel.perf_user_access=1
 	expect 0 pmupipe record -e cycles -o a.pmu -- "$helpers/spans" roam
 	has_span a.pmu roam "(.totals.cycles / $(cat out) - 1 | fabs) < 0.1"
-	reports a.pmu '.span_counters[0] | .way == "module" and (.why_not_direct | test("one type"))'
+	reports a.pmu '.span_counting[0] | .way == "module" and (.why_not_direct | test("one type"))'
 	reports a.pmu '[.threads[] | select(.comm == "spans")][0] | .migrations >= 7 and
 		(.core_types | length) == 2 and all(.core_types[]; .totals.cycles > 3e8) and
 		([.core_types[].totals.cycles] | add) == .totals.cycles'

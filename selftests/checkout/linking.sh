@@ -42,8 +42,13 @@ each_header_serves_cplusplus_on_its_own() {
 		int main()
 		{
 			pmupipe_service *service = pmupipe_service_default();
+			// No function may hide a type.
+			pmupipe_service_stats stats = { sizeof(stats) };
+			pmupipe_service_state state = pmupipe_service_get_state(service);
+			const pmupipe_span_handle *span = pmupipe_span_current();
 
-			return pmupipe_counter_register_standard(service) +
+			return state + !span + pmupipe_service_get_stats(service, &stats) +
+			       pmupipe_counter_register_standard(service) +
 			       pmupipe_backend_register_pmu(service, nullptr) +
 			       pmupipe_timeline_is_active(service);
 		}

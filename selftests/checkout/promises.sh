@@ -27,12 +27,13 @@ the_device_keeps_its_layout() {
 	holds err 'pkt_switch.departure'
 }
 
-# Prints the keys of a kept report that the new one lacks or has changed. New keys are no break,
-# and findings and messages may improve.
+# Prints the keys of kept JSON that the new one lacks or has changed. New keys are no break,
+# and sentences may improve.
 changed_keys() {
-	jq -rn --slurpfile kept "$1" --slurpfile now "$2" '$kept[0] | del(.findings) | . as $kept |
-		paths(scalars | true) | . as $path |
-		select(($kept | getpath($path)) != ($now[0] | getpath($path))) | join(".")'
+	jq -rn --slurpfile kept "$1" --slurpfile now "$2" '[$kept[0], $now[0]] |
+		(.. | objects | (.text, .why_not_direct) | strings) |= "a sentence" | . as [$old, $new] |
+		$old | paths(scalars | true) | . as $path |
+		select(($old | getpath($path)) != ($new | getpath($path))) | join(".")'
 }
 
 a_capture_of_each_format_opens_whole() {
@@ -40,7 +41,7 @@ a_capture_of_each_format_opens_whole() {
 	for version in $(seq "$versions"); do
 		capture=$released/format-$version.pmu
 		reports "$capture" '.truncated == false and .cpus[0].samples > 0 and
-			all(.threads, .spans, .counters; length > 0)'
+			all(.threads, .spans, .counters, .metrics; length > 0)'
 		changed_keys "${capture%.pmu}.json" report.json >changed
 		lacks changed .
 		for format in csv chrome pipe; do
@@ -53,4 +54,12 @@ a_capture_of_each_format_opens_whole() {
 	holds changed '^cpus.0.totals.cycles$'
 }
 
-run_cases the_library_keeps_its_abi the_device_keeps_its_layout a_capture_of_each_format_opens_whole
+diff_keeps_its_keys() {
+	cp "$released/format-1.pmu" .
+	expect 0 pmupipe diff format-1.pmu format-1.pmu --fail-above time=1% --json
+	changed_keys "$released/diff.json" out >changed
+	lacks changed .
+}
+
+run_cases the_library_keeps_its_abi the_device_keeps_its_layout \
+	a_capture_of_each_format_opens_whole diff_keeps_its_keys

@@ -86,7 +86,7 @@ spans_are_compared_per_run() {
 	{ program 1000; spans $x:103 $y:50; } | capture c
 	gives 0 '[.spans[] | [.name, .status, .runs.a, .runs.b, .per_run.instructions.verdict]] ==
 		[["x", "both", 3, 6, "pass"], ["z", "new", 0, 1, null], ["y", "gone", 1, 0, null]] and
-		(.spans[0].per_run | .instructions.a.stddev == 10 and .time.a.most == 110)' \
+		(.spans[0].per_run | .instructions.a.stddev == 10 and .time.a.max == 110)' \
 		a b --fail-above instructions=0%
 	expect 3 pmupipe diff a c --fail-above time=2%
 	holds out '^  runs +3 +1 +-66.67%$'

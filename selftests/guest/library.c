@@ -44,6 +44,11 @@ TEST_F(library, lists_the_pmu)
 	EXPECT_EQ(-EINVAL, pmupipe_pmu_supports(pmu, "nonesuch"));
 }
 
+TEST(a_device_that_did_not_open_has_an_error_too)
+{
+	EXPECT_NE(NULL, strstr(pmupipe_device_error(NULL), "not open"));
+}
+
 TEST_F(library, a_refused_selection_leaves_the_old_one_and_its_ids)
 {
 	struct pmupipe_selection in_force = { .size = sizeof(in_force) };

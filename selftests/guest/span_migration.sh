@@ -12,7 +12,7 @@ counts_its_cpu_time() {
 	expect 0 pmupipe record -e cycles --span-counters "$way" -o a.pmu "$@" -- "$helpers/spans" roam
 	has_span a.pmu roam "(.totals.cycles / $(cat out) - 1 | fabs) < 0.1 and
 		.time_ns > 1.5 * .totals.cycles"
-	reports a.pmu ".span_counters[0].way == \"$way\""
+	reports a.pmu ".span_counting[0].way == \"$way\""
 }
 
 directly() {

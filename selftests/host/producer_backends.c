@@ -92,16 +92,16 @@ TEST_F(service, ids_map_both_ways)
 {
 	ASSERT_TRUE(register_all(self->service));
 	for (int id = 0; id < 6; id++) {
-		EXPECT_EQ(5 + id, pmupipe_backend_uid(first.backend, id));
-		EXPECT_EQ(id, pmupipe_backend_id(first.backend, 5 + id));
+		EXPECT_EQ(5 + id, pmupipe_backend_counter_uid(first.backend, id));
+		EXPECT_EQ(id, pmupipe_backend_counter_id(first.backend, 5 + id));
 	}
-	EXPECT_EQ(12, pmupipe_backend_uid(second.backend, 0));
-	EXPECT_EQ(300, pmupipe_backend_id(second.backend, 11));
-	EXPECT_EQ(-ENOENT, pmupipe_backend_uid(first.backend, 6));
-	EXPECT_EQ(-ENOENT, pmupipe_backend_uid(first.backend, 65536));
-	EXPECT_EQ(-ENOENT, pmupipe_backend_id(first.backend, 4));
-	EXPECT_EQ(-ENOENT, pmupipe_backend_id(first.backend, 11));
-	EXPECT_EQ(-ENOENT, pmupipe_backend_id(first.backend, 13));
+	EXPECT_EQ(12, pmupipe_backend_counter_uid(second.backend, 0));
+	EXPECT_EQ(300, pmupipe_backend_counter_id(second.backend, 11));
+	EXPECT_EQ(-ENOENT, pmupipe_backend_counter_uid(first.backend, 6));
+	EXPECT_EQ(-ENOENT, pmupipe_backend_counter_uid(first.backend, 65536));
+	EXPECT_EQ(-ENOENT, pmupipe_backend_counter_id(first.backend, 4));
+	EXPECT_EQ(-ENOENT, pmupipe_backend_counter_id(first.backend, 11));
+	EXPECT_EQ(-ENOENT, pmupipe_backend_counter_id(first.backend, 13));
 }
 
 TEST_F(service, clashes_are_refused)

@@ -11,17 +11,17 @@
 
 TEST_F(service, passes_through_its_four_states)
 {
-	EXPECT_EQ(STATE(UNINITIALISED), pmupipe_service_state(self->service));
+	EXPECT_EQ(STATE(UNINITIALISED), pmupipe_service_get_state(self->service));
 	ASSERT_EQ(0, pmupipe_service_configure(self->service, &self->options));
-	EXPECT_EQ(STATE(NOT_CONNECTED), pmupipe_service_state(self->service));
+	EXPECT_EQ(STATE(NOT_CONNECTED), pmupipe_service_get_state(self->service));
 	ASSERT_EQ(0, pmupipe_service_start(self->service));
-	EXPECT_EQ(STATE(WAITING_FOR_ACK), pmupipe_service_state(self->service));
+	EXPECT_EQ(STATE(WAITING_FOR_ACK), pmupipe_service_get_state(self->service));
 	ASSERT_TRUE(shake_hands(self));
-	EXPECT_EQ(STATE(ACTIVE), pmupipe_service_state(self->service));
+	EXPECT_EQ(STATE(ACTIVE), pmupipe_service_get_state(self->service));
 	EXPECT_TRUE(finish_live(self));
-	EXPECT_EQ(STATE(NOT_CONNECTED), pmupipe_service_state(self->service));
+	EXPECT_EQ(STATE(NOT_CONNECTED), pmupipe_service_get_state(self->service));
 	EXPECT_EQ(0, pmupipe_service_reset(self->service));
-	EXPECT_EQ(STATE(UNINITIALISED), pmupipe_service_state(self->service));
+	EXPECT_EQ(STATE(UNINITIALISED), pmupipe_service_get_state(self->service));
 }
 
 TEST_F(service, makes_only_legal_transitions)
@@ -98,7 +98,7 @@ TEST_F(service, attaches_to_a_late_server_and_owes_it_no_old_counts)
 	ASSERT_EQ(0, start_service(self));
 	pmupipe_counter_add(self->service, 0, 1000);
 	EXPECT_EQ(0, pmupipe_service_flush(self->service));
-	EXPECT_EQ(STATE(NOT_CONNECTED), pmupipe_service_state(self->service));
+	EXPECT_EQ(STATE(NOT_CONNECTED), pmupipe_service_get_state(self->service));
 
 	ASSERT_EQ(0, rename(SOCKET_PATH, "later"));
 	ASSERT_TRUE(shake_hands(self));
@@ -140,7 +140,7 @@ TEST_F(service, gives_up_on_a_stalled_server)
 	EXPECT_EQ(-ETIMEDOUT, pmupipe_service_flush(self->service));
 	EXPECT_EQ(-ETIMEDOUT, pmupipe_service_stop(self->service));
 	EXPECT_TRUE(error_says("flush_timeout_ms"));
-	EXPECT_EQ(STATE(NOT_CONNECTED), pmupipe_service_state(self->service));
+	EXPECT_EQ(STATE(NOT_CONNECTED), pmupipe_service_get_state(self->service));
 	EXPECT_LT(1, stats_of(self->service).dropped);
 }
 
@@ -207,7 +207,7 @@ TEST_F(service, file_only_acknowledges_itself_and_samples_everything)
 	ASSERT_EQ(0, start_file_only(self));
 	pmupipe_counter_add(self->service, PMUPIPE_INFERENCES_RUN, 3);
 	ASSERT_TRUE(eventually(stats_of(self->service).ticks >= 50));
-	EXPECT_EQ(STATE(ACTIVE), pmupipe_service_state(self->service));
+	EXPECT_EQ(STATE(ACTIVE), pmupipe_service_get_state(self->service));
 	ASSERT_EQ(5, add_counter(self->service, "late", 0));
 	pmupipe_counter_add(self->service, 5, 9);
 	ASSERT_TRUE(finish_file(self));
@@ -345,7 +345,7 @@ TEST_F(service, bad_options_are_explained_and_change_nothing)
 	}
 	newer.known.size = sizeof(newer);
 	EXPECT_EQ(-E2BIG, pmupipe_service_configure(self->service, &newer.known));
-	EXPECT_EQ(STATE(ACTIVE), pmupipe_service_state(self->service));
+	EXPECT_EQ(STATE(ACTIVE), pmupipe_service_get_state(self->service));
 	newer.unknown = 0;
 	EXPECT_EQ(0, pmupipe_service_configure(self->service, &newer.known));
 }

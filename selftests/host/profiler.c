@@ -35,7 +35,7 @@ TEST_F(service, with_nobody_listening_a_span_is_nothing)
 	setenv(PMUPIPE_SOCKET_VARIABLE, "nobody", true);
 	EXPECT_EQ(0, pmupipe_span_begin("idle"));
 	EXPECT_EQ(0, __atomic_load_n(&pmupipe_span_gate, __ATOMIC_RELAXED));
-	EXPECT_EQ(NULL, pmupipe_span_handle());
+	EXPECT_EQ(NULL, pmupipe_span_current());
 	EXPECT_EQ(0, pmupipe_span_adopt(NULL));
 	EXPECT_EQ(0, pmupipe_span_end(0));
 	EXPECT_EQ(-EINVAL, pmupipe_span_end(1));
@@ -59,13 +59,13 @@ TEST_F(service, events_nest_and_are_read_back)
 	EXPECT_STREQ("Neon", conv->backend_id);
 	EXPECT_TRUE(!network->parent && conv->parent == network && relu->parent == network);
 	EXPECT_TRUE(!network->guid && conv->guid == 77);
-	EXPECT_TRUE(relu->profiler == profiler && relu->thread == (uint32_t)gettid());
+	EXPECT_TRUE(relu->profiler == profiler && relu->tid == (uint32_t)gettid());
 
 	ASSERT_EQ(3, relu->nr_measurements);
 	EXPECT_STREQ("Wall clock time", relu->measurements[0].name);
 	EXPECT_STREQ("Wall clock time (Start)", relu->measurements[1].name);
 	EXPECT_STREQ("Wall clock time (Stop)", relu->measurements[2].name);
-	EXPECT_STREQ("us", relu->measurements[0].unit);
+	EXPECT_STREQ("us", relu->measurements[0].units);
 	EXPECT_TRUE(relu->measurements[0].value >= 1900);
 	EXPECT_TRUE(network->measurements[1].value <= relu->measurements[1].value);
 	EXPECT_TRUE(network->measurements[2].value >= relu->measurements[2].value);
@@ -76,12 +76,12 @@ TEST_F(service, events_nest_and_are_read_back)
 	release(profiler);
 }
 
-static void note_start(void *clock, void *state)
+static void note_start(void *state, void *clock)
 {
 	*(int *)state = ++*(int *)clock;
 }
 
-static void note_stop(void *clock, void *state, struct pmupipe_measurement *measurements)
+static void note_stop(void *state, struct pmupipe_measurement *measurements, void *clock)
 {
 	measurements[0] = (struct pmupipe_measurement) { "from", *(int *)state, "" };
 	measurements[1] = (struct pmupipe_measurement) { "to", ++*(int *)clock, "steps" };
@@ -145,7 +145,7 @@ TEST_F(service, each_thread_nests_its_own)
 	pmupipe_span_end(span);
 
 	for (count = 1; (event = pmupipe_profiler_event_at(profiler, count)); count++)
-		EXPECT_TRUE(event->parent ? event->parent->thread == event->thread :
+		EXPECT_TRUE(event->parent ? event->parent->tid == event->tid :
 					    !strcmp(event->name, "network"));
 	EXPECT_EQ(1 + 3 * 3, count);
 	release(profiler);

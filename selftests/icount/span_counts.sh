@@ -21,7 +21,7 @@ near() {
 
 # read_by WAY [OBSTACLE]
 read_by() {
-	reports a.pmu "(.span_counters | length) == 1 and (.span_counters[0] | .way == \"$1\" and
+	reports a.pmu "(.span_counting | length) == 1 and (.span_counting[0] | .way == \"$1\" and
 		(.why_not_direct // \"\" | test(\"${2-^$}\")))"
 }
 

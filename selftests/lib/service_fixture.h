@@ -30,7 +30,7 @@
 static pthread_mutex_t log_lock = PTHREAD_MUTEX_INITIALIZER;
 static char log_text[16384];
 
-static inline void keep_log(void *context, const char *message)
+static inline void keep_log(const char *message, void *context)
 {
 	size_t used;
 
@@ -190,7 +190,7 @@ static inline struct pmupipe_service_stats stats_of(struct pmupipe_service *serv
 {
 	struct pmupipe_service_stats stats = { sizeof(stats) };
 
-	pmupipe_service_stats(service, &stats);
+	pmupipe_service_get_stats(service, &stats);
 	return stats;
 }
 

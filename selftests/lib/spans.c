@@ -66,8 +66,8 @@ static void *pool(void *unused)
 {
 	PMUPIPE_SPAN("conv");
 
-	in_workers(work_for, pmupipe_span_handle());
-	return work_for((void *)pmupipe_span_handle());
+	in_workers(work_for, pmupipe_span_current());
+	return work_for((void *)pmupipe_span_current());
 }
 
 static void *crash(void *unused)
@@ -232,7 +232,7 @@ static void *wait_for_workers(bool strangers)
 	PMUPIPE_SPAN("whole");
 	PMUPIPE_SPAN("known");
 
-	in_workers(known_share, strangers ? NULL : pmupipe_span_handle());
+	in_workers(known_share, strangers ? NULL : pmupipe_span_current());
 	return NULL;
 }
 

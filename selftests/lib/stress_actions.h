@@ -112,7 +112,7 @@ static inline int send_selection(struct actor *actor, unsigned long command, uns
 		if (!below(actor, 4))
 			maybe_spoil(actor, &selection->events[i], sizeof(selection->events[i]));
 	}
-	selection->request.flags = below(actor, 2) ? 0 : PMUPIPE_IOC_SELECT_SKIP_IDLE;
+	selection->request.flags = below(actor, 2) ? 0 : PMUPIPE_SELECTION_SKIP_IDLE;
 	maybe_spoil(actor, &selection->request, sizeof(selection->request));
 	return call(any_of(actor, actor->devices), command, &selection->request);
 }

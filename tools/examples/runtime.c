@@ -223,7 +223,7 @@ static int infer(struct pmupipe_service *service, uint64_t network, struct tenso
 	return best;
 }
 
-static void print_problem(void *context, const char *message)
+static void print_problem(const char *message, void *context)
 {
 	warnx("%s", message);
 }

@@ -68,7 +68,7 @@ static char *parse_options(int argc, char **argv, struct pmupipe_service_options
 	return events;
 }
 
-static void print_problem(void *context, const char *message)
+static void print_problem(const char *message, void *context)
 {
 	warnx("%s", message);
 }
@@ -86,7 +86,7 @@ static void tell_status_until(struct pmupipe_service *service, const sigset_t *s
 
 	warnx("waiting for a server; Ctrl-C ends the bridge");
 	while (sigtimedwait(signals, NULL, &interval) < 0) {
-		if (connected == (pmupipe_service_state(service) == PMUPIPE_SERVICE_ACTIVE))
+		if (connected == (pmupipe_service_get_state(service) == PMUPIPE_SERVICE_ACTIVE))
 			continue;
 		connected = !connected;
 		warnx("%s", connected ? "connected" : "the server has left; waiting for another");
@@ -119,7 +119,7 @@ int cmd_bridge(int argc, char **argv)
 	tell_status_until(service, &signals);
 
 	result = pmupipe_service_stop(service);
-	pmupipe_service_stats(service, &stats);
+	pmupipe_service_get_stats(service, &stats);
 	if (result)
 		warnx("the server did not take the last samples");
 	if (stats.dropped)

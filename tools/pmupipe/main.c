@@ -17,10 +17,10 @@ static const struct {
 	{ "stat", cmd_stat, "print the totals of a command, with no file" },
 	{ "top", cmd_top, "watch cores, threads and metrics live" },
 	{ "monitor", cmd_monitor, "keep a file of counters up to date, for Prometheus" },
-	{ "report", cmd_report, "summarise a capture, as tables or JSON" },
+	{ "report", cmd_report, "summarise a capture, as tables, JSON or a page" },
 	{ "diff", cmd_diff, "compare two captures, and fail on a regression" },
 	{ "dump", cmd_dump, "print a capture's packets" },
-	{ "export", cmd_export, "convert a capture to CSV or to a pipe protocol stream" },
+	{ "export", cmd_export, "convert a capture to CSV, a trace or a pipe protocol stream" },
 	{ "bridge", cmd_bridge, "offer the counters to gatord, for Streamline" },
 };
 

@@ -53,9 +53,9 @@ int pmupipe_backend_register_counter(struct pmupipe_backend *backend, unsigned i
 struct pmupipe_service *pmupipe_backend_service(const struct pmupipe_backend *backend);
 
 /* The uid of an id, or -ENOENT. */
-int pmupipe_backend_uid(const struct pmupipe_backend *backend, unsigned int id);
+int pmupipe_backend_counter_uid(const struct pmupipe_backend *backend, unsigned int id);
 /* The id of a uid, or -ENOENT if it is not this backend's. */
-int pmupipe_backend_id(const struct pmupipe_backend *backend, unsigned int uid);
+int pmupipe_backend_counter_id(const struct pmupipe_backend *backend, unsigned int uid);
 
 /*
  * Reports one sample, from any thread: for each id, the count since its last

@@ -42,7 +42,7 @@ uint64_t pmupipe_span_begin_on(const struct pmupipe_name *name,
  * and pmupipe_span_end() is added to that span, and its spans nest in that one.
  */
 struct pmupipe_span_handle;
-const struct pmupipe_span_handle *pmupipe_span_handle(void);
+const struct pmupipe_span_handle *pmupipe_span_current(void);
 uint64_t pmupipe_span_adopt(const struct pmupipe_span_handle *handle);
 
 /*
@@ -55,11 +55,11 @@ int pmupipe_trigger(const char *reason);
 /* Keeps the spans of the threads that are attached to it, as events with measurements. */
 struct pmupipe_profiler;
 
-/* The strings must outlive the events. */
+/* The strings must outlive the events. It comes in arrays, so it will never grow. */
 struct pmupipe_measurement {
 	const char *name;
 	double value;
-	const char *unit;
+	const char *units;
 };
 
 /**
@@ -75,8 +75,8 @@ struct pmupipe_instrument {
 	size_t size;
 	size_t state_bytes;
 	size_t nr_measurements;
-	void (*start)(void *context, void *state);
-	void (*stop)(void *context, void *state, struct pmupipe_measurement *measurements);
+	void (*start)(void *state, void *context);
+	void (*stop)(void *state, struct pmupipe_measurement *measurements, void *context);
 	void *context;
 };
 
@@ -87,10 +87,10 @@ struct pmupipe_instrument {
  * @name: the span's
  * @backend_id: "Unknown" unless one was given
  * @guid: or 0
- * @thread: the kernel's id
+ * @tid: the kernel's id of its thread
  * @nr_measurements: 0 until it has ended
  * @measurements: the wall clock's three, each instrument's in turn, and then
- *	the PMU's counts if a recorder has selected any
+ *	the PMU's counts if a recorder has selected any, and they take no turns
  */
 struct pmupipe_profiler_event {
 	struct pmupipe_profiler *profiler;
@@ -98,7 +98,7 @@ struct pmupipe_profiler_event {
 	const char *name;
 	const char *backend_id;
 	uint64_t guid;
-	uint32_t thread;
+	uint32_t tid;
 	uint32_t nr_measurements;
 	const struct pmupipe_measurement *measurements;
 };

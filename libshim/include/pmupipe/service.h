@@ -48,7 +48,7 @@ enum pmupipe_service_state {
  * @nr_buffers: how many may be in use at once (128)
  * @flush_timeout_ms: how long flushing and stopping wait for the server (1000)
  * @log: gets a sentence about whatever goes wrong on the service's thread
- * @log_context: its first argument
+ * @log_context: its last argument
  */
 struct pmupipe_service_options {
 	size_t size;
@@ -61,7 +61,7 @@ struct pmupipe_service_options {
 	size_t buffer_bytes;
 	uint32_t nr_buffers;
 	uint32_t flush_timeout_ms;
-	void (*log)(void *context, const char *message);
+	void (*log)(const char *message, void *context);
 	void *log_context;
 };
 
@@ -102,7 +102,7 @@ int pmupipe_service_stop(struct pmupipe_service *service);
 /* Stops it, and forgets its options, counters, backends, structure and statistics. */
 int pmupipe_service_reset(struct pmupipe_service *service);
 
-enum pmupipe_service_state pmupipe_service_state(struct pmupipe_service *service);
+enum pmupipe_service_state pmupipe_service_get_state(struct pmupipe_service *service);
 
 /**
  * struct pmupipe_service_stats - since the service was created, reset or forked
@@ -122,7 +122,7 @@ struct pmupipe_service_stats {
 	uint64_t missed;
 };
 
-int pmupipe_service_stats(struct pmupipe_service *service, struct pmupipe_service_stats *stats);
+int pmupipe_service_get_stats(struct pmupipe_service *service, struct pmupipe_service_stats *stats);
 
 #ifdef __cplusplus
 }

@@ -13,7 +13,7 @@ recorded() {
 	shift 2
 	rm -f capture
 	edges "$label" pmupipe record -o capture "$@" -- bench-span
-	pmupipe report --json capture | jq -e --arg way "$way" "(.span_counters[0].way // \"none\") ==
+	pmupipe report --json capture | jq -e --arg way "$way" "(.span_counting[0].way // \"none\") ==
 		\$way and (.spans[0] | .count == $turns and (\$way == \"none\" or all(.coverage[]; . == 1)))" \
 		>/dev/null || die "$label: not every span was recorded that way"
 }

@@ -44,6 +44,7 @@ enum scope { SCOPE_NONE, SCOPE_PROGRAM, SCOPE_CPUS };
 struct core_share {
 	char *name;	/* the PMU and the part number */
 	double share;	/* of the time that the totals cover */
+	const struct capture_cores *cores;
 };
 
 struct source {

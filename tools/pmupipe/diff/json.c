@@ -28,8 +28,8 @@ static json_t *describe_value(struct value value)
 		return json_null();
 	return json_pack("{s:f,s:o,s:o,s:o,s:s}", "mean", value.mean,
 			 "stddev", spread ? json_real(spread_stddev(spread)) : json_null(),
-			 "least", spread ? json_count(spread->least) : json_null(),
-			 "most", spread ? json_count(spread->most) : json_null(),
+			 "min", spread ? json_count(spread->least) : json_null(),
+			 "max", spread ? json_count(spread->most) : json_null(),
 			 "quality", qualities[value.quality]);
 }
 
@@ -81,6 +81,20 @@ static json_t *describe_compared_spans(const struct comparison *comparison, cons
 	return spans;
 }
 
+static json_t *describe_shares(const struct source *source)
+{
+	json_t *types = json_array();
+
+	for (size_t i = 0; i < source->nr_cores; i++) {
+		const struct core_share *type = &source->cores[i];
+
+		json_array_append_new(types, json_pack("{s:s,s:o,s:f}", "pmu", type->cores->pmu,
+						       "midr", json_count(type->cores->midr),
+						       "share", type->share));
+	}
+	return types;
+}
+
 static json_t *describe_side(const struct comparison *comparison, enum side side)
 {
 	static const char *const scopes[] = { NULL, "program", "cpus" };
@@ -88,18 +102,13 @@ static json_t *describe_side(const struct comparison *comparison, enum side side
 
 	for (size_t i = 0; i < comparison->nr_sources; i++) {
 		const struct source *source = &comparison->sources[i];
-		json_t *cores;
 
 		if (source->side != side)
 			continue;
-		cores = json_object();
-		for (size_t type = 0; type < source->nr_cores; type++)
-			json_object_set_new(cores, source->cores[type].name,
-					    json_real(source->cores[type].share));
 		json_array_append_new(captures,
 				      json_pack("{s:o,s:s?,s:o}", "file", text_of(source->path),
 						"scope", scopes[source->scope],
-						"core_types", cores));
+						"core_types", describe_shares(source)));
 	}
 	return captures;
 }

@@ -206,7 +206,7 @@ static void find_cores(const struct reading *reading)
 		if (time_ns)
 			*append(source->cores, source->nr_cores) = (struct core_share) {
 				format("%s (%#x)", cores->pmu, cores->midr & MIDR_MODEL_MASK),
-				time_ns,
+				time_ns, cores,
 			};
 	}
 	for (size_t i = 0; i < source->nr_cores; i++)

@@ -24,7 +24,6 @@ struct term {
 	const char *units;
 	const char *next;	/* the same kind of list: what follows it in the top-down tree */
 	uint32_t code;		/* of an event */
-	bool from_spec;
 };
 
 /* Its events are only those of specs. The library has the common ones. */

@@ -60,7 +60,9 @@ static int revision_of(uint32_t midr)
 	return (int)((midr >> 16 & 0xf0) | (midr & 0xf));
 }
 
-enum spec_fit spec_fit(const struct spec *spec, uint32_t midr)
+enum spec_fit { SPEC_UNFIT, SPEC_ANY_CORE, SPEC_SAME_PART, SPEC_SAME_REVISION };
+
+static enum spec_fit spec_fit(const struct spec *spec, uint32_t midr)
 {
 	if (!spec->midr)
 		return SPEC_ANY_CORE;
@@ -92,7 +94,6 @@ static void add(const struct spec *spec, struct catalog *catalog, struct term te
 	for (char *letter = name; *letter; letter++)
 		*letter = (char)tolower((unsigned char)*letter);
 	term.name = name;
-	term.from_spec = true;
 	/* The lists of older cores have events without a name or a code. */
 	if (!catalog_add(catalog, term) && catalog->nr == MAX_CATALOG_TERMS)
 		errx(EXIT_FAILURE, "%s has too many names: the limit is %d", spec->path,

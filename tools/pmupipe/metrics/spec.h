@@ -7,8 +7,6 @@
 
 #include "catalog.h"
 
-enum spec_fit { SPEC_UNFIT, SPEC_ANY_CORE, SPEC_SAME_PART, SPEC_SAME_REVISION };
-
 struct spec {
 	json_t *root;
 	char *path;
@@ -20,7 +18,6 @@ struct spec {
 /* Takes over @root. False if it is of neither format. */
 bool spec_open(struct spec *spec, json_t *root, const char *path);
 void spec_close(struct spec *spec);
-enum spec_fit spec_fit(const struct spec *spec, uint32_t midr);
 /* Whether it suits that core better than @other, which may be NULL. */
 bool spec_beats(const struct spec *spec, const struct spec *other, uint32_t midr);
 void spec_apply(const struct spec *spec, struct catalog *catalog);

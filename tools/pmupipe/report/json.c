@@ -115,7 +115,7 @@ static json_t *describe_cpus(const struct report *report)
 	return cpus;
 }
 
-json_t *describe_report(const struct report *report)
+static json_t *describe_report(const struct report *report)
 {
 	const struct cpu_totals *cpus = &report->cpus;
 	bool one_period = cpus->max_period_ns && cpus->min_period_ns == cpus->max_period_ns;
@@ -131,7 +131,7 @@ json_t *describe_report(const struct report *report)
 				 "clients", describe_clients(report),
 				 "spans", describe_spans(report, &report->flat_spans),
 				 "span_tree", describe_spans(report, &report->activity.spans),
-				 "span_counters", describe_span_ways(&report->activity.spans),
+				 "span_counting", describe_span_ways(&report->activity.spans),
 				 "counters", describe_counters(report)));
 	json_object_set_new(root, "suspect_events", describe_suspects(report));
 	json_object_set_new(root, "core_types", describe_core_types(report));

@@ -18,8 +18,6 @@ void json_add_row(json_t *object, const struct report *report, struct row row, s
 json_t *describe_name(const struct thread *thread);
 json_t *describe_findings(const struct report *report);
 json_t *describe_trigger(const struct report *report);
-/* All that --json prints. */
-json_t *describe_report(const struct report *report);
 
 /* Adds "threads" and the keys that go with it. */
 void describe_threads(json_t *root, const struct report *report);

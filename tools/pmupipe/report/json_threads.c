@@ -58,7 +58,7 @@ static json_t *describe_process(const struct report *report, const struct proces
 
 	return add_scheduled_work(json_pack("{s:o,s:o,s:o,s:b,s:o}",
 					    "pid", json_count(process->key.id),
-					    "parent", parent ? json_count(parent) : json_null(),
+					    "parent_pid", parent ? json_count(parent) : json_null(),
 					    "comm", describe_name(process->named_by),
 					    "target", process->in_target,
 					    "threads", json_count(process->nr_threads)),

@@ -9,7 +9,8 @@
 /* Pids are reused, so a chain of parents might be a loop. */
 #define MAX_GENERATIONS	1000
 
-pid_t process_parent(pid_t pid)
+/* 0 if there is no such process. */
+static pid_t process_parent(pid_t pid)
 {
 	char *path = format("/proc/%d/stat", pid), line[256] = "";
 	int fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -6,8 +6,6 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* 0 if there is no such process. */
-pid_t process_parent(pid_t pid);
 /* True of @ancestor itself, too. */
 bool process_descends_from(pid_t pid, pid_t ancestor);
 
