@@ -46,6 +46,8 @@ measure() {
 		die "$2 wrote $written% of the window's switches within it: the cost is wrong"
 }
 
+# Switches cost more for a second after the last of perf's per-task events has closed.
+sleep 2
 : >capture
 time_rounds
 bare_ns=$time_ns bare_switches=$switches
