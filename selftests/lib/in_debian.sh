@@ -25,7 +25,7 @@ a_member_records_a_program_of_their_own() {
 	chown member .
 	printf '%s\n' '#include <pmupipe.h>' 'int main(void) { PMUPIPE_SPAN("conv1"); return 0; }' >app.c
 	read -ra flags < <(pkg-config --cflags --libs pmupipe)
-	expect 0 gcc app.c "${flags[@]}" -o app
+	expect 0 /usr/bin/gcc-[0-9]* app.c "${flags[@]}" -o app
 	expect 0 as member pmupipe record -e cycles -- ./app
 	reports pmupipe.pmu '.cpus[0].totals.cycles > 0 and .spans[0].name == "conv1"'
 }
@@ -58,7 +58,7 @@ the_units_are_disabled_and_work_when_started() {
 	echo 'MONITOR_OPTIONS="-e cycles -d 1s"' >/etc/default/pmupipe
 	echo 'FLIGHT_OPTIONS="-e cycles --socket @flight"' >>/etc/default/pmupipe
 	expect 0 systemctl start "${units[@]}"
-	eventually grep -qs '^pmupipe_pmu_cycles_total.* [1-9]' /var/lib/prometheus/node-exporter/*.prom
+	eventually grep -qs '^pmupipe_pmu_cycles_total.* [1-9]' /var/lib/prometheus/node-exporter/pmupipe.prom
 	eventually grep -q @flight /proc/net/unix
 	sleep 2
 	systemctl kill -s USR1 --kill-whom=main pmupipe-flight

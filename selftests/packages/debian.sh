@@ -74,6 +74,7 @@ in_guest 'mkdir share
 	mount -o bind /share share
 	mount -t devtmpfs devtmpfs dev
 	container=other unshare -mpf sh -c "mount --move . /
-		exec chroot . /lib/systemd/systemd --unit=test.service --log-target=null --show-status=no"
+		exec chroot . /lib/systemd/systemd --unit=test.service --log-target=null --show-status=no" ||
+		echo "# systemd ended with status $?"
 	cat /share/results
 	tail -n 1 /share/results | grep -q ^ok && ! grep -q "^not ok" /share/results'
