@@ -16,7 +16,9 @@
 #error "pmupipe needs a little-endian machine"
 #endif
 
+#ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#endif
 
 /* @used counts on past @size, so a writer of size 0 measures. */
 struct pmupipe_writer {
