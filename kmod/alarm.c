@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tells the reader of an incident, and keeps its history from being overwritten meanwhile. */
 #include <linux/minmax.h>
+#include <linux/sched.h>
 
 #include "alarm.h"
 

@@ -64,7 +64,8 @@ static __u64 check_copy(struct pmupipe_reader packets)
 		last_ns = item.sample.timestamp_ns;
 		first_ns = first_ns ?: last_ns;
 		knows_us |= item.kind == PMUPIPE_RING_TASK && item.task.tid == (__u32)gettid();
-		REQUIRE(knows_us || item.kind != PMUPIPE_RING_SWITCH || item.tid != (__u32)gettid());
+		if (item.kind == PMUPIPE_RING_SWITCH && item.tid == (__u32)gettid())
+			REQUIRE(knows_us);
 	}
 	REQUIRE(first_ns && !pmupipe_left(&packets));
 	return first_ns;
@@ -90,20 +91,22 @@ TEST_F(overwriting, keeps_the_latest_and_loses_nothing_new)
 	EXPECT_EQ(stats.due, stats.samples + stats.missed);
 }
 
-static FIXTURE_DATA(overwriting) *overtaken;
+static const struct pmupipe_device *overtaken;
+static void *faulting_room;
 static __u64 overtaking_bytes;
 
 static void overtake(int signal)
 {
-	write_at_least(overtaken->device, overtaking_bytes);
-	mprotect(overtaken->room, RING_BYTES, PROT_READ | PROT_WRITE);
+	write_at_least(overtaken, overtaking_bytes);
+	mprotect(faulting_room, RING_BYTES, PROT_READ | PROT_WRITE);
 }
 
 /* The copy's first store faults, and the ring moves on before the rest is read. */
 TEST_F(overwriting, a_reader_that_is_overtaken_gets_nothing_torn)
 {
-	overtaken = self;
-	signal(SIGSEGV, overtake);
+	overtaken = self->device;
+	faulting_room = self->room;
+	sigaction(SIGSEGV, &(struct sigaction) { .sa_handler = overtake }, NULL);
 	write_at_least(self->device, 2 * RING_BYTES);
 	for (unsigned int fifths = 1; fifths < 8; fifths++) {
 		overtaking_bytes = RING_BYTES / 5 * fifths;

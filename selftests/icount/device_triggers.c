@@ -22,7 +22,8 @@ FIXTURE_SETUP(watched)
 	self->selection.events[USER_CYCLES].flags = PMUPIPE_EVENT_EXCLUDE_KERNEL;
 	ASSERT_EQ(0, call(self->capture.fd, PMUPIPE_IOC_SELECT, &self->selection.request));
 	self->trigger = (struct pmupipe_ioc_trigger) {
-		sizeof(self->trigger), PMUPIPE_TRIGGER_ABOVE, RATIO(0.5), USER_CYCLES, ALL_CYCLES, 10,
+		sizeof(self->trigger), PMUPIPE_TRIGGER_ABOVE, RATIO(0.5),
+		USER_CYCLES, ALL_CYCLES, 10,
 	};
 }
 
@@ -186,7 +187,8 @@ TEST_F(watched, an_idle_cpu_sleeps_and_wakes_on_the_grid)
 	EXPECT_BETWEEN(20, stream->samples, 200);
 	/* The last one is the stop's. */
 	for (__u64 i = stream->samples - 19; i < stream->samples - 1; i++)
-		EXPECT_GT(PERIOD_NS / 10, (stream->sample_times_ns[i] + to_monotonic_ns) % PERIOD_NS);
+		EXPECT_GT(PERIOD_NS / 10,
+			  (stream->sample_times_ns[i] + to_monotonic_ns) % PERIOD_NS);
 	EXPECT_BETWEEN(counted_ns(stream, ALL_CYCLES) - 100 * US, stream->totals[ALL_CYCLES],
 		       counted_ns(stream, ALL_CYCLES) + 100 * US);
 }

@@ -139,7 +139,8 @@ static void look_for_trigger(struct flight *flight)
 	server_lock(&flight->recording->server);
 	if (signalled_ns)
 		request(flight, (struct trigger) {
-			format("signal"), format("SIGUSR1 came"), signalled_ns, signalled_ns, NO_CPU,
+			format("signal"), format("SIGUSR1 came"),
+			signalled_ns, signalled_ns, NO_CPU,
 		});
 	eventfd_read(flight->request_fd, &count);
 	if (!flight->pending.cause && !flight->is_armed && raw_now_ns() >= flight->quiet_until_ns) {
@@ -175,7 +176,8 @@ static void write_pending(struct flight *flight)
 {
 	char *path = archive_name(&flight->archive, flight->pending.timestamp_ns);
 	struct snapshot snapshot = {
-		&flight->pending, window_of(flight), archive_room(&flight->archive, flight->options),
+		&flight->pending, window_of(flight),
+		archive_room(&flight->archive, flight->options),
 	};
 	int err = SNAPSHOT_TOO_LARGE;
 

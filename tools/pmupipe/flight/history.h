@@ -16,6 +16,7 @@ struct history {
 	uint64_t keep_from_ns;		/* raw: age alone removes nothing later */
 	uint64_t crowded_until_ns;	/* raw: up to when packets went for want of room */
 	void *clients;			/* by number */
+
 	STAILQ_HEAD(, kept_packet) packets;
 	size_t bytes;
 };

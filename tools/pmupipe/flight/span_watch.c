@@ -62,11 +62,13 @@ static void check_run(const struct span_watch *watch, const struct lookout *look
 static void take_call(const struct lookout *lookout, uint32_t tid, struct pmupipe_reader *body)
 {
 	uint64_t timestamp_ns = pmupipe_get_u64(body);
-	char *reason = cut_to_width(valid_utf8(pmupipe_get_text(body)), PMUPIPE_MAX_SPAN_NAME_BYTES);
+	char *reason = cut_to_width(valid_utf8(pmupipe_get_text(body)),
+				    PMUPIPE_MAX_SPAN_NAME_BYTES);
 
 	if (!body->failed)
 		lookout->notice(lookout->context, (struct trigger) {
-			format("call"), format("The program asked%s%s", *reason ? ": " : "", reason),
+			format("call"),
+			format("The program asked%s%s", *reason ? ": " : "", reason),
 			timestamp_ns, timestamp_ns, NO_CPU, tid,
 		});
 	free(reason);

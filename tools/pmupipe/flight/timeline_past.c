@@ -13,14 +13,14 @@
 /* A label, an event class or an entity, with the messages that describe it. */
 struct relic {
 	uint64_t guid;
-	TAILQ_ENTRY(relic) link;
 	uint64_t age;		/* how many were declared before it */
 	bool is_entity;
 	struct buffer messages;
 	struct relic *owner;
 	struct relic_list children;	/* oldest first */
-	TAILQ_ENTRY(relic) sibling;
 	unsigned int nr_children;
+
+	TAILQ_ENTRY(relic) link, sibling;
 };
 
 void timeline_past_init(struct timeline_past *past)

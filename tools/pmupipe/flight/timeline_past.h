@@ -10,6 +10,7 @@
 struct timeline_past {
 	unsigned int thread_id_bytes;
 	void *by_guid;
+
 	TAILQ_HEAD(relic_list, relic) relics;	/* in order of arrival */
 	unsigned int nr_relics;
 	size_t bytes;				/* of their messages */

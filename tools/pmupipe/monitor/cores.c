@@ -130,7 +130,8 @@ static void expose_times(const struct cores *cores, FILE *out)
 	expose_family(out, sampled, "Time for which CPUs were sampled.");
 	for_each_series(series, cores) {
 		if (series->labels)
-			expose_value(out, sampled, series->labels, (double)series->sampled_ns / 1e9);
+			expose_value(out, sampled, series->labels,
+				     (double)series->sampled_ns / 1e9);
 	}
 	expose_family(out, counted, "Time for which an event had a counter.");
 	for_each_series(series, cores) {
@@ -138,7 +139,8 @@ static void expose_times(const struct cores *cores, FILE *out)
 			char *labels = format("%s", series->labels);
 
 			add_label(&labels, "event", cores->description.events[i].name);
-			expose_value(out, counted, labels, (double)series->events[i].counted_ns / 1e9);
+			expose_value(out, counted, labels,
+				     (double)series->events[i].counted_ns / 1e9);
 			free(labels);
 		}
 	}

@@ -200,7 +200,8 @@ void runtimes_expose(struct runtimes *runtimes, FILE *out)
 	tree_for_each(runtimes->series, expose_series, &(struct page) { out });
 	expose_single(out, "pmupipe_clients", "Programs that are connected.", runtimes->nr_clients);
 	expose_single(out, "pmupipe_client_dropped_packets_total",
-		      "Packets that programs could not deliver.", (double)runtimes->dropped_packets);
+		      "Packets that programs could not deliver.",
+		      (double)runtimes->dropped_packets);
 	expose_single(out, "pmupipe_runtime_refused_values_total",
 		      "Values that would have needed more than 10,000 series.",
 		      (double)runtimes->refused_values);
