@@ -27,11 +27,6 @@ struct pmupipe_writer {
 	size_t used;
 };
 
-static inline bool pmupipe_fits(const struct pmupipe_writer *writer)
-{
-	return writer->used <= writer->size;
-}
-
 static inline void pmupipe_put_at(struct pmupipe_writer *writer, size_t at, const void *bytes,
 				  size_t length)
 {

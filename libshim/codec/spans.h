@@ -3,7 +3,7 @@
 #ifndef PMUPIPE_CODEC_SPANS_H
 #define PMUPIPE_CODEC_SPANS_H
 
-#include "device/events.h"
+#include "events.h"
 #include "packet.h"
 
 /* From the recorder, which thereby says that it reads the arena: the setup, as text. */

@@ -7,9 +7,9 @@
 #include <sys/ioctl.h>
 
 #include "base/sized.h"
+#include "codec/events.h"
 #include "codec/ring_decoder.h"
 #include "cpus.h"
-#include "events.h"
 
 struct pmupipe_core_pmu {
 	struct pmupipe_pmu public;	/* first: the public calls get a pointer to it */

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "events.h"
+#include "codec/events.h"
 
 /* Gives each pair of braces, and each event outside any, a group of its own. */
 void pmupipe_groups_as_written(const struct pmupipe_event_list *list,

@@ -385,7 +385,7 @@ int pmupipe_service_create(struct pmupipe_service **result)
 
 void pmupipe_service_destroy(struct pmupipe_service *service)
 {
-	if (!service || pmupipe_is_default_service(service) || pmupipe_service_reset(service))
+	if (!service || service->is_default || pmupipe_service_reset(service))
 		return;
 	pmupipe_unlist_service(service);
 	pthread_cond_destroy(&service->flushed);

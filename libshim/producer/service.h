@@ -51,6 +51,7 @@ struct pmupipe_run {
 
 struct pmupipe_service {
 	struct pmupipe_service *next;
+	bool is_default;	/* and so never destroyed */
 	bool must_resume;	/* atomic: it ran when this process was forked */
 
 	/* Serialises configuring, starting and stopping, which also take @lock to write these. */
@@ -124,10 +125,9 @@ void pmupipe_discard_run(struct pmupipe_service *service);
 /* Stops it within a bounded time, whatever the exiting thread or a callback holds. */
 void pmupipe_stop_at_exit(struct pmupipe_service *service);
 
-/* process.c: the services that fork() must know of. */
+/* fork.c: the services that fork() must know of. */
 int pmupipe_list_service(struct pmupipe_service *service);
 void pmupipe_unlist_service(struct pmupipe_service *service);
-bool pmupipe_is_default_service(const struct pmupipe_service *service);
 
 /* worker.c */
 void *pmupipe_work(void *service);

@@ -27,17 +27,6 @@ int pmupipe_source_attach(struct pmupipe_service *service, struct pmupipe_source
 	return err;
 }
 
-void pmupipe_source_detach(struct pmupipe_service *service)
-{
-	pthread_mutex_lock(&service->source_lock);
-	pmupipe_lock(service);
-	if (service->source && service->source->gate)
-		__atomic_store_n(service->source->gate, 0, __ATOMIC_RELAXED);
-	service->source = NULL;
-	pmupipe_unlock(service);
-	pthread_mutex_unlock(&service->source_lock);
-}
-
 int pmupipe_source_write(struct pmupipe_service *service, const struct pmupipe_message *messages,
 			 size_t count)
 {

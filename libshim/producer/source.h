@@ -45,8 +45,6 @@ struct pmupipe_source {
 
 /* Not from a callback. -EBUSY: it has one. The source stays attached through a reset. */
 int pmupipe_source_attach(struct pmupipe_service *service, struct pmupipe_source *source);
-/* Waits for a callback that is running, and makes no more. Flush first. */
-void pmupipe_source_detach(struct pmupipe_service *service);
 
 /*
  * From @poll: sends the messages whole or not at all, and counts no drop.

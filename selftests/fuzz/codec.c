@@ -43,7 +43,7 @@ static bool transcode(struct pmupipe_packet packet, struct pmupipe_writer *write
 		   pmupipe_get_span_path(&packet.body, &path)) {
 		pmupipe_put_span_path(writer, &path);
 	}
-	return writer->used && pmupipe_fits(writer);
+	return writer->used && writer->used <= writer->size;
 }
 
 static void check_round_trip(struct pmupipe_packet packet)

@@ -2,8 +2,8 @@
 /* Event names and CPU lists. */
 #include <pmupipe.h>
 
+#include "codec/events.h"
 #include "device/cpus.h"
-#include "device/events.h"
 #include "kselftest_harness.h"
 
 static struct pmupipe_event_list list;

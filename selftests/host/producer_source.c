@@ -86,20 +86,14 @@ TEST_F(service, a_source_follows_the_timeline)
 
 TEST_F(service, a_source_attached_late_is_open_at_once)
 {
-	int polls;
-
 	self->options.flags = PMUPIPE_SERVICE_TIMELINE;
 	ASSERT_EQ(0, start_file_only(self));
 	ASSERT_EQ(0, pmupipe_service_flush(self->service));
 	ASSERT_EQ(0, pmupipe_source_attach(self->service, &source));
 	EXPECT_EQ(1, gate_now());
 	EXPECT_TRUE(eventually(nr_activations && nr_polls));
-
-	pmupipe_source_detach(self->service);
-	polls = nr_polls;
-	EXPECT_EQ(0, gate_now());
 	ASSERT_TRUE(finish_file(self));
-	EXPECT_EQ(polls, atomic_load(&nr_polls));
+	EXPECT_EQ(0, gate_now());
 }
 
 TEST_F(service, stopping_drains_a_source_that_outgrows_the_buffers)

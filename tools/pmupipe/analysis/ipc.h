@@ -4,7 +4,7 @@
 #define ANALYSIS_IPC_H
 
 #include "capture/description.h"
-#include "device/events.h"
+#include "codec/events.h"
 
 struct ipc_events {
 	int instructions;

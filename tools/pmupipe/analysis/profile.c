@@ -2,7 +2,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "device/events.h"
+#include "codec/events.h"
 #include "profile.h"
 #include "util/memory.h"
 

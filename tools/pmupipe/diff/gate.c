@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "device/events.h"
+#include "codec/events.h"
 #include "gate.h"
 #include "util/memory.h"
 #include "util/options.h"

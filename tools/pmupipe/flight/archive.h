@@ -3,7 +3,7 @@
 #ifndef FLIGHT_ARCHIVE_H
 #define FLIGHT_ARCHIVE_H
 
-#include "options.h"
+#include "record/flight_options.h"
 
 struct archive {
 	char *directory;	/* with its slash, or empty */

@@ -3,7 +3,7 @@
 #ifndef FLIGHT_SPAN_WATCH_H
 #define FLIGHT_SPAN_WATCH_H
 
-#include "conditions.h"
+#include "record/conditions.h"
 
 struct lookout {
 	const struct conditions *conditions;

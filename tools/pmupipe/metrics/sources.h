@@ -4,7 +4,7 @@
 #define METRICS_SOURCES_H
 
 #include "capture/description.h"
-#include "device/events.h"
+#include "codec/events.h"
 #include "formula.h"
 
 #define SPEC_DIRECTORY		"/usr/share/pmupipe/specs"

@@ -2,8 +2,8 @@
 #include <ctype.h>
 
 #include "capture/live.h"
+#include "codec/events.h"
 #include "cores.h"
-#include "device/events.h"
 #include "exposition.h"
 #include "util/memory.h"
 #include "util/options.h"

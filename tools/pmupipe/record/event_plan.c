@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "capture/live.h"
-#include "device/events.h"
+#include "codec/events.h"
 #include "event_plan.h"
 #include "util/machine.h"
 #include "util/memory.h"

@@ -2,8 +2,8 @@
 #include <errno.h>
 
 #include "base/clock.h"
+#include "codec/events.h"
 #include "device/cpus.h"
-#include "device/events.h"
 #include "event_plan.h"
 #include "settings.h"
 #include "util/memory.h"

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "flight/options.h"
+#include "flight_options.h"
 #include "metrics/sources.h"
 #include "server/users.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "capture/stretch.h"
-#include "findings/absences.h"
-#include "findings/hitches.h"
 #include "report.h"
+#include "stalls/absences.h"
+#include "stalls/hitches.h"
 #include "util/tree.h"
 
 #define MAX_SHOWN_SPANS	50

@@ -7,7 +7,7 @@
 #include "analysis/profile.h"
 #include "analysis/thread_totals.h"
 #include "capture/trigger.h"
-#include "findings/findings.h"
+#include "findings.h"
 #include "metrics/metrics.h"
 
 /* All that one pass over a capture yields. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The times when a thread made little or no progress, sorted by thread and cause. */
-#ifndef FINDINGS_STALLS_H
-#define FINDINGS_STALLS_H
+#ifndef STALLS_STALLS_H
+#define STALLS_STALLS_H
 
 #include "analysis/tasks.h"
 

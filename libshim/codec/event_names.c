@@ -2,7 +2,7 @@
 /* The events that have a name: perf's generic ones, then Arm's common ones. */
 #include <pmupipe.h>
 
-#include "codec/bytes.h"
+#include "bytes.h"
 
 #define PERF(code, name, description)	{ name, description, code, 1 }
 #define ARM(code, name, description)	{ name, description, code, 0 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The options of "record --flight". */
-#ifndef FLIGHT_OPTIONS_H
-#define FLIGHT_OPTIONS_H
+#ifndef RECORD_FLIGHT_OPTIONS_H
+#define RECORD_FLIGHT_OPTIONS_H
 
 #include "conditions.h"
 

@@ -2,7 +2,7 @@
 #include <sys/param.h>
 
 #include "capture/stretch.h"
-#include "device/events.h"
+#include "codec/events.h"
 #include "hitches.h"
 #include "util/memory.h"
 

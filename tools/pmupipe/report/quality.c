@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What the capture lacks, and how to get it next time. */
 #include "findings.h"
-#include "report/report.h"
+#include "report.h"
 #include "util/memory.h"
 
 static void add(struct findings *findings, const char *cause, char *text)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What users give to --trigger. */
-#ifndef FLIGHT_CONDITIONS_H
-#define FLIGHT_CONDITIONS_H
+#ifndef RECORD_CONDITIONS_H
+#define RECORD_CONDITIONS_H
 
 #include <pmupipe.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Events as users write them: "cycles", "L1D_CACHE_REFILL:u", "r11", "mine=r1b". */
-#ifndef PMUPIPE_DEVICE_EVENTS_H
-#define PMUPIPE_DEVICE_EVENTS_H
+#ifndef PMUPIPE_CODEC_EVENTS_H
+#define PMUPIPE_CODEC_EVENTS_H
 
 #include <stdint.h>
 

@@ -1,18 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* What concerns the whole process: fork(), exit(), and the default service. */
-#include <stdlib.h>
-
+/* Carries the services through fork(). */
 #include "messages.h"
-#include "profiler/publisher.h"
 #include "service.h"
 
 static pthread_mutex_t list_lock;
 static struct pmupipe_service *services;
 static pthread_once_t list_once = PTHREAD_ONCE_INIT;
 static int fork_handlers_err;
-
-static pthread_once_t default_once = PTHREAD_ONCE_INIT;
-static struct pmupipe_service *default_service;	/* atomic */
 
 static void before_fork(void)
 {
@@ -90,36 +84,4 @@ void pmupipe_unlist_service(struct pmupipe_service *service)
 		link = &(*link)->next;
 	*link = service->next;
 	pthread_mutex_unlock(&list_lock);
-}
-
-bool pmupipe_is_default_service(const struct pmupipe_service *service)
-{
-	return service == __atomic_load_n(&default_service, __ATOMIC_RELAXED);
-}
-
-/* It is not freed, since other threads may go on using it. */
-static void stop_default(void)
-{
-	pmupipe_stop_at_exit(default_service);
-}
-
-static void start_default(void)
-{
-	struct pmupipe_service *service;
-
-	if (pmupipe_service_create(&service))
-		return;
-	pmupipe_source_attach(service, &pmupipe_span_source);
-	/* If it cannot start, the program goes on with a stopped service. */
-	pmupipe_service_start(service);
-	__atomic_store_n(&default_service, service, __ATOMIC_RELEASE);
-	atexit(stop_default);
-}
-
-struct pmupipe_service *pmupipe_service_default(void)
-{
-	pthread_once(&default_once, start_default);
-	if (default_service)
-		pmupipe_resume(default_service);
-	return default_service;
 }

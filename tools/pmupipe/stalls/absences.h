@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Stalls off the CPU: from the switch that takes a thread away to the one that brings it back. */
-#ifndef FINDINGS_ABSENCES_H
-#define FINDINGS_ABSENCES_H
+#ifndef STALLS_ABSENCES_H
+#define STALLS_ABSENCES_H
 
 #include "stalls.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Stalls on the CPU: a tick that comes late, or a brief fall in the rate of instructions. */
-#ifndef FINDINGS_HITCHES_H
-#define FINDINGS_HITCHES_H
+#ifndef STALLS_HITCHES_H
+#define STALLS_HITCHES_H
 
 #include "stalls.h"
 

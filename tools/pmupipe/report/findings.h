@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* What is worth a user's notice in a capture: the same for text, JSON and the page. */
-#ifndef FINDINGS_FINDINGS_H
-#define FINDINGS_FINDINGS_H
+#ifndef REPORT_FINDINGS_H
+#define REPORT_FINDINGS_H
 
-#include "stalls.h"
+#include "stalls/stalls.h"
 
 struct report;
 

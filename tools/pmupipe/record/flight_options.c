@@ -2,7 +2,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "options.h"
+#include "flight_options.h"
 #include "pmupipe_packet.h"
 #include "util/options.h"
 #include "util/text.h"

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: MIT
+/* The service that publishes spans, from its first use to exit(). */
+#include <stdlib.h>
+
+#include "producer/service.h"
+#include "publisher.h"
+
+static pthread_once_t default_once = PTHREAD_ONCE_INIT;
+static struct pmupipe_service *default_service;
+
+/* It is not freed, since other threads may go on using it. */
+static void stop_default(void)
+{
+	pmupipe_stop_at_exit(default_service);
+}
+
+static void start_default(void)
+{
+	struct pmupipe_service *service;
+
+	if (pmupipe_service_create(&service))
+		return;
+	service->is_default = true;
+	pmupipe_source_attach(service, &pmupipe_span_source);
+	/* If it cannot start, the program goes on with a stopped service. */
+	pmupipe_service_start(service);
+	default_service = service;
+	atexit(stop_default);
+}
+
+struct pmupipe_service *pmupipe_service_default(void)
+{
+	pthread_once(&default_once, start_default);
+	if (default_service)
+		pmupipe_resume(default_service);
+	return default_service;
+}
