@@ -45,7 +45,7 @@ static void start(struct capture *capture, __u32 ring_bytes, __u64 period_ns)
 
 TEST_F_TIMEOUT(counts, loop_is_counted_within_a_thousandth, VIRTUAL_TIMEOUT)
 {
-	start(&self->capture, LARGE_RING, 100 * US);
+	start(&self->capture, LARGE_RING, (kernel_is_debug() ? 400 : 100) * US);
 	spin(LOOP);
 	finish(&self->capture, 0, &self->stream);
 

@@ -63,7 +63,7 @@ static void stay_in_kernel(__u64 ns)
 {
 	for (__u64 end_ns = now_ns() + ns; now_ns() < end_ns;)
 		for (int i = 0; i < 100; i++)
-			close(open("/", O_RDONLY));
+			getppid();
 }
 
 TEST_F(watched, only_an_unbroken_row_raises_the_alarm_and_only_once)

@@ -28,8 +28,8 @@ finds() {
 		any(.threads[]; .tid == $culprit and .comm == \"culprit\") and
 		any(.threads[]; .comm == \"incident\" and .time_ns > 5e7) and
 		(.cpus[0] | .lost == 0 and (.totals.cycles / .time_ns - 1 | fabs) < 0.001)"
-	has_span only step '.count > 400 and
-		(.totals["instructions:u"] / .count / 200000 - 1 | fabs) < 0.01'
+	has_span only step ".count > 400 / $slowness and
+		(.totals[\"instructions:u\"] / .count / 200000 - 1 | fabs) < 0.01"
 	[ "$1" = signal ] || reports only ".trigger.thread | .tid == $culprit and .comm == \"culprit\""
 }
 

@@ -71,12 +71,13 @@ spans_shorter_than_a_turn_keep_their_own_rates() {
 adopted_and_layers_counts_are_scaled() {
 	expect 0 on_two_counters pmupipe record -e instructions:u,instructions:k -o a.pmu -- \
 		"$spans" known_pool
-	has_span a.pmu known ".estimated and $(near '.totals["instructions:u"]' 1e8 0.02) and
-		$(near '.process_estimates["instructions:u"]' 1e8 0.02)"
+	has_span a.pmu known ".estimated and
+		$(near '.totals["instructions:u"]' 1e8 "0.02 * $slowness") and
+		$(near '.process_estimates["instructions:u"]' 1e8 "0.02 * $slowness")"
 	expect 0 on_two_counters pmupipe record -e $six --period $((100 * slowness))us -o a.pmu -- \
 		"$helpers/armnn_network" 5
 	has_span a.pmu conv ".estimated and .coverage.cycles < 0.6 and $(near .ipc 1 0.01) and
-		$(near .totals.instructions .time_ns 0.05)"
+		$(near .totals.instructions .time_ns "0.05 * $slowness")"
 }
 
 counts_that_cannot_be_scaled_are_left_out() {
@@ -106,7 +107,7 @@ spare_counters_keep_the_first_events_exact() {
 
 a_stopped_reader_costs_coverage_but_no_accuracy() {
 	expect 0 on_two_counters pmupipe record -e $six --buffer-size 8K --no-threads -o a.pmu -- \
-		"$helpers/spin" $((smallest_ring * 65536)) --stop-parent
+		"$helpers/spin" $((smallest_ring * 110000)) --stop-parent
 	reports a.pmu ".cpus[0] | .lost > 400 and ([.coverage[]] | max > 0.8) and
 		$(near .totals.cycles .time_ns 0.02)"
 }

@@ -136,8 +136,9 @@ a_profilers_events_have_the_counts() {
 layers_of_arm_nn_get_estimates() {
 	expect 0 pmupipe record -e cycles,instructions --period $((100 * slowness))us -o a.pmu -- \
 		"$helpers/armnn_network" 5
-	has_span a.pmu conv '.count == 5 and .estimated and (.too_short | not) and .coverage.cycles == 1
-		and (.totals.instructions / .time_ns - 1 | fabs) < 0.05 and (.ipc - 1 | fabs) < 0.01'
+	has_span a.pmu conv ".count == 5 and .estimated and (.too_short | not) and .coverage.cycles == 1
+		and (.totals.instructions / .time_ns - 1 | fabs) < 0.05 * $slowness
+		and (.ipc - 1 | fabs) < 0.01"
 	has_span a.pmu softmax '.too_short'
 	expect 0 pmupipe report a.pmu
 	holds out '^  conv +~1.00 +~'

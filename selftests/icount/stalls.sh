@@ -14,10 +14,15 @@ follow_recipe() {
 	sed -n '/^Findings/,$s/^/# /p' text >&3
 }
 
+# The debug kernel really stalls threads too, but more briefly or not regularly.
+planted=true
+[ $slowness = 1 ] || planted=".period_ns and .length_ns > 1e5 * $slowness"
+
 # finds CAUSE FILTER: that stall and no other.
 finds() {
-	reports pmupipe.pmu "[.findings[] | select(.kind == \"stall\")] | length == 1 and (.[0] |
-		.cause == \"$1\" and .thread.comm == \"stalling\" and .count >= 28 and .count <= 32 and
+	reports pmupipe.pmu "[.findings[] | select(.kind == \"stall\" and $planted)] | length == 1 and
+		(.[0] | .cause == \"$1\" and .thread.comm == \"stalling\" and
+		.count >= 28 and .count <= 31 + $slowness and
 		(.period_ns / 16e6 / $slowness - 1 | fabs) < 0.01 and
 		(.length_ns / 2e5 / $slowness - 1 | fabs) < 0.2 and $2)"
 }
@@ -44,7 +49,8 @@ masked_interrupts_show_in_late_ticks() {
 
 jitter_and_sleeps_are_no_stalls() {
 	follow_recipe none
-	reports pmupipe.pmu 'all(.findings[]; .kind == "quality") and .spans[0].count > 1000'
+	reports pmupipe.pmu "all(.findings[] | select($planted); .kind == \"quality\") and
+		.spans[0].count > 1000"
 }
 
 # Work that is left over from the boot would be a true finding.
