@@ -84,7 +84,7 @@ counts_that_cannot_be_scaled_are_left_out() {
 	expect 0 on_two_counters pmupipe record -e $six --no-threads -o a.pmu -- "$spans" profiled
 	holds out '^  known \[Unknown\] Wall clock time [0-9.]+ us$'
 	has_span a.pmu known '.count == 100 and all(.totals[]; . == null)'
-	reports a.pmu "$(near '.cpus[0].totals.cycles' .duration_ns 0.02)"
+	reports a.pmu "$(near '.cpus[0].totals.cycles' .duration_ns "0.02 * $slowness")"
 }
 
 stat_marks_its_estimates() {
