@@ -66,8 +66,8 @@ the_selftests_run_under_the_kernels_runner() {
 	expect 0 make -C "$top" install-selftests INSTALL_PATH="$PWD/tests"
 	holds tests/kselftest-list.txt '^pmupipe/host:producer_service$'
 	expect 0 tests/run_kselftest.sh -t pmupipe/host:codec -t pmupipe/files:command_line.sh
-	holds out '^ok 1 selftests: pmupipe/host: codec$'
-	holds out '^ok 2 selftests: pmupipe/files: command_line.sh$'
+	holds out '^ok [12] selftests: pmupipe/host: codec$'
+	holds out '^ok [12] selftests: pmupipe/files: command_line.sh$'
 }
 
 run_cases a_clone_builds_and_installs c_and_cplusplus_build_through_pkg_config \

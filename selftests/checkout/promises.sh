@@ -11,6 +11,7 @@ make -s -C "$top" >/dev/null || exit
 
 the_library_keeps_its_abi() {
 	expect 0 "$released/library-abi" check
+	lacks "$released/libpmupipe.abi" "class-decl name='pmupipe_service' size"
 	sed "/name='pmupipe_stats'/,/class-decl>/s/offset-in-bits='128'/offset-in-bits='136'/" \
 		"$released/libpmupipe.abi" >planted.abi
 	RECORDED_ABI=$PWD/planted.abi expect 4 "$released/library-abi" check

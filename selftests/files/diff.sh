@@ -76,7 +76,7 @@ several_captures_give_a_spread() {
 		program $count | capture $count
 	done
 	gives 0 '.verdict == null and (.totals.instructions | .within_noise and .b.mean == 1015 and
-		.a == {mean: 1000, stddev: 10, least: 990, most: 1010, quality: "exact"})' \
+		.a == {mean: 1000, stddev: 10, min: 990, max: 1010, quality: "exact"})' \
 		990 1000 1010 --vs 1010 1020
 }
 

@@ -21,7 +21,7 @@ const char *explain_open_error(int err)
 		return "the module is loaded, but has no node here: pass it into the container";
 	case -EACCES:
 	case -EPERM:
-		return "permission denied: run as root, or after 'usermod -aG pmupipe USER'";
+		return "permission denied: be root, or join its group: 'usermod -aG pmupipe USER'";
 	case -EPROTO:
 		return "the module is from another release: load the one that came with this";
 	default:
