@@ -74,7 +74,9 @@ measure_empty_timer() {
 	trap 'rmmod empty_timer' EXIT
 	time_loop
 	inside=$(((end_ns - start_ns) / period_ns))
-	[ "$(cat /sys/module/empty_timer/parameters/ticks)" -ge $inside ] || die "the timer did not tick"
+	# On hardware, firmware or a hypervisor takes a tick now and then.
+	[ "$(cat /sys/module/empty_timer/parameters/ticks)" -ge $((inside * 99 / 100)) ] ||
+		die "the empty timer missed over 1% of its ticks: use a quieter CPU"
 	rmmod empty_timer
 	trap - EXIT
 	empty_cost=$(calculate "($end_ns - $start_ns - $bare_ns) / $inside")
