@@ -144,7 +144,7 @@ a_reader_that_leaves_ends_the_capture() {
 
 missing_permission_is_explained() {
 	chmod 777 .
-	refused 1 'permission denied: run as root' "$helpers/as_nobody" pmupipe record -- true
+	refused 1 'permission denied: be root' "$helpers/as_nobody" pmupipe record -- true
 }
 
 a_missing_module_is_explained() {

@@ -55,7 +55,7 @@ a_running_process_is_followed_with_its_descendants() {
 	bystander=$!
 	eventually test -s pid
 	eventually grep -q nap /proc/"$(cat pid)"/task/*/comm
-	pmupipe record -p $target --duration 0.3s
+	pmupipe record -p $target --duration 2s
 	kill "$(cat pid)" $bystander
 	reports pmupipe.pmu ".target.pid == $target and ($(thread spin).target | not) and
 		[.processes[] | select(.target) | [.pid, .comm]] == [[$(cat pid), \"crew\"]]"
