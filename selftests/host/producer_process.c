@@ -144,6 +144,8 @@ TEST_F(service, a_child_writes_a_file_of_its_own)
 
 	ASSERT_EQ(0, add_counter(self->service, "jobs", 0));
 	ASSERT_EQ(0, start_file_only(self));
+	/* A thread that is starting holds locks of AddressSanitizer's, which fork() ignores. */
+	ASSERT_EQ(0, pmupipe_service_flush(self->service));
 	pmupipe_counter_add(self->service, 0, 5);
 	child = fork();
 	if (!child)
@@ -180,7 +182,6 @@ TEST_F(service, forking_amid_busy_threads_leaves_no_lock_held)
 	ASSERT_EQ(0, pmupipe_counter_register_standard(self->service));
 	ASSERT_EQ(0, start_file_only(self));
 	ASSERT_EQ(0, pthread_create(&busy, NULL, infer_until_unloaded, self->service));
-	/* A thread that is starting holds locks of AddressSanitizer's, which fork() ignores. */
 	ASSERT_EQ(0, pmupipe_service_flush(self->service));
 	ASSERT_TRUE(eventually(!pmupipe_counter_read(self->service, PMUPIPE_INFERENCES_RUN,
 						     &inferences) && inferences));
