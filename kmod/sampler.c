@@ -180,14 +180,20 @@ static bool skip_slept_ticks(struct pmupipe_sampler *sampler)
 	return true;
 }
 
+/* For a tick that is due, when the timer will not fire for it. */
+static void sample_next_tick(struct pmupipe_sampler *sampler)
+{
+	read_counters(sampler);
+	pmupipe_journal_sample(&sampler->journal, sampler->read_at_ns);
+	sampler->next_tick_ns += sampler->journal.period_ns;
+}
+
 /* The runqueue is locked, which a hard timer allows. */
 void pmupipe_sampler_wake(struct pmupipe_sampler *sampler)
 {
 	/* So that no sample mixes a long sleep with the work after it. */
 	if (skip_slept_ticks(sampler)) {
-		read_counters(sampler);
-		pmupipe_journal_sample(&sampler->journal, sampler->read_at_ns);
-		sampler->next_tick_ns += sampler->journal.period_ns;
+		sample_next_tick(sampler);
 		pmupipe_sampler_mark_if_due(sampler, current);
 	}
 	sampler->asleep = false;
@@ -223,14 +229,17 @@ static void disarm(struct pmupipe_sampler *sampler)
 {
 	u64 now_ns, expiry_ns = hrtimer_get_expires(&sampler->timer);
 
-	read_counters(sampler);
 	hrtimer_cancel(&sampler->timer);
 	now_ns = ktime_get_ns();
 	if (sampler->asleep)
 		skip_ticks(sampler, now_ns, PMUPIPE_GAP_IDLE);
 	sampler->asleep = false;
 	skip_ticks(sampler, min(now_ns, expiry_ns - 1), PMUPIPE_GAP_THROTTLED);
-	skip_ticks(sampler, now_ns, PMUPIPE_GAP_LATE);
+	skip_ticks(sampler, now_ns - sampler->journal.period_ns, PMUPIPE_GAP_LATE);
+	/* It may have come due since interrupts went off, and is not late for that. */
+	if (now_ns >= sampler->next_tick_ns)
+		sample_next_tick(sampler);
+	read_counters(sampler);
 	update_due(sampler, now_ns);
 	sampler->journal.counters->counted = 0;
 	sampler->journal.counters->served = 0;

@@ -3,8 +3,6 @@
 #include "raw_stream.h"
 
 #define LOOP	500000000ULL
-/* Of 5,000 ticks: now and then the kernel keeps interrupts off for a whole period. */
-#define MAX_MISSED	2
 
 enum { USER, KERNEL, BOTH, ALL_CYCLES, NR_EVENTS };
 
@@ -53,7 +51,7 @@ TEST_F_TIMEOUT(counts, loop_is_counted_within_a_thousandth, VIRTUAL_TIMEOUT)
 
 	EXPECT_NEAR(LOOP, self->stream.totals[USER]);
 	EXPECT_NEAR(counted_ns(&self->stream, ALL_CYCLES), self->stream.totals[ALL_CYCLES]);
-	EXPECT_GE(self->stream.samples + MAX_MISSED, ticks(&self->stream));
+	EXPECT_EQ(self->stream.samples, ticks(&self->stream));
 	EXPECT_EQ(0, self->stream.wide_samples);
 }
 
@@ -71,8 +69,9 @@ TEST_F_TIMEOUT(counts, stopped_reader_loses_no_count_and_knows_its_loss, VIRTUAL
 	EXPECT_NEAR(LOOP, self->stream.totals[USER]);
 	EXPECT_LT(self->stream.samples, self->stream.gaps[PMUPIPE_GAP_LOST]);
 	/* The last sample is extra, and a tick may fall into either ioctl. */
-	EXPECT_BETWEEN(due + 1, ticks(&self->stream), due + 3);
-	EXPECT_GE(MAX_MISSED, missed(&self->stream));
+	EXPECT_BETWEEN(due + 1, self->stream.samples + self->stream.gaps[PMUPIPE_GAP_LOST],
+		       due + 3);
+	EXPECT_EQ(0, missed(&self->stream));
 }
 
 TEST_F_TIMEOUT(counts, user_and_kernel_are_told_apart, VIRTUAL_TIMEOUT)

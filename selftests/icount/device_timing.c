@@ -63,6 +63,20 @@ TEST_F_TIMEOUT(timing, shortest_period_is_kept_by_a_busy_cpu, VIRTUAL_TIMEOUT)
 	EXPECT_GE(self->stream.samples / 100, missed(&self->stream));
 }
 
+TEST_F_TIMEOUT(timing, tick_that_comes_due_during_the_stop_is_sampled, VIRTUAL_TIMEOUT)
+{
+	const __u64 period = SLOWDOWN * 100 * US;
+
+	/* The steps are finer than the stop's time with interrupts off. */
+	for (__u64 lead = period / 5; lead; lead -= period / 500) {
+		capture_cycles(&self->capture, CPU(0), period, 4);
+		for (__u64 stop = (now_ns() / period + 2) * period - lead; now_ns() < stop;)
+			;
+		finish(&self->capture, 0, &self->stream);
+		ASSERT_EQ(0, missed(&self->stream));
+	}
+}
+
 TEST_F_TIMEOUT(timing, crowd_of_captures_leaves_half_of_the_cpu, VIRTUAL_TIMEOUT)
 {
 	const __u64 loop = SLOWDOWN * 50 * MS;
