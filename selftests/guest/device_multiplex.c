@@ -316,7 +316,6 @@ static void *hog_cpu(void *state)
 
 TEST_F(turns, real_time_task_holds_them_up_but_not_the_stop)
 {
-	__u64 began_ns = now_ns();
 	pthread_t thread;
 	int hogging = 0;
 
@@ -326,12 +325,12 @@ TEST_F(turns, real_time_task_holds_them_up_but_not_the_stop)
 	AWAIT(__atomic_load_n(&hogging, __ATOMIC_ACQUIRE));
 	capture_start(&self->capture);
 	await_samples(&self->capture, 2, 50);
+	/* Before the stop, which moves the rotor to a CPU where it can take a turn. */
+	drain(&self->capture, 2, self->stream);
+	EXPECT_EQ(0, self->stream->turn_states);
 	finish(&self->capture, 2, self->stream);
 	EXPECT_EQ(1, __atomic_exchange_n(&hogging, 0, __ATOMIC_ACQ_REL));
 	pthread_join(thread, NULL);
-	/* On a slow host it lasts until the scheduler rescues starved tasks, as 6.12 does. */
-	if (now_ns() - began_ns < SECOND / 2)
-		EXPECT_EQ(0, self->stream->counting_ns[NR_EVENTS - 1]);
 }
 
 static void *flap_cpu(void *done)
