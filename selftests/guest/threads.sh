@@ -69,13 +69,15 @@ a_thread_that_calls_exec_becomes_the_main_thread() {
 }
 
 ids_are_those_of_the_recorders_namespace() {
-	"$helpers/spin" 1000000000000 &
-	expect 0 unshare -pf pmupipe record -- "$helpers/crew" spin=50000000
+	taskset -c 3 "$helpers/spin" 1000000000000 &
+	eventually grep -qx spin /proc/$!/comm
+	expect 0 taskset -c 0-2 unshare -pf pmupipe record -- "$helpers/crew" spin=50000000
 	kill $!
-	reports pmupipe.pmu "($adds_up) and .target.pid == $(head -n 1 out) and .target.pid < 5 and
+	reports pmupipe.pmu "$adds_up"
+	reports pmupipe.pmu ".target.pid == $(head -n 1 out) and .target.pid < 5 and
 		$(thread spin=50000000).tid == $(id_of spin=50000000) and
-		all(.threads[]; .tid < 10 and .comm != \"spin\") and
-		.other_namespaces.time_ns > .duration_ns / 2"
+		all(.threads[]; .tid < 10 and .comm != \"spin\")"
+	reports pmupipe.pmu '.other_namespaces.time_ns > .cpus[3].time_ns / 2'
 }
 
 a_namespace_below_has_the_recorders_ids() {
