@@ -359,7 +359,6 @@ void pmupipe_init_locks(struct pmupipe_service *service)
 	pthread_condattr_t monotonic;
 
 	pthread_mutex_init(&service->control, NULL);
-	pthread_mutex_init(&service->source_lock, NULL);
 	pthread_condattr_init(&monotonic);
 	pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
 	pthread_cond_init(&service->flushed, &monotonic);
@@ -390,7 +389,6 @@ void pmupipe_service_destroy(struct pmupipe_service *service)
 	pmupipe_unlist_service(service);
 	pthread_cond_destroy(&service->flushed);
 	pthread_mutex_destroy(&service->lock);
-	pthread_mutex_destroy(&service->source_lock);
 	pthread_mutex_destroy(&service->control);
 	free(service);
 }

@@ -2,7 +2,7 @@
 /*
  * The service, as its parts see it.
  *
- * Locks, outermost first: control, or source_lock; the list of services; lock.
+ * Locks, outermost first: control; the list of services; lock.
  * The last is never held across a callback or anything that waits, so the
  * program's threads, and fork(), can always take it.
  */
@@ -60,9 +60,7 @@ struct pmupipe_service {
 	bool options_inherited;	/* through fork(), so its files are the parent's */
 	struct pmupipe_run *run;
 
-	/* Held across the source's callbacks. Changing @source takes @lock too. */
-	pthread_mutex_t source_lock;
-	struct pmupipe_source *source;
+	struct pmupipe_source *source;	/* fixed before the first start */
 	bool source_active;	/* as it was last told */
 
 	/* For all that follows. While the thread runs, only it changes @state. */

@@ -7,24 +7,13 @@ void pmupipe_source_set_gate(struct pmupipe_service *service)
 		__atomic_store_n(service->source->gate, service->timeline.active, __ATOMIC_RELAXED);
 }
 
-int pmupipe_source_attach(struct pmupipe_service *service, struct pmupipe_source *source)
+void pmupipe_source_attach(struct pmupipe_service *service, struct pmupipe_source *source)
 {
-	int err = 0;
-
-	pmupipe_resume(service);
-	pthread_mutex_lock(&service->source_lock);
+	/* Another thread may fork meanwhile. */
 	pmupipe_lock(service);
-	if (service->source) {
-		err = -EBUSY;
-	} else {
-		service->source = source;
-		service->source_active = false;
-		pmupipe_source_set_gate(service);
-		pmupipe_outbox_wake(&service->outbox);
-	}
+	service->source = source;
+	pmupipe_source_set_gate(service);
 	pmupipe_unlock(service);
-	pthread_mutex_unlock(&service->source_lock);
-	return err;
 }
 
 int pmupipe_source_write(struct pmupipe_service *service, const struct pmupipe_message *messages,
@@ -52,13 +41,11 @@ bool pmupipe_source_update(struct pmupipe_service *service, bool poll)
 {
 	/* Only this thread changes it now. */
 	bool active = service->timeline.active;
-	struct pmupipe_source *source;
+	struct pmupipe_source *source = service->source;
 
 	if (poll || !active)
 		service->run->source_refused = false;
 
-	pthread_mutex_lock(&service->source_lock);
-	source = service->source;
 	if (source && active != service->source_active) {
 		typeof(source->activated) tell = active ? source->activated : source->deactivated;
 
@@ -69,15 +56,12 @@ bool pmupipe_source_update(struct pmupipe_service *service, bool poll)
 	active = active && source && source->poll;
 	if (active && poll)
 		source->poll(source, service);
-	pthread_mutex_unlock(&service->source_lock);
 	return active;
 }
 
 void pmupipe_source_command(struct pmupipe_service *service, struct pmupipe_packet *packet)
 {
-	pthread_mutex_lock(&service->source_lock);
 	if (service->source && service->source->command)
 		service->source->command(service->source, packet,
 					 &service->run->connection.received_fd);
-	pthread_mutex_unlock(&service->source_lock);
 }

@@ -43,8 +43,8 @@ struct pmupipe_source {
 	void (*forked)(struct pmupipe_source *source, bool will_resume);
 };
 
-/* Not from a callback. -EBUSY: it has one. The source stays attached through a reset. */
-int pmupipe_source_attach(struct pmupipe_service *service, struct pmupipe_source *source);
+/* Once, before the service first starts. The source stays attached through a reset. */
+void pmupipe_source_attach(struct pmupipe_service *service, struct pmupipe_source *source);
 
 /*
  * From @poll: sends the messages whole or not at all, and counts no drop.
