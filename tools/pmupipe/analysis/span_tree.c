@@ -230,20 +230,28 @@ static int compare_longest_first(const void *a, const void *b)
 	return compare_names(left, right);
 }
 
+/* Free the array, which ends with NULL. */
+static struct span_node **sort_longest_first(const struct span_tree *tree)
+{
+	struct span_node **sorted = zeroed(tree->nr_nodes + 1, sizeof(struct span_node *));
+	size_t nr = 0;
+
+	for_each_span_node(node, tree)
+		sorted[nr++] = node;
+	qsort(sorted, nr, sizeof(struct span_node *), compare_longest_first);
+	return sorted;
+}
+
 void span_tree_flatten(const struct span_tree *tree, struct span_tree *flat)
 {
 	struct span_node **sorted;
-	size_t nr = 0;
 
 	for_each_span_node(node, tree)
 		merge(tree, span_tree_child(flat, &flat->root, node->kind, node->name), node);
 
-	sorted = zeroed(flat->nr_nodes, sizeof(struct span_node *));
-	for_each_span_node(node, flat)
-		sorted[nr++] = node;
-	qsort(sorted, nr, sizeof(struct span_node *), compare_longest_first);
+	sorted = sort_longest_first(flat);
 	flat->root.last_child = NULL;
-	for (size_t i = 0; i < nr; i++)
+	for (size_t i = 0; sorted[i]; i++)
 		link_last(sorted[i]);
 	free(sorted);
 }
@@ -267,6 +275,16 @@ size_t span_tree_prune(struct span_tree *tree)
 	}
 	free(nodes);
 	return nr_pruned;
+}
+
+size_t span_tree_keep_longest(struct span_tree *tree, size_t nr_kept)
+{
+	struct span_node **sorted = sort_longest_first(tree);
+
+	for (size_t i = 0; sorted[i]; i++)
+		sorted[i]->wanted = i < nr_kept;
+	free(sorted);
+	return span_tree_prune(tree);
 }
 
 static void free_node(void *member)

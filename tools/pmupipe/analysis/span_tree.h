@@ -107,6 +107,8 @@ void span_tree_flatten(const struct span_tree *tree, struct span_tree *flat);
 
 /* Unlinks each node that is not wanted and holds none that is. Returns how many. */
 size_t span_tree_prune(struct span_tree *tree);
+/* The same, where the longest are the wanted ones. */
+size_t span_tree_keep_longest(struct span_tree *tree, size_t nr_kept);
 /* A count of an event, scaled by that event's among @pools unless those are NULL. */
 struct figure span_tree_figure(const struct span_tree *tree, uint64_t raw,
 			       const struct turn_pool *pools, size_t event);

@@ -130,33 +130,11 @@ void report_free(struct report *report)
 	span_tree_free(&report->flat_spans);
 }
 
-static int compare_longest_first(const void *a, const void *b)
-{
-	return compare_keys(&(*(struct span_node *const *)b)->total.time_ns,
-			    &(*(struct span_node *const *)a)->total.time_ns);
-}
-
-static size_t keep_longest_spans(struct span_tree *spans)
-{
-	struct span_node **nodes = zeroed(spans->nr_nodes, sizeof(struct span_node *));
-	size_t nr = 0;
-
-	for_each_span_node(node, spans)
-		nodes[nr++] = node;
-	qsort(nodes, nr, sizeof(struct span_node *), compare_longest_first);
-	for (size_t i = 0; i < nr; i++)
-		nodes[i]->wanted = i < MAX_SHOWN_SPANS;
-	free(nodes);
-	return span_tree_prune(spans);
-}
-
 void report_print_text(struct report *report)
 {
-	size_t nr_hidden = 0;
+	struct span_tree *spans = report->flat ? &report->flat_spans : &report->activity.spans;
+	size_t nr_hidden = report->all ? 0 : span_tree_keep_longest(spans, MAX_SHOWN_SPANS);
 
-	if (!report->all)
-		nr_hidden = keep_longest_spans(report->flat ? &report->flat_spans :
-							      &report->activity.spans);
 	report_print_summary(report);
 	report_print_plots(report);
 	report_print_cpus(report);
