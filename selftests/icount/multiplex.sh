@@ -11,6 +11,7 @@ spans=$helpers/spans
 hold=$helpers/hold_counters
 # No two neighbours make a ratio.
 six=cycles,cycles:u,cycles:k,instructions,instructions:u,instructions:k
+tolerance="0.02 * $slowness"
 
 # The cycle counter and one more are left.
 on_two_counters() {
@@ -72,8 +73,8 @@ adopted_and_layers_counts_are_scaled() {
 	expect 0 on_two_counters pmupipe record -e instructions:u,instructions:k -o a.pmu -- \
 		"$spans" known_pool
 	has_span a.pmu known ".estimated and
-		$(near '.totals["instructions:u"]' 1e8 "0.02 * $slowness") and
-		$(near '.process_estimates["instructions:u"]' 1e8 "0.02 * $slowness")"
+		$(near '.totals["instructions:u"]' 1e8 "$tolerance") and
+		$(near '.process_estimates["instructions:u"]' 1e8 "$tolerance")"
 	expect 0 on_two_counters pmupipe record -e $six --period $((100 * slowness))us -o a.pmu -- \
 		"$helpers/armnn_network" 5
 	has_span a.pmu conv ".estimated and .coverage.cycles < 0.6 and $(near .ipc 1 0.01) and
@@ -84,7 +85,7 @@ counts_that_cannot_be_scaled_are_left_out() {
 	expect 0 on_two_counters pmupipe record -e $six --no-threads -o a.pmu -- "$spans" profiled
 	holds out '^  known \[Unknown\] Wall clock time [0-9.]+ us$'
 	has_span a.pmu known '.count == 100 and all(.totals[]; . == null)'
-	reports a.pmu "$(near '.cpus[0].totals.cycles' .duration_ns "0.02 * $slowness")"
+	reports a.pmu "$(near '.cpus[0].totals.cycles' .duration_ns "$tolerance")"
 }
 
 stat_marks_its_estimates() {
