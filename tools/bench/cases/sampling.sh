@@ -75,8 +75,10 @@ measure_empty_timer() {
 	time_loop
 	inside=$(((end_ns - start_ns) / period_ns))
 	# On hardware, firmware or a hypervisor takes a tick now and then.
-	[ "$(cat /sys/module/empty_timer/parameters/ticks)" -ge $((inside * 99 / 100)) ] ||
-		die "the empty timer missed over 1% of its ticks: use a quieter CPU"
+	least=$inside
+	[ "$unit" = instructions ] || least=$((inside * 99 / 100))
+	[ "$(cat /sys/module/empty_timer/parameters/ticks)" -ge $least ] ||
+		die "the empty timer missed too many ticks: use a quieter CPU"
 	rmmod empty_timer
 	trap - EXIT
 	empty_cost=$(calculate "($end_ns - $start_ns - $bare_ns) / $inside")

@@ -49,8 +49,11 @@ measure() {
 # Switches cost more for a second after the last of perf's per-task events has closed.
 sleep 2
 : >capture
+# Bare runs alternate between two costs, and the dearer one would flatter every tool.
 time_rounds
 bare_ns=$time_ns bare_switches=$switches
+time_rounds
+[ "$time_ns" -ge "$bare_ns" ] || bare_ns=$time_ns bare_switches=$switches
 
 row "Added to a task switch, four counters" "$unit" bytes switches written
 measure perf "perf record, switch-led group"
