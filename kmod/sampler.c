@@ -212,10 +212,11 @@ void pmupipe_sampler_init(struct pmupipe_sampler *sampler, unsigned int cpu,
 
 static void arm(struct pmupipe_sampler *sampler, u64 now_ns)
 {
-	skip_ticks(sampler, now_ns, PMUPIPE_GAP_PAUSED);
-	hrtimer_start(&sampler->timer, sampler->next_tick_ns, HRTIMER_MODE_ABS_PINNED_HARD);
+	/* Straight after @now_ns, so that the first tick is the first after the timestamp. */
 	sampler->read_at_ns = ktime_get_raw_ns();
 	pmupipe_counters_begin(sampler->journal.counters);
+	skip_ticks(sampler, now_ns, PMUPIPE_GAP_PAUSED);
+	hrtimer_start(&sampler->timer, sampler->next_tick_ns, HRTIMER_MODE_ABS_PINNED_HARD);
 	sampler->records_switches = sampler->roster;
 	/* The first tick is short of a period, and no more fit to be judged. */
 	sampler->watch.has_idled = true;
@@ -284,7 +285,7 @@ static void do_start(void *data)
 	const struct request *request = data;
 	const struct pmupipe_session *session = request->session;
 	struct pmupipe_sampler *sampler = request->sampler;
-	u64 now_ns = ktime_get_ns();
+	u64 now_ns;
 
 	sampler->journal.counters = session->selection->counters[sampler->cpu];
 	sampler->journal.period_ns = session->selection->period_ns;
@@ -295,6 +296,7 @@ static void do_start(void *data)
 	sampler->roster = session->roster;
 	sampler->skips_idle = session->selection->skips_idle;
 	pmupipe_watch_begin(&sampler->watch, session->selection, session->alarm);
+	now_ns = ktime_get_ns();
 	if (!session->resume) {
 		sampler->due_at_ns = now_ns;
 		sampler->next_tick_ns = tick_after(sampler, now_ns);

@@ -45,16 +45,7 @@ TEST_F(sampling, ticks_of_every_cpu_match_our_own_clock)
 
 TEST_F(sampling, all_cpus_tick_on_one_grid)
 {
-	const __u64 period = 40 * MS;
-	__u64 offset = UINT64_MAX;
-
-	/* Monotonic less raw time. A delay between the readings only adds to it. */
-	for (int i = 0; i < 10; i++) {
-		__u64 raw = raw_ns(), difference = now_ns() - raw;
-
-		if (!i || (__s64)(difference - offset) < 0)
-			offset = difference;
-	}
+	const __u64 period = 40 * MS, offset = raw_to_monotonic_ns();
 
 	/* Half way between two ticks, so that counting from the start would show. */
 	ASSERT_EQ(0, select_cycles(self->capture.fd, ALL_CPUS, period, 1));

@@ -25,10 +25,9 @@ FIXTURE_TEARDOWN(timing)
 
 TEST_F_TIMEOUT(timing, samples_fall_on_multiples_of_the_period, VIRTUAL_TIMEOUT)
 {
-	const __u64 period = 777777;
-	__u64 offset = -raw_ns(), first;
+	const __u64 period = 777777, offset = raw_to_monotonic_ns();
+	__u64 first;
 
-	offset += now_ns();
 	capture_cycles(&self->capture, CPU(0), period, 4);
 	spin(100 * period);
 	finish(&self->capture, 0, &self->stream);
@@ -74,6 +73,27 @@ TEST_F_TIMEOUT(timing, tick_that_comes_due_during_the_stop_is_sampled, VIRTUAL_T
 			;
 		finish(&self->capture, 0, &self->stream);
 		ASSERT_EQ(0, missed(&self->stream));
+	}
+}
+
+TEST_F_TIMEOUT(timing, ticks_due_are_those_between_the_two_states, VIRTUAL_TIMEOUT)
+{
+	/* Ticks and timestamps are on two clocks, which cannot be read at once. */
+	const __u64 period = 2 * SHORTEST, slack = SLOWDOWN * 200, offset = raw_to_monotonic_ns();
+
+	ASSERT_EQ(0, select_cycles(self->capture.fd, CPU(0), period, 4));
+	for (__u64 lead = period; lead; lead -= slack / 2) {
+		__u64 before = ticks(&self->stream), start, stop;
+
+		for (start = (now_ns() / period + 2) * period - lead; now_ns() < start;)
+			;
+		capture_start(&self->capture);
+		finish(&self->capture, 0, &self->stream);
+		start = last_state(&self->stream)[-1].timestamp_ns + offset;
+		stop = last_state(&self->stream)->timestamp_ns + offset;
+		EXPECT_BETWEEN((stop - slack) / period - (start + slack) / period,
+			       ticks(&self->stream) - before - 1,
+			       (stop + slack) / period - (start - slack) / period);
 	}
 }
 

@@ -174,7 +174,7 @@ TEST_F(watched, refusals)
 TEST_F(watched, an_idle_cpu_sleeps_and_wakes_on_the_grid)
 {
 	const struct stream *stream = &self->stream;
-	__u64 to_monotonic_ns = now_ns() - raw_ns();
+	__u64 to_monotonic_ns = raw_to_monotonic_ns();
 
 	self->selection.request.flags = PMUPIPE_SELECTION_SKIP_IDLE;
 	ASSERT_EQ(0, call(self->capture.fd, PMUPIPE_IOC_SELECT, &self->selection.request));

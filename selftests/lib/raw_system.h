@@ -54,6 +54,21 @@ static inline __u64 raw_ns(void)
 	return clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
+/* Monotonic less raw time. A delay between the readings only adds to it. */
+static inline __u64 raw_to_monotonic_ns(void)
+{
+	__s64 least = INT64_MAX;
+
+	for (int i = 0; i < 10; i++) {
+		__u64 raw = raw_ns();
+		__s64 difference = now_ns() - raw;
+
+		if (difference < least)
+			least = difference;
+	}
+	return least;
+}
+
 static inline void sleep_ns(__u64 ns)
 {
 	struct timespec span = { .tv_sec = ns / SECOND, .tv_nsec = ns % SECOND };
