@@ -31,7 +31,10 @@ Recording three phases of $seconds s each:
   3. dd reads /dev/urandom     the kernel, in instructions:k
 
 EOF
-pmupipe record -e cycles,instructions:u,instructions:k -o "$scratch/demo.pmu" -- "$0" workload 2>&1
+# In the guest this script's directory is the host's, and waiting for that would be a fourth phase.
+cp "$0" "$scratch/demo.sh"
+(cd "$scratch" &&
+	pmupipe record -e cycles,instructions:u,instructions:k -o demo.pmu -- sh demo.sh workload 2>&1)
 echo
 pmupipe report "$scratch/demo.pmu"
 
