@@ -83,7 +83,15 @@ purging_leaves_nothing() {
 	lacks left .
 }
 
+dkms_also_installs_from_a_checkout() {
+	tar -xf /share/checkout.tar
+	expect 0 dkms install .
+	expect 0 modprobe pmupipe
+	[ -c /dev/pmupipe ]
+	rmmod pmupipe
+}
+
 run_cases dkms_builds_and_loads_the_module a_member_records_a_program_of_their_own \
 	anyone_else_is_refused bash_completes_this_machines_events \
 	the_units_are_disabled_and_work_when_started the_selftests_run_under_the_kernels_runner \
-	purging_leaves_nothing
+	purging_leaves_nothing dkms_also_installs_from_a_checkout

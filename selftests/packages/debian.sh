@@ -58,6 +58,7 @@ set_up_system() {
 [ -e "$system" ] || set_up_system
 cp "$system" "$top"/build/deb/arm64/*.deb "$share"
 cp -r "$helpers" "$share"
+git -C "$top" archive HEAD >"$share/checkout.tar"
 make -sC "$top" install-selftests FOR=guest INSTALL_PATH="$share/kselftest" >/dev/null
 cat >"$share/test.service" <<-EOF
 	[Unit]
