@@ -8,6 +8,7 @@ top=$(readlink -f "$helpers/../..")
 debs=$("$top/tools/vm/fetch" debian)
 # The system that those make, which the first run sets up.
 system=$debs/system.tar
+mkdir -p "$top/build"
 share=$(mktemp -d "$top/build/packages.XXXXXX")
 trap 'rm -rf "$share"' EXIT
 
