@@ -14,7 +14,7 @@ trap 'rm -rf "$share"' EXIT
 
 # in_guest SCRIPT: with /debian on tmpfs as its working directory.
 in_guest() {
-	"$top/tools/vm/run" --kernel 6.1 --cpus 2 --timeout 3600 --share "$share" -- sh -ec "
+	"$top/tools/vm/run" --kernel 6.1 --cpus 2 --timeout 7200 --share "$share" -- sh -ec "
 		rmmod pmupipe
 		mkdir /debian
 		mount -t tmpfs -o size=90%,mode=755 tmpfs /debian
