@@ -2,6 +2,8 @@
 /* Starting, stopping and the account of ticks, on four CPUs. */
 #include "raw_stream.h"
 
+#include <sys/utsname.h>
+
 FIXTURE(sampling) {
 	struct capture capture;
 	struct stream stream[MAX_CPUS];
@@ -166,6 +168,31 @@ TEST_F(sampling, event_that_the_core_lacks_is_absent_instead_of_zero)
 	EXPECT_EQ(1ULL << (PMUPIPE_MAX_EVENTS - 1), self->stream->named);
 }
 
+static __u64 longest_timer_hang_ns(int cpu)
+{
+	FILE *timers = fopen("/proc/timer_list", "re");
+	char line[256];
+
+	REQUIRE(timers);
+	for (int found = 0; found <= cpu; found += !!strstr(line, ".max_hang_time"))
+		REQUIRE(fgets(line, sizeof(line), timers));
+	fclose(timers);
+	return strtoull(strchr(line, ':') + 1, NULL, 10);
+}
+
+/*
+ * Since 7.1, Linux answers three overruns in a row with a pause as long as the
+ * CPU's longest hang. After a stall of the host, that alone can keep the ticks
+ * within the throttle's budget.
+ */
+static bool kernel_throttles_first(int cpu)
+{
+	struct utsname kernel;
+
+	REQUIRE(!uname(&kernel));
+	return strverscmp(kernel.release, "7.1") >= 0 && longest_timer_hang_ns(cpu) > 2 * MS;
+}
+
 /* An emulated tick takes far longer than this period. */
 TEST_F(sampling, shortest_period_leaves_every_cpu_usable)
 {
@@ -175,11 +202,17 @@ TEST_F(sampling, shortest_period_leaves_every_cpu_usable)
 		run_on(cpu);
 		spin(10000000);
 		await_samples(&self->capture, cpu, 20);
-		AWAIT(stats_of(&self->capture, cpu).out_throttled);
+		AWAIT(stats_of(&self->capture, cpu).out_throttled || kernel_throttles_first(cpu));
 	}
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
-		finish(&self->capture, cpu, &self->stream[cpu]);
-		EXPECT_LE(1, self->stream[cpu].gaps[PMUPIPE_GAP_THROTTLED]);
+		struct stream *stream = &self->stream[cpu];
+
+		finish(&self->capture, cpu, stream);
+		if (!stream->gaps[PMUPIPE_GAP_THROTTLED]) {
+			ASSERT_TRUE(kernel_throttles_first(cpu));
+			TH_LOG("the kernel paused the timers of CPU %d", cpu);
+			EXPECT_LT(stream->samples, stream->gaps[PMUPIPE_GAP_LATE]);
+		}
 	}
 }
 
