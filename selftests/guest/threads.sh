@@ -11,6 +11,11 @@ id_of() {
 	sed -n "s/^$1 //p" out
 }
 
+# has_thread PID NAME
+has_thread() {
+	grep -q "$2" /proc/"$1"/task/*/comm
+}
+
 threads_and_idle_add_up_to_the_cpus() {
 	expect 0 pmupipe record -e cycles,r11:u,r11:k -- \
 		"$helpers/crew" spin=90000000 spin=80000000 spin=70000000 hop=40 nap=500
@@ -54,7 +59,7 @@ a_running_process_is_followed_with_its_descendants() {
 	"$helpers/spin" 1000000000000 &
 	bystander=$!
 	eventually test -s pid
-	eventually grep -q nap /proc/"$(cat pid)"/task/*/comm
+	eventually has_thread "$(cat pid)" nap
 	pmupipe record -p $target --duration 2s
 	kill "$(cat pid)" $bystander
 	reports pmupipe.pmu ".target.pid == $target and ($(thread spin).target | not) and
