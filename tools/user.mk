@@ -17,7 +17,7 @@ objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(1)))
 programs = $(patsubst $(1)/%.c,$(O)/bin/$(2)%,$(wildcard $(1)/*.c))
 
 LIBRARY := $(call objects,libshim/*/*.c)
-COMMAND := $(call objects,tools/pmupipe/*.c tools/pmupipe/*/*.c)
+COMMAND := $(call objects,tools/pmupipe/*.c tools/pmupipe/*/*.c tools/pmupipe/*/*/*.c)
 COMMAND_LIBS := -ljansson -lncursesw -ltinfo
 ARCHIVE := $(O)/lib/libpmupipe.a
 
@@ -41,7 +41,7 @@ $(O)/obj/libshim/profiler/slow_path.o: PIC += -Os -fno-plt
 $(O)/obj/libshim/profiler/span.o: PIC += -fno-plt
 
 # The assembler embeds these, and the compiler's list of dependencies lacks them.
-$(O)/obj/tools/pmupipe/html/assets.o: $(wildcard tools/pmupipe/html/assets/*)
+$(O)/obj/tools/pmupipe/output/html/assets.o: $(wildcard tools/pmupipe/output/html/assets/*)
 
 $(ARCHIVE): $(LIBRARY)
 	@echo "  AR      $@"
@@ -77,7 +77,7 @@ include tools/dist/install.mk
 print-flags:
 	@echo $(PROJECT_FLAGS)
 
--include $(wildcard $(O)/obj/*/*/*.d $(O)/obj/*/*/*/*.d)
+-include $(wildcard $(O)/obj/*/*/*.d $(O)/obj/*/*/*/*.d $(O)/obj/*/*/*/*/*.d)
 
 .SECONDARY:
 .PHONY: all bench-programs print-flags

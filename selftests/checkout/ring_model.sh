@@ -40,8 +40,8 @@ the_modules_ring_is_sound() {
 the_rings_of_spans_are_sound() {
 	verify "$(has libshim/profiler/ring.c '(&shared->tail, __ATOMIC_ACQUIRE')" \
 		"$(has libshim/profiler/ring.h 'cursor_to_head, __ATOMIC_RELEASE')" \
-		"$(has tools/pmupipe/server/span_reader.c 'shared->head, __ATOMIC_ACQUIRE')" \
-		"$(has tools/pmupipe/server/span_reader.c 'ring->tail, __ATOMIC_RELEASE')"
+		"$(has tools/pmupipe/record/server/span_reader.c 'shared->head, __ATOMIC_ACQUIRE')" \
+		"$(has tools/pmupipe/record/server/span_reader.c 'ring->tail, __ATOMIC_RELEASE')"
 	holds verdict 'errors: 0$'
 }
 

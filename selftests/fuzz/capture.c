@@ -5,10 +5,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "dump/dump.h"
-#include "export/formats.h"
-#include "html/page.h"
-#include "report/report.h"
+#include "model/model.h"
+#include "output/export.h"
+#include "output/html/page.h"
+#include "read/dump.h"
 #include "target.h"
 
 /* Mutation would never get past a checksum, so chunks are sealed again, unless so marked. */

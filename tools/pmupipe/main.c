@@ -3,7 +3,7 @@
 #include <pmupipe.h>
 
 #include "codec/bytes.h"
-#include "commands.h"
+#include "commands/commands.h"
 #include "util/options.h"
 
 static const struct {

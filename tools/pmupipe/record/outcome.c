@@ -4,9 +4,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "capture/content.h"
-#include "capture/ending.h"
 #include "outcome.h"
+#include "read/content.h"
+#include "read/ending.h"
 #include "signals.h"
 #include "util/tree.h"
 

@@ -5,7 +5,7 @@
 
 #include <pmupipe.h>
 
-#include "server/connection.h"
+#include "record/server/connection.h"
 
 struct progress {
 	struct pmupipe_device *device;	/* or NULL */

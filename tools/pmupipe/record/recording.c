@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <unistd.h>
 
-#include "capture/description.h"
+#include "read/description.h"
+#include "record/module/select.h"
 #include "recording.h"
-#include "sampling.h"
 #include "signals.h"
 #include "span_setup.h"
 #include "util/options.h"

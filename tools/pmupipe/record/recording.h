@@ -3,7 +3,7 @@
 #ifndef RECORD_RECORDING_H
 #define RECORD_RECORDING_H
 
-#include "server/server.h"
+#include "record/server/server.h"
 #include "settings.h"
 #include "workload.h"
 

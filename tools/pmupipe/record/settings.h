@@ -7,9 +7,9 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "flight_options.h"
-#include "metrics/sources.h"
-#include "server/users.h"
+#include "model/metrics/sources.h"
+#include "record/flight/options.h"
+#include "record/server/users.h"
 
 enum {
 	OPT_PERIOD = 256,

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "capture/ending.h"
 #include "descendants.h"
+#include "read/ending.h"
 #include "signals.h"
 #include "util/memory.h"
 #include "util/text.h"

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+
+#include "codec/events.h"
+#include "event_plan.h"
+#include "live.h"
+#include "model/metrics/built_in.h"
+#include "record/module/module.h"
+#include "util/memory.h"
+#include "util/options.h"
+#include "util/text.h"
+
+/* The events of one or more metrics, each once. */
+struct bundle {
+	struct bundled_event {
+		struct catalog_event event;
+		uint32_t flags;
+	} events[PMUPIPE_MAX_EVENTS];
+	size_t nr;
+};
+
+struct planner {
+	struct record_settings *settings;
+	struct pmupipe_device *device;	/* for trials alone: it gives an id to all that it meets */
+	struct description description;
+	struct catalogs catalogs;
+	struct pmupipe_cpus cpus;
+};
+
+static bool is_sampled(const struct planner *planner, size_t type)
+{
+	if (!planner->settings->cpus || type >= planner->description.nr_cores)
+		return true;
+	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++)
+		if (pmupipe_cpus_has(&planner->cpus, cpu) &&
+		    pmupipe_cpus_has(&planner->description.cores[type].cpus, cpu))
+			return true;
+	return false;
+}
+
+/* All CPUs get one code, and on another core type a private one means something else. */
+static struct catalog_event find_event(const struct planner *planner, const char *name)
+{
+	struct catalog_event found = {};
+	bool first = true;
+
+	for (size_t type = 0; type < planner->catalogs.nr_types; type++) {
+		struct catalog_event event = catalog_event(&planner->catalogs.by_type[type], name);
+
+		if (!is_sampled(planner, type))
+			continue;
+		if (!first && (!event.name != !found.name || event.code != found.code))
+			errx(EXIT_FAILURE,
+			     "'%s' is not the same event on all core types: choose the CPUs of one, like -C %s",
+			     name, planner->description.cores[type].cpu_list);
+		found = event;
+		first = false;
+	}
+	return found;
+}
+
+/* Gives each name that only a spec knows its code, and leaves all else to the library. */
+static char *resolve_names(const struct planner *planner, const char *events)
+{
+	char *result = format("%s", "");
+
+	while (*events) {
+		size_t skipped = strspn(events, "{}, \t"), length;
+		bool is_modifier = events[skipped] == ':';
+		struct catalog_event event = {};
+		char *word, *name, *longer;
+
+		length = strcspn(events + skipped, "{}, \t");
+		word = checked(strndup(events + skipped, length));
+		name = checked(strndup(word, strcspn(word, ":")));
+		if (!is_modifier && !strchr(word, '='))
+			event = find_event(planner, name);
+		longer = event.name && !event.is_common ?
+			 format("%s%.*s%s=r%x%s", result, (int)skipped, events, word, event.code,
+				word + strlen(name)) :
+			 format("%s%.*s%s", result, (int)skipped, events, word);
+		free(result);
+		free(word);
+		free(name);
+		result = longer;
+		events += skipped + length;
+	}
+	return result;
+}
+
+static void bundle_event(struct bundle *bundle, struct bundled_event new)
+{
+	for (size_t i = 0; i < bundle->nr; i++)
+		if (bundle->events[i].event.code == new.event.code &&
+		    bundle->events[i].flags == new.flags)
+			return;
+	if (bundle->nr == ARRAY_SIZE(bundle->events))
+		errx(EXIT_USAGE, "those metrics need more than %d events: choose fewer",
+		     PMUPIPE_MAX_EVENTS);
+	bundle->events[bundle->nr++] = new;
+}
+
+static void bundle_metric(const struct planner *planner, struct bundle *bundle,
+			  struct metric_choice choice)
+{
+	for (size_t type = 0; type < planner->catalogs.nr_types; type++) {
+		const struct catalog *catalog = &planner->catalogs.by_type[type];
+		const struct term *metric = catalog_find(catalog, TERM_METRIC, choice.name);
+		struct formula formula = {};
+
+		if (metric && is_sampled(planner, type))
+			formula_parse(&formula, metric->definition, catalog);
+		for (unsigned int i = 0; i < formula.nr_inputs; i++)
+			bundle_event(bundle, (struct bundled_event) {
+				find_event(planner, formula.inputs[i].name), choice.flags,
+			});
+	}
+}
+
+static const char *usual_name(struct catalog_event event)
+{
+	if (event.code == PMUPIPE_CPU_CYCLES)
+		return "cycles";
+	return event.code == PMUPIPE_INST_RETIRED ? "instructions" : event.name;
+}
+
+/* Adds @bundle to @list. An event that is there already is shared, or for a group repeated. */
+static void spell(char **list, const struct bundle *bundle, bool as_group)
+{
+	struct pmupipe_event_list earlier;
+	struct pmupipe_error error;
+	char *more = NULL, *word;
+
+	if (pmupipe_event_list_parse(&earlier, *list, &error))
+		errx(EXIT_USAGE, "%s", error.text);
+	for (const struct bundled_event *new = bundle->events; new < bundle->events + bundle->nr;
+	     new++) {
+		const char *modifier = pmupipe_event_modifier(new->flags);
+		const char *name = usual_name(new->event);
+		unsigned int copies = 0;
+
+		for (unsigned int i = 0; i < earlier.nr; i++)
+			copies += earlier.events[i].code == new->event.code &&
+				  earlier.events[i].flags == new->flags;
+		if (copies)
+			word = format("%s%s#%u=r%x%s", name, modifier, copies + 1, new->event.code,
+				      modifier);
+		else if (new->event.is_common)
+			word = format("%s%s", name, modifier);
+		else
+			word = format("%s%s=r%x%s", name, modifier, new->event.code, modifier);
+		if (!copies || as_group)
+			extend_list(&more, word);
+		free(word);
+	}
+	word = as_group ? format("{%s}", more) : format("%s", more ?: "");
+	if (more)
+		extend_list(list, word);
+	free(word);
+	free(more);
+}
+
+static bool fits(const struct planner *planner, const char *others, const struct bundle *bundle)
+{
+	char *events = others ? checked(strdup(others)) : NULL;
+	struct pmupipe_selection trial = {
+		.size = sizeof(trial),
+		.cpus = planner->settings->cpus,
+		.period_ns = planner->settings->period_ns,
+	};
+	int err;
+
+	spell(&events, bundle, false);
+	trial.events = events;
+	err = pmupipe_device_select(planner->device, &trial);
+	free(events);
+	return err != -ENOSPC;
+}
+
+/* Each metric goes in the first group that has room for all of its events. */
+static void group_metrics(const struct planner *planner, const struct metric_choices *choices)
+{
+	struct bundle *groups = zeroed(choices->nr + 1, sizeof(*groups));
+
+	for (size_t i = 0; i < choices->nr; i++) {
+		struct bundle *group = groups, trial;
+		bool placed;
+
+		for (;; group++) {
+			trial = *group;
+			bundle_metric(planner, &trial, choices->all[i]);
+			placed = fits(planner, NULL, &trial);
+			if (placed || !group->nr)
+				break;
+		}
+		if (placed)
+			*group = trial;
+		else
+			warnx("%s will not be available: too few counters are free for its %zu events",
+			      choices->all[i].name, trial.nr);
+	}
+	for (const struct bundle *group = groups; group->nr; group++)
+		spell(&planner->settings->events, group, true);
+	free(groups);
+}
+
+static void explain_topdown(const struct planner *planner)
+{
+	if (!strcasestr(planner->settings->metrics.names, TOPDOWN_GROUP))
+		return;
+	for (size_t type = 0; type < planner->description.nr_cores; type++) {
+		const struct capture_cores *cores = &planner->description.cores[type];
+
+		if (cores->hides_slots && core_has_slots(cores->midr) && is_sampled(planner, type))
+			warnx("CPUs %s do not offer stall_slot, as under some hypervisors, so top-down has only their stalled cycles: use a bare-metal machine for its four parts",
+			      cores->cpu_list);
+	}
+}
+
+static void add_metrics(const struct planner *planner)
+{
+	struct record_settings *settings = planner->settings;
+	struct metric_choices choices = {};
+	struct bundle all = {};
+
+	catalogs_choose(&planner->catalogs, settings->metrics.names, &choices);
+	explain_topdown(planner);
+	for (size_t i = 0; i < choices.nr; i++) {
+		bundle_metric(planner, &all, choices.all[i]);
+		for (size_t type = 0; type < planner->catalogs.nr_types; type++) {
+			char *note = metric_note(&planner->catalogs, type, choices.all[i]);
+
+			if (note)
+				*append(settings->metric_notes, settings->nr_metric_notes) = note;
+		}
+	}
+	if (!planner->device || settings->no_multiplex || fits(planner, settings->events, &all))
+		spell(&settings->events, &all, false);
+	else
+		group_metrics(planner, &choices);
+	free(choices.all);
+}
+
+void event_plan_make(struct record_settings *settings)
+{
+	struct pmupipe_device *device = settings->no_pmu ? NULL : open_device();
+	struct planner planner = { settings, device };
+	char *written = settings->events;
+	struct pmupipe_event_list parsed;
+	struct pmupipe_error error;
+
+	if (device)
+		live_describe(&planner.description, device);
+	else
+		description_init(&planner.description);
+	if (settings->cpus)
+		pmupipe_cpus_parse(&planner.cpus, settings->cpus, PMUPIPE_MAX_CPUS, &error);
+	catalogs_load(&planner.catalogs, &planner.description, &settings->metrics);
+
+	settings->events = written ? resolve_names(&planner, written) : NULL;
+	free(written);
+	if (settings->metrics.names)
+		add_metrics(&planner);
+	if (pmupipe_event_list_parse(&parsed, settings->events, &error))
+		errx(EXIT_USAGE, "%s", error.text);
+	catalogs_free(&planner.catalogs);
+	description_free(&planner.description);
+	pmupipe_device_close(device);
+}

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: MIT
+#include <unistd.h>
+
+#include "commands.h"
+#include "device/cores.h"
+#include "live.h"
+#include "model/metrics/sources.h"
+#include "record/module/module.h"
+#include "util/memory.h"
+#include "util/options.h"
+#include "util/table.h"
+#include "util/terminal.h"
+#include "util/text.h"
+
+#define INDENT	4
+
+static const struct syntax syntax = {
+	"Usage: pmupipe list [--all] [--spec FILE] [WORD...]\n"
+	"Shows each core PMU, the events that it has, and the metrics.\n"
+	"With words, it describes those that have them all in their name or description.\n"
+	"\n"
+	"  -a, --all     also the events that a core lacks (-) or may lack (?)\n"
+	"  --spec FILE   Arm's JSON file with a core's own events and metrics\n",
+	":ha",
+	(const struct option[]) {
+		{ "all", no_argument, NULL, 'a' },
+		{ "spec", required_argument, NULL, OPT_SPEC },
+		{ "help", no_argument, NULL, 'h' },
+		{},
+	},
+};
+
+struct listing {
+	char **words;
+	bool all;
+	const struct catalog *catalog;
+	const struct pmupipe_pmu *pmu;	/* NULL without the device */
+	struct table table;
+	size_t nr_shown;
+};
+
+static const char *const kind_names[] = { "event", "metric", "metric group" };
+
+static bool has_words(const struct listing *listing, const struct term *term)
+{
+	for (char **word = listing->words; *word; word++)
+		if (!strcasestr(term->name, *word) && !strcasestr(term->description, *word) &&
+		    !strcasestr(kind_names[term->kind], *word))
+			return false;
+	return true;
+}
+
+static int support_of(const struct listing *listing, const char *name)
+{
+	struct catalog_event event = catalog_event(listing->catalog, name);
+	char raw[16];
+	int support;
+
+	if (!listing->pmu)
+		return PMUPIPE_EVENT_PRESENT;
+	snprintf(raw, sizeof(raw), "r%x", event.code);
+	support = pmupipe_pmu_supports(listing->pmu, event.is_common ? name : raw);
+	if (support == PMUPIPE_EVENT_UNCHECKED && catalog_find(listing->catalog, TERM_EVENT, name))
+		return PMUPIPE_EVENT_PRESENT;
+	return support < 0 ? PMUPIPE_EVENT_ABSENT : support;
+}
+
+static const char *mark_of(const struct listing *listing, const struct term *term)
+{
+	static const char *const marks[] = {
+		[PMUPIPE_EVENT_ABSENT] = " -",
+		[PMUPIPE_EVENT_PRESENT] = "",
+		[PMUPIPE_EVENT_UNCHECKED] = " ?",
+	};
+	struct formula formula;
+
+	if (term->kind != TERM_METRIC)
+		return term->kind == TERM_EVENT ? marks[support_of(listing, term->name)] : "";
+	if (!formula_parse(&formula, term->definition, listing->catalog))
+		return marks[PMUPIPE_EVENT_ABSENT];
+	for (unsigned int i = 0; i < formula.nr_inputs; i++)
+		if (support_of(listing, formula.inputs[i].name) == PMUPIPE_EVENT_ABSENT)
+			return marks[PMUPIPE_EVENT_ABSENT];
+	return "";
+}
+
+static void print_detail(const char *label, const char *text, const char *units)
+{
+	char *line = format("%s %s%s%s", label, text, *units ? " in " : "", units);
+
+	/* A list has no spaces of its own at which to break. */
+	for (char *comma = line; !*units && (comma = strchr(comma, ','));)
+		*comma = ' ';
+	if (*text)
+		print_paragraph("", INDENT, line);
+	free(line);
+}
+
+static void describe(const struct term *term, const char *mark)
+{
+	printf("%s%s%s%s (%s", style(STYLE_BOLD), term->name, style(STYLE_END), mark,
+	       kind_names[term->kind]);
+	printf(term->kind == TERM_EVENT ? " r%02x)\n" : ")\n", term->code);
+	if (*term->description)
+		print_paragraph("", INDENT, term->description);
+	if (term->kind == TERM_EVENT)
+		return;
+	print_detail(term->kind == TERM_METRIC ? "=" : "Holds", term->definition, term->units);
+	print_detail("In the top-down tree it leads to", term->next, "");
+}
+
+static void show(struct listing *listing, const struct term *term)
+{
+	const char *mark = mark_of(listing, term);
+
+	if (!has_words(listing, term) ||
+	    (*mark && term->kind == TERM_EVENT && !listing->all && !*listing->words))
+		return;
+	listing->nr_shown++;
+	if (*listing->words) {
+		describe(term, mark);
+		return;
+	}
+	table_cell(&listing->table, "%s%s", term->name, mark);
+	if (term->kind == TERM_EVENT)
+		table_cell(&listing->table, "r%02x", term->code);
+	table_cell(&listing->table, "%s", term->description);
+}
+
+static void list_kind(struct listing *listing, enum term_kind kind)
+{
+	const struct catalog *catalog = listing->catalog;
+	const struct pmupipe_event_info *info;
+
+	listing->table = (struct table) { .cuts_last_column = true };
+	if (!*listing->words) {
+		table_column(&listing->table, ALIGN_LEFT, kind_names[kind]);
+		if (kind == TERM_EVENT)
+			table_column(&listing->table, ALIGN_LEFT, "raw");
+		table_column(&listing->table, ALIGN_LEFT, kind == TERM_EVENT ? "counts" : "shows");
+	}
+	for (unsigned int i = 0; kind == TERM_EVENT && (info = pmupipe_event_at(i)); i++)
+		if (!catalog_find(catalog, kind, info->name))
+			show(listing, &(struct term) {
+				kind, info->name, info->description, .code = info->code,
+			});
+	for (size_t i = 0; i < catalog->nr; i++)
+		if (catalog->terms[i].kind == kind)
+			show(listing, &catalog->terms[i]);
+	if (!*listing->words) {
+		table_print(&listing->table);
+		putchar('\n');
+	}
+}
+
+static void list_types(struct listing *listing, const struct catalogs *catalogs,
+		       const struct pmupipe_device *device)
+{
+	for (unsigned int type = 0; type < catalogs->nr_types; type++) {
+		const struct pmupipe_pmu *pmu = device ? pmupipe_device_pmu_at(device, type) : NULL;
+		const struct pmupipe_core *core = pmu ? pmupipe_core_of(pmu->midr) : NULL;
+
+		listing->catalog = &catalogs->by_type[type];
+		listing->pmu = pmu;
+		if (pmu)
+			printf("%s: CPUs %s, MIDR 0x%08x, %u counters (one for cycles only)\n%s\n\n",
+			       pmu->name, pmu->cpus, pmu->midr, pmu->nr_counters,
+			       core ? core->name : "not a core that pmupipe knows");
+		for (enum term_kind kind = TERM_EVENT; kind <= TERM_GROUP; kind++)
+			list_kind(listing, kind);
+	}
+}
+
+int cmd_list(int argc, char **argv)
+{
+	struct metric_options options = {};
+	struct pmupipe_device *device = NULL;
+	struct description description;
+	struct listing listing = {};
+	struct catalogs catalogs;
+	int option;
+
+	while ((option = next_option(argc, argv, &syntax)) != -1)
+		listing.all |= !metric_options_take(&options, option, optarg);
+	listing.words = argv + optind;
+
+	/* Names and specs can be looked up on any machine. */
+	if ((!*listing.words && !options.nr_specs) || !access("/dev/pmupipe", R_OK | W_OK))
+		device = open_device();
+	if (device)
+		live_describe(&description, device);
+	else
+		description_init(&description);
+	catalogs_load(&catalogs, &description, &options);
+	list_types(&listing, &catalogs, device);
+	if (!*listing.words)
+		puts("-: the core lacks it, or an event of it. Add :u or :k to count only user space\n"
+		     "or the kernel. Any other event of the core's manual goes by its code, as in r1b.");
+	if (!listing.nr_shown)
+		warnx("no event or metric has those words: try fewer, or add the core's --spec");
+
+	catalogs_free(&catalogs);
+	description_free(&description);
+	metric_options_free(&options);
+	pmupipe_device_close(device);
+	return listing.nr_shown ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: MIT
+/* What makes whole captures unfit to compare: by themselves, or with each other. */
+#include "gate.h"
+#include "read/ending.h"
+#include "util/memory.h"
+#include "util/text.h"
+
+/* "taskset CMD" starts on any core before it moves. */
+#define CORE_SHARE_TOLERANCE	0.01
+
+static void check_whole(struct gate *gate, const struct source *source)
+{
+	if (capture_truncated(source->capture))
+		gate_add_problem(gate, "truncated",
+				 format("%s is cut short or damaged: record it again.",
+					source->path));
+	if (source->lost_switches)
+		gate_add_problem(gate, "lost_switches",
+				 format("%s lost %s task switches: raise --buffer-size.",
+					source->path, as_count(source->lost_switches).text));
+}
+
+static void check_losses(struct gate *gate, const struct source *source)
+{
+	for (int kind = 0; kind < NR_LOSS_KINDS; kind++) {
+		char *text = losses_describe(&source->losses, kind);
+
+		if (text)
+			gate_add_problem(gate, "dropped_spans",
+					 format("%s is incomplete. %s", source->path, text));
+		free(text);
+	}
+	if (source->nr_unended_layers)
+		gate_add_problem(gate, "dropped_spans",
+				 format("%s has %s spans or layers that never ended: record to the program's end.",
+					source->path, as_count(source->nr_unended_layers).text));
+}
+
+static bool any_ran_to_its_end(const struct comparison *comparison)
+{
+	for (size_t i = 0; i < comparison->nr_sources; i++)
+		if (!ending_of(&comparison->sources[i].capture->description).exit_status)
+			return true;
+	return false;
+}
+
+static void check_ending(struct gate *gate, const struct comparison *comparison,
+			 const struct source *source)
+{
+	struct ending ending = ending_of(&source->capture->description);
+	char *failure = ending_describe_failure(ending);
+
+	/* As when a time limit ends a run that hangs. */
+	if (ending.is_interrupted && any_ran_to_its_end(comparison))
+		failure = format("was still running when a signal ended the recording");
+	if (failure)
+		gate_add_problem(gate, "exit_status",
+				 format("The command of %s %s: record a run that succeeds.",
+					source->path, failure));
+	if (source->nr_abandoned)
+		gate_add_problem(gate, "unfinished_span",
+				 format("A program in %s exited inside the span %s, with %s unfinished in all: end every span before the exit.",
+					source->path, source->last_abandoned,
+					as_count(source->nr_abandoned).text));
+	free(failure);
+}
+
+static void check_scope(struct gate *gate, const struct comparison *comparison,
+			const struct source *source)
+{
+	if (source->is_empty)
+		gate_add_problem(gate, "nothing_compared",
+				 format("The program never ran in %s: record it while it works.",
+					source->path));
+	else if (source->scope == SCOPE_PROGRAM && !source->has_all_cpus &&
+		 !comparison->nr_patterns)
+		gate_add_problem(gate, "partial",
+				 format("%s lacks some CPUs, on which the program may have run: record without -C, or choose spans with --span.",
+					source->path));
+	if (source->scope == SCOPE_CPUS && source->nr_cores > 1 && source->has_spans)
+		gate_add_problem(gate, "core_types",
+				 format("%s does not say which core type ran its spans: record a command or -p, with its threads.",
+					source->path));
+}
+
+static double share_of(const struct source *source, const char *name)
+{
+	double share = 0;
+
+	for (size_t i = 0; i < source->nr_cores; i++)
+		if (!strcmp(source->cores[i].name, name))
+			share += source->cores[i].share;
+	return share;
+}
+
+static bool has_shares_of(const struct source *one, const struct source *other)
+{
+	for (size_t i = 0; i < other->nr_cores; i++) {
+		const char *name = other->cores[i].name;
+
+		if (fabs(share_of(one, name) - share_of(other, name)) > CORE_SHARE_TOLERANCE)
+			return false;
+	}
+	return true;
+}
+
+static char *describe_cores(const struct source *source)
+{
+	char *text = NULL;
+
+	for (size_t i = 0; i < source->nr_cores; i++) {
+		char *earlier = text;
+
+		text = format("%s%s%.0f%% on %s", earlier ?: "", earlier ? " and " : "",
+			      100 * source->cores[i].share, source->cores[i].name);
+		free(earlier);
+	}
+	return text ?: format("on cores that it does not name");
+}
+
+static void refuse_cores(struct gate *gate, const struct source *one, const struct source *other)
+{
+	char *ones = describe_cores(one), *others = describe_cores(other);
+
+	gate_add_problem(gate, "core_types",
+			 format("The core types differ: %s ran %s, but %s ran %s. Record both on one type, as with 'taskset -c CPUS pmupipe record'.",
+				one->path, ones, other->path, others));
+	free(ones);
+	free(others);
+}
+
+static bool have_same_scope(const struct source *one, const struct source *other)
+{
+	return one->scope == other->scope &&
+	       (one->scope != SCOPE_CPUS || !memcmp(&one->cpus, &other->cpus, sizeof(one->cpus)));
+}
+
+static void check_alike(struct gate *gate, const struct comparison *comparison,
+			const struct source *source)
+{
+	const struct source *first = comparison->sources;
+
+	if (!comparison->nr_patterns && !have_same_scope(first, source))
+		gate_add_problem(gate, "scope",
+				 format("The totals of %s and %s are not of the same thing: record both as a command, or both on the same CPUs.",
+					first->path, source->path));
+	else if (!first->is_empty && !source->is_empty &&
+		 !(has_shares_of(first, source) && has_shares_of(source, first)))
+		refuse_cores(gate, first, source);
+	/* One span may go. If all do, they were more likely not recorded. */
+	if (first->has_spans && !source->has_spans && !comparison->nr_patterns)
+		gate_add_problem(gate, "missing_span",
+				 format("%s has spans, but %s has none: add --no-spans if that is meant.",
+					first->path, source->path));
+}
+
+void gate_check_sources(struct gate *gate, const struct comparison *comparison)
+{
+	for (size_t i = 0; i < comparison->nr_sources; i++) {
+		check_whole(gate, &comparison->sources[i]);
+		check_losses(gate, &comparison->sources[i]);
+		check_ending(gate, comparison, &comparison->sources[i]);
+		check_scope(gate, comparison, &comparison->sources[i]);
+		check_alike(gate, comparison, &comparison->sources[i]);
+	}
+}

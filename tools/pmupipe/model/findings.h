@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* What is worth a user's notice in a capture: the same for text, JSON and the page. */
+#ifndef MODEL_FINDINGS_H
+#define MODEL_FINDINGS_H
+
+#include "model/stalls/stalls.h"
+
+struct report;
+
+enum finding_kind { FINDING_STALL, FINDING_OUTLIER, FINDING_QUALITY, FINDING_TRIGGER };
+
+/* One about the data's quality has only the first three. */
+struct finding {
+	enum finding_kind kind;
+	const char *cause;
+	char *text;		/* valid UTF-8 */
+	uint64_t count;
+	uint64_t total_ns;	/* the time that was lost in all of them */
+	uint64_t start_ns;	/* raw: of the first that recurs, or else of the longest */
+	uint64_t length_ns;	/* of one like that */
+	uint64_t period_ns;	/* 0 unless it recurs */
+	const struct stall *stall;	/* of a stall: the one at @start_ns */
+	const char *span;		/* of an outlier */
+	uint64_t tid;			/* of that, or of a trigger */
+};
+
+/* A trigger comes first, and then stalls and outliers: those that recur, and then the costliest. */
+struct findings {
+	struct finding *all;
+	size_t nr;
+};
+
+/* From a report that is loaded but for its findings. */
+void findings_make(struct findings *findings, const struct report *report);
+void findings_add_quality(struct findings *findings, const struct report *report);
+void findings_free(struct findings *findings);
+const char *finding_kind_name(enum finding_kind kind);
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* The page's data: JSON that can stand inside a script element. */
+#ifndef OUTPUT_HTML_DATA_H
+#define OUTPUT_HTML_DATA_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Any bytes as visible text, cut to @width columns. */
+json_t *data_text(const char *bytes, size_t width);
+/* In base64. */
+json_t *data_bytes(const void *bytes, size_t length);
+/* Takes over @value. Adds it, and takes its size from @room, only if it fits. */
+bool data_append(json_t *array, json_t *value, size_t *room);
+void data_write(const json_t *root, FILE *out);
+
+/* On the page's time axis. A span may begin before the first sample. */
+static inline double data_time(uint64_t raw_ns, uint64_t origin_ns)
+{
+	return (double)(int64_t)(raw_ns - origin_ns);
+}
+
+#endif

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: MIT
+/* The programs that were recorded, and the counters that they publish. */
+#include <math.h>
+
+#include "model/model.h"
+#include "util/memory.h"
+#include "util/table.h"
+#include "util/text.h"
+
+const char *report_clock_name(const struct report *report, const struct client *client)
+{
+	static const char *const names[] = { "monotonic_raw", "monotonic", "realtime", "other" };
+
+	/* Only the recorder can tell. */
+	if (report->capture->is_plain_stream || client->peer.clock >= ARRAY_SIZE(names))
+		return NULL;
+	return names[client->peer.clock];
+}
+
+static void warn_of(char *text)
+{
+	report_print_line("Warning", text);
+}
+
+void report_print_clients(const struct report *report)
+{
+	for (size_t i = 0; i < report->activity.nr_clients; i++) {
+		const struct client *client = report->activity.clients[i];
+
+		if (client->process)
+			report_print_line("Client", format("%s, pid %u, with %s", client->process,
+							   client->peer.pid, client->software));
+		if (client->peer.clock == PMUPIPE_PEER_CLOCK_OTHER)
+			warn_of(format("its clock is unknown, and was aligned by arrival"));
+		if (client->peer.flags & PMUPIPE_PEER_DROPPED)
+			warn_of(format("it sent a malformed packet, and its data ends there"));
+		if (client->missing_bytes)
+			warn_of(format("the file lacks %s of what pid %u sent",
+				       as_size(client->missing_bytes).text, client->peer.pid));
+		if (client->overflowed)
+			warn_of(format("%s of its spans were too many or too deep, and lost their names",
+				       as_count(client->overflowed).text));
+		if (client_drops(client))
+			warn_of(format("it dropped %s packets or spans, so its totals are short",
+				       as_count(client_drops(client)).text));
+	}
+}
+
+static struct short_text scaled(const struct counter *counter, double value)
+{
+	struct short_text result;
+
+	value *= counter->multiplier;
+	if (value >= 0 && value < 0x1p63 && (value == floor(value) || value >= 1e6))
+		return as_count((uint64_t)round(value));
+	snprintf(result.text, sizeof(result.text), "%g", value);
+	return result;
+}
+
+static void add_row(struct table *table, const struct counter *counter,
+		    const struct counter_core *summary)
+{
+	table_cell(table, "%s%s%s%s", counter->name, counter->device ? " (" : "",
+		   counter->device ?: "", counter->device ? ")" : "");
+	table_cell(table, "%s", counter->category);
+	if (counter->absolute) {
+		table_cell(table, "%s", scaled(counter, summary->min).text);
+		table_cell(table, "%s",
+			   scaled(counter, (double)summary->sum / (double)summary->samples).text);
+		table_cell(table, "%s", scaled(counter, summary->max).text);
+	} else if (counter->multiplier == 1) {
+		table_cell(table, "%s", as_count(summary->sum).text);
+	} else {
+		table_cell(table, "%s", scaled(counter, (double)summary->sum).text);
+	}
+	table_cell(table, "%s", counter->units ?: "");
+}
+
+static void add_columns(struct table *table, bool absolute)
+{
+	table_column(table, ALIGN_LEFT, absolute ? "Level" : "Counter");
+	table_column(table, ALIGN_LEFT, "category");
+	if (absolute) {
+		table_column(table, ALIGN_RIGHT, "min");
+		table_column(table, ALIGN_RIGHT, "mean");
+	}
+	table_column(table, ALIGN_RIGHT, absolute ? "max" : "total");
+	table_column(table, ALIGN_LEFT, "units");
+}
+
+static void print_table(const struct client *client, bool absolute, bool name_client)
+{
+	struct table table = {};
+
+	for (size_t i = 0; i < client->counters.nr; i++) {
+		const struct counter *counter = client->counters.all[i];
+		struct counter_core summary = counter_summary(counter);
+
+		if (counter->absolute != absolute || !summary.samples)
+			continue;
+		if (!table.nr_columns)
+			add_columns(&table, absolute);
+		add_row(&table, counter, &summary);
+	}
+	if (!table.nr_columns)
+		return;
+	putchar('\n');
+	if (name_client)
+		printf("Of pid %u\n", client->peer.pid);
+	table_print(&table);
+}
+
+void report_print_counters(const struct report *report)
+{
+	const struct activity *activity = &report->activity;
+	size_t unsampled = 0;
+
+	for (size_t i = 0; i < activity->nr_clients; i++) {
+		const struct client *client = activity->clients[i];
+
+		print_table(client, false, activity->nr_clients > 1);
+		print_table(client, true, activity->nr_clients > 1);
+		for (size_t j = 0; j < client->counters.nr; j++)
+			unsampled += !counter_summary(client->counters.all[j]).samples;
+	}
+	if (unsampled)
+		printf("\nCounters that were declared but never sampled: %zu.\n", unsampled);
+}

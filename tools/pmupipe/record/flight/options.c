@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: MIT
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "options.h"
+#include "pmupipe_packet.h"
+#include "util/options.h"
+#include "util/text.h"
+
+#define MAX_WINDOW_NS		(3600 * NS_PER_S)
+#define DEFAULT_MAX_CAPTURES	100
+#define DEFAULT_MAX_BYTES	(1U << 30)
+/* What a default ring has room for on each CPU. */
+#define SWITCHES_PER_S		10000
+/* Until the recorder has heard of a trigger in a client. */
+#define NOTICE_NS		(200 * NS_PER_MS)
+
+static uint64_t parse_time_or_none_ns(const char *option, const char *text)
+{
+	return !strcmp(text, "0") || !strcmp(text, "0s") ? 0 : parse_duration_ns(option, text);
+}
+
+bool flight_options_take(struct flight_options *options, int option, const char *value)
+{
+	if (option == OPT_FLIGHT)
+		options->history_ns = parse_duration_ns("--flight", value);
+	else if (option == OPT_TRIGGER)
+		conditions_add(&options->conditions, value);
+	else if (option == OPT_AFTER)
+		options->after_ns = parse_time_or_none_ns("--after", value);
+	else if (option == OPT_MIN_INTERVAL)
+		options->min_interval_ns = parse_time_or_none_ns("--min-interval", value);
+	else if (option == OPT_MAX_CAPTURES)
+		options->max_captures = parse_whole("--max-captures", value, 1);
+	else if (option == OPT_MAX_BYTES)
+		options->max_bytes = parse_bytes("--max-bytes", value);
+	else
+		return false;
+	options->given |= 1U << (option - OPT_FLIGHT);
+	return true;
+}
+
+static bool is_given(const struct flight_options *options, int option)
+{
+	return options->given >> (option - OPT_FLIGHT) & 1;
+}
+
+void flight_options_check(struct flight_options *options)
+{
+	if (options->given && !options->history_ns)
+		errx(EXIT_USAGE, "triggers and their limits are for a flight recorder: add --flight 2s");
+	if (options->history_ns > MAX_WINDOW_NS || options->after_ns > MAX_WINDOW_NS)
+		errx(EXIT_USAGE, "--flight and --after are too long: choose at most 1h for each");
+	if (!is_given(options, OPT_AFTER))
+		options->after_ns = options->history_ns / 4;
+	if (!is_given(options, OPT_MIN_INTERVAL))
+		options->min_interval_ns = NS_PER_S;
+	options->max_captures = options->max_captures ?: DEFAULT_MAX_CAPTURES;
+	options->max_bytes = options->max_bytes ?: DEFAULT_MAX_BYTES;
+}
+
+/* A ring may have just given up a part, and another may be half out of the window. */
+static double room_for(double packets, size_t header_bytes, unsigned int nr_events)
+{
+	return packets * (double)(header_bytes + nr_events * sizeof(struct pmupipe_pkt_pair)) *
+	       PMUPIPE_OVERWRITE_PARTS / (PMUPIPE_OVERWRITE_PARTS - 3);
+}
+
+uint64_t flight_ring_bytes(const struct flight_options *options, uint64_t wanted_bytes,
+			   uint64_t period_ns, unsigned int nr_events, bool has_switches)
+{
+	double window_ns = (double)(options->history_ns + options->after_ns);
+	double least = room_for(window_ns / (double)period_ns, sizeof(struct pmupipe_pkt_sample),
+				nr_events);
+	double ample = least * (1 + NOTICE_NS / window_ns);
+
+	if (least > (double)(wanted_bytes ?: PMUPIPE_RING_MAX_BYTES))
+		errx(EXIT_USAGE,
+		     "the samples of --flight and --after take %s on each CPU: choose less, a longer --period, or a --buffer-size of up to 256M",
+		     as_size((uint64_t)least).text);
+	if (has_switches)
+		ample += room_for((window_ns + NOTICE_NS) / NS_PER_S * SWITCHES_PER_S,
+				  sizeof(struct pmupipe_pkt_switch), nr_events);
+	return MAX(wanted_bytes ?: (uint64_t)MIN(ample, PMUPIPE_RING_MAX_BYTES),
+		   PMUPIPE_OVERWRITE_MIN_BYTES);
+}

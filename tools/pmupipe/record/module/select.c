@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: MIT
+/* Chooses the events, and gets the device ready for them. */
+#include "device/cores.h"
+#include "device/flight.h"
+#include "module.h"
+#include "select.h"
+#include "util/event_list.h"
+#include "util/memory.h"
+#include "util/options.h"
+#include "util/text.h"
+
+/* The most wanted first: those at the end go if counters are short. */
+static const char *const default_events[] = {
+	"cycles", "instructions", "l1d_cache_refill", "br_mis_pred_retired", "stall_backend",
+	"stall_frontend",
+};
+
+static bool any_core_has(const struct pmupipe_device *device, const char *event)
+{
+	const struct pmupipe_pmu *pmu;
+
+	for (unsigned int i = 0; (pmu = pmupipe_device_pmu_at(device, i)); i++)
+		if (pmupipe_pmu_supports(pmu, event) != PMUPIPE_EVENT_ABSENT)
+			return true;
+	return false;
+}
+
+/* Adds them to the selection's events, if it has any, while counters last. */
+static int select_defaults(struct pmupipe_device *device, struct pmupipe_selection selection)
+{
+	char *events = selection.events ? format("%s", selection.events) : NULL, *end;
+	size_t needed = events ? strlen(events) : 0;
+	int err;
+
+	/* Every core can count cycles. */
+	for (size_t i = 0; i < ARRAY_SIZE(default_events); i++) {
+		const char *event = default_events[i];
+
+		if (!strcmp(event, "br_mis_pred_retired") && !any_core_has(device, event))
+			event = "br_mis_pred";
+		if ((!i || any_core_has(device, event)) && !event_list_has(events, event))
+			extend_list(&events, event);
+	}
+
+	selection.events = events;
+	while ((err = pmupipe_device_select(device, &selection)) == -ENOSPC && events &&
+	       (end = strrchr(events + needed, ',')))
+		*end = '\0';
+	free(events);
+	return err;
+}
+
+/* Tries each event beside those that have fitted so far, and exits. */
+static void refuse_surplus(struct pmupipe_device *device, struct pmupipe_selection selection)
+{
+	char events[PMUPIPE_MAX_EVENTS * PMUPIPE_EVENT_TEXT_BYTES], *end = events;
+	struct pmupipe_event_list list;
+	struct pmupipe_error error;
+	unsigned int nr_fit = 0;
+
+	pmupipe_event_list_parse(&list, selection.events, &error);
+	selection.events = events;
+	for (unsigned int i = 0; i < list.nr; i++) {
+		int length = sprintf(end, "%s", nr_fit ? "," : "");
+
+		length += pmupipe_event_spell(end + length, &list.events[i]);
+		if (!pmupipe_device_select(device, &selection)) {
+			end += length;
+			nr_fit++;
+		}
+	}
+	errx(EXIT_FAILURE,
+	     "too few free counters for %u event%s, of which %u fit%s: select fewer, leave out --no-multiplex, or stop perf, other captures or the NMI watchdog",
+	     list.nr, list.nr == 1 ? "" : "s", nr_fit, nr_fit == 1 ? "s" : "");
+}
+
+static int select_named(struct pmupipe_device *device, struct pmupipe_selection selection,
+			bool no_multiplex)
+{
+	int err;
+
+	selection.flags |= no_multiplex ? 0 : PMUPIPE_SELECT_MULTIPLEX;
+	err = pmupipe_device_select(device, &selection);
+	if (err == -ENOSPC && no_multiplex)
+		refuse_surplus(device, selection);
+	return err;
+}
+
+static void warn_if_absent(const struct pmupipe_core_pmu *pmu, const struct pmupipe_event *event)
+{
+	if (pmupipe_pmu_support(pmu, event) != PMUPIPE_EVENT_ABSENT)
+		return;
+	if (pmupipe_pmu_has(pmu, event->code) &&
+	    pmupipe_core_miscounts(pmu->public.midr, event->code))
+		warnx("'%s' is not counted on CPUs %s, where an erratum makes it wrong: r%x counts it anyway",
+		      event->name, pmu->public.cpus, event->code);
+	else
+		warnx("'%s' is not counted on CPUs %s, which lack it: 'pmupipe list' shows what they have",
+		      event->name, pmu->public.cpus);
+}
+
+static void warn_of_absent_events(const struct pmupipe_device *device)
+{
+	for (unsigned int id = 0; id < device->nr_events; id++)
+		for (unsigned int i = 0; i < device->nr_pmus; i++)
+			warn_if_absent(&device->pmus[i], &device->events[id]);
+}
+
+static int map_rings(struct pmupipe_device *device, const struct record_settings *settings)
+{
+	struct pmupipe_map_options rings = {
+		.size = sizeof(rings),
+		.cpus = settings->cpus,
+		.ring_bytes = settings->buffer_bytes,
+	};
+
+	if (!settings->flight.history_ns)
+		return pmupipe_device_map(device, &rings);
+	rings.ring_bytes = flight_ring_bytes(&settings->flight, settings->buffer_bytes,
+					     settings->period_ns, device->nr_events,
+					     !settings->no_threads);
+	return pmupipe_device_map_overwriting(device, &rings);
+}
+
+struct pmupipe_device *sampling_prepare(const struct record_settings *settings)
+{
+	const struct pmupipe_selection selection = {
+		.size = sizeof(selection),
+		.events = settings->events,
+		.cpus = settings->cpus,
+		.period_ns = settings->period_ns,
+		.flags = settings->skip_idle ? PMUPIPE_SELECT_SKIP_IDLE : 0,
+	};
+	struct pmupipe_device *device = open_device();
+
+	check_device(device, settings->events && !settings->adds_default_events ?
+			     select_named(device, selection, settings->no_multiplex) :
+			     select_defaults(device, selection));
+	check_device(device, map_rings(device, settings));
+	if (!settings->no_threads && pmupipe_device_record_switches(device, true))
+		warnx("%s; this capture will show CPUs only", pmupipe_device_error(device));
+	warn_of_absent_events(device);
+	return device;
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* Tells the programs that are already running of this recorder. */
+#ifndef RECORD_SERVER_WAIT_PAGES_H
+#define RECORD_SERVER_WAIT_PAGES_H
+
+#include <stdint.h>
+
+#include "users.h"
+
+/* In the pages of the @allowed users and of those who run @target, which may be 0. */
+void wait_pages_enter(const char *directory, uint64_t id, const struct allowed_users *allowed,
+		      pid_t target);
+void wait_pages_leave(const char *directory, uint64_t id);
+
+#endif
