@@ -18,7 +18,7 @@ programs = $(patsubst $(1)/%.c,$(O)/bin/$(2)%,$(wildcard $(1)/*.c))
 
 LIBRARY := $(call objects,libshim/*/*.c)
 COMMAND := $(call objects,tools/pmupipe/*.c tools/pmupipe/*/*.c tools/pmupipe/*/*/*.c)
-COMMAND_LIBS := -ljansson -lncursesw -ltinfo
+COMMAND_LIBS := -ljansson -lzstd -lresolv -lncursesw -ltinfo
 ARCHIVE := $(O)/lib/libpmupipe.a
 
 all: $(ARCHIVE) $(O)/lib/libpmupipe.so $(O)/bin/pmupipe $(call programs,tools/examples,example-)
@@ -68,6 +68,10 @@ $(O)/bin/example-%: $(O)/obj/tools/examples/%.o $(ARCHIVE)
 
 $(O)/bin/bench-%: $(O)/obj/tools/bench/%.o $(ARCHIVE)
 	$(call link_program)
+
+$(O)/bin/bench-synthetic: $(call objects,tools/bench/synthetic.c tools/pmupipe/record/compressor.c \
+		tools/pmupipe/util/memory.c) $(ARCHIVE)
+	$(call link_program,-lzstd)
 
 $(O)/bin/fuzz-%: $(O)/obj/selftests/fuzz/%.o $(filter-out %/main.o,$(COMMAND)) $(ARCHIVE)
 	$(call link_program,$(COMMAND_LIBS) -fsanitize=fuzzer)

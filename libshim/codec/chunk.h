@@ -7,6 +7,8 @@
 
 #define PMUPIPE_FILE_MAGIC	"\x89PMUPIPE"
 #define PMUPIPE_FILE_VERSION	1
+/* A reader that skipped compressed chunks would find nothing, so it must refuse the file. */
+#define PMUPIPE_FILE_VERSION_COMPRESSED	2
 
 struct pmupipe_file_header {
 	char magic[8];
@@ -29,6 +31,10 @@ enum pmupipe_chunk_type {
 	PMUPIPE_CHUNK_CLIENT = 8,
 	PMUPIPE_CHUNK_CLIENT_MORE = 9,
 };
+
+/* Added to a type: the payload is a Zstandard frame, and with the second that of its columns. */
+#define PMUPIPE_CHUNK_ZSTD	(1U << 8)
+#define PMUPIPE_CHUNK_COLUMNS	(1U << 9)
 
 struct pmupipe_chunk_header {
 	char magic[4];
@@ -58,6 +64,8 @@ enum pmupipe_peer_clock {
 #define PMUPIPE_PEER_TARGET	(1U << 1)
 /* It was dropped for a malformed packet, so its data ends early. */
 #define PMUPIPE_PEER_DROPPED	(1U << 2)
+/* Nothing more of it follows. */
+#define PMUPIPE_PEER_CLOSED	(1U << 3)
 
 struct pmupipe_chunk_peer {
 	uint32_t pid;		/* in the recorder's namespace; 0 if it has none there */

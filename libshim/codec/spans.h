@@ -5,6 +5,7 @@
 
 #include "events.h"
 #include "packet.h"
+#include "span_limits.h"
 
 /* To a client that sent an arena with its metadata: the setup, as text. */
 #define PMUPIPE_PKT_SPAN_SETUP	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 66)
@@ -24,31 +25,6 @@
 /* The setup again, for a launched command, whose first span cannot wait for an answer. */
 #define PMUPIPE_SETUP_VARIABLE	"PMUPIPE_SPAN_SETUP"
 
-#define PMUPIPE_MAX_SPAN_PATHS		(1U << 18)
-#define PMUPIPE_MAX_SPAN_DEPTH		1000
-#define PMUPIPE_MAX_SPAN_NAME_BYTES	1000
-#define PMUPIPE_MAX_SPAN_PACKET_BYTES	8192
-
-/* How a thread reads its counters. */
-enum pmupipe_span_way {
-	PMUPIPE_WAY_NONE = 0,
-	PMUPIPE_WAY_DIRECT = 1,
-	PMUPIPE_WAY_MODULE = 2,
-};
-
-/* Why not directly. */
-enum pmupipe_span_obstacle {
-	PMUPIPE_OBSTACLE_NONE = 0,
-	PMUPIPE_OBSTACLE_CHOICE = 1,
-	PMUPIPE_OBSTACLE_USER_ACCESS = 2,
-	PMUPIPE_OBSTACLE_CORE_TYPES = 3,
-	PMUPIPE_OBSTACLE_PERMISSION = 4,
-	PMUPIPE_OBSTACLE_COUNTERS = 5,
-	PMUPIPE_OBSTACLE_NO_PMU = 6,
-	PMUPIPE_OBSTACLE_INTERRUPT = 7,
-	PMUPIPE_OBSTACLE_COST = 8,
-};
-
 /* A recorder that rules out the direct way puts its reason above the ways of its setup. */
 #define PMUPIPE_OBSTACLE_SHIFT	8
 
@@ -65,15 +41,6 @@ void pmupipe_format_span_setup(char text[PMUPIPE_SETUP_TEXT_BYTES],
 			       const struct pmupipe_span_setup *setup);
 /* Text that is no setup gives one without events. */
 void pmupipe_parse_span_setup(const char *text, struct pmupipe_span_setup *setup);
-
-/* Why spans were dropped. */
-#define PMUPIPE_DROP_RING_FULL	(1U << 0)
-#define PMUPIPE_DROP_NO_RING	(1U << 1)	/* too many threads, or no memory */
-#define PMUPIPE_DROP_DEPTH	(1U << 2)
-#define PMUPIPE_DROP_NAMES	(1U << 3)	/* or paths */
-#define PMUPIPE_DROP_CHILD	(1U << 4)	/* a forked child could not reach the recorder */
-/* The client has no shared memory at all. One drop then stands for any number. */
-#define PMUPIPE_DROP_NO_ARENA	(1U << 5)
 
 /* The ring's packets follow. */
 struct pmupipe_pkt_spans {

@@ -14,6 +14,7 @@
 
 struct pmupipe_stream {
 	struct pmupipe_device *device;
+	struct pmupipe_compressor *compressor;	/* or NULL */
 	struct pmupipe_sink sink;
 	struct pmupipe_description description;
 	size_t described_bytes;		/* of the description, written so far */
@@ -82,9 +83,20 @@ static void queue_ring(struct pmupipe_stream *stream, struct pmupipe_ring *ring)
 
 	while ((header.length = pmupipe_chunk_share(packets))) {
 		header.position = ring->tail;
-		queue_chunk(stream, header, pmupipe_get(&packets, header.length));
+		if (stream->compressor)
+			stream->compressor->add(stream->compressor, header,
+						pmupipe_get(&packets, header.length));
+		else
+			queue_chunk(stream, header, pmupipe_get(&packets, header.length));
 		ring->tail += header.length;
 	}
+}
+
+static void queue_compressed(struct pmupipe_stream *stream)
+{
+	struct iovec chunks = stream->compressor->take(stream->compressor);
+
+	queue_bytes(stream, chunks.iov_base, chunks.iov_len);
 }
 
 int pmupipe_stream_drain(struct pmupipe_stream *stream)
@@ -105,6 +117,8 @@ int pmupipe_stream_drain(struct pmupipe_stream *stream)
 		queue_clock(stream);
 	for (i = 0; i < nr_rings; i++)
 		queue_ring(stream, &device->rings[i]);
+	if (stream->compressor)
+		queue_compressed(stream);
 	err = flush(stream);
 	for (i = 0; i < nr_rings; i++)
 		pmupipe_ring_release(&device->rings[i]);
@@ -138,7 +152,16 @@ int pmupipe_stream_finish(struct pmupipe_stream *stream)
 
 int pmupipe_stream_append(struct pmupipe_stream *stream, const void *chunks, size_t bytes)
 {
-	queue_bytes(stream, chunks, bytes);
+	struct pmupipe_chunk_header header;
+
+	for (size_t at = 0; stream->compressor && at < bytes; at += sizeof(header) + header.length) {
+		memcpy(&header, chunks + at, sizeof(header));
+		stream->compressor->add(stream->compressor, header, chunks + at + sizeof(header));
+	}
+	if (stream->compressor)
+		queue_compressed(stream);
+	else
+		queue_bytes(stream, chunks, bytes);
 	return flush(stream);
 }
 
@@ -151,9 +174,10 @@ int pmupipe_stream_note(struct pmupipe_stream *stream, const char *key, const ch
 
 static int begin(struct pmupipe_stream *stream)
 {
-	static const struct pmupipe_file_header header = {
+	const struct pmupipe_file_header header = {
 		.magic = PMUPIPE_FILE_MAGIC,
-		.version = PMUPIPE_FILE_VERSION,
+		.version = stream->compressor ? PMUPIPE_FILE_VERSION_COMPRESSED :
+						PMUPIPE_FILE_VERSION,
 	};
 	int err;
 
@@ -164,8 +188,8 @@ static int begin(struct pmupipe_stream *stream)
 	return err ?: flush(stream);
 }
 
-int pmupipe_stream_open(struct pmupipe_stream **result, struct pmupipe_device *device, int fd,
-			unsigned int flags)
+int pmupipe_stream_begin(struct pmupipe_stream **result, struct pmupipe_device *device, int fd,
+			 unsigned int flags, struct pmupipe_compressor *compressor)
 {
 	struct pmupipe_stream *stream;
 	int err;
@@ -178,6 +202,7 @@ int pmupipe_stream_open(struct pmupipe_stream **result, struct pmupipe_device *d
 		return -ENOMEM;
 
 	stream->device = device;
+	stream->compressor = compressor;
 	pmupipe_sink_init(&stream->sink, fd, flags & PMUPIPE_STREAM_IO_URING);
 	err = begin(stream);
 	if (err)
@@ -185,6 +210,12 @@ int pmupipe_stream_open(struct pmupipe_stream **result, struct pmupipe_device *d
 	else
 		*result = stream;
 	return err;
+}
+
+int pmupipe_stream_open(struct pmupipe_stream **result, struct pmupipe_device *device, int fd,
+			unsigned int flags)
+{
+	return pmupipe_stream_begin(result, device, fd, flags, NULL);
 }
 
 void pmupipe_stream_close(struct pmupipe_stream *stream)

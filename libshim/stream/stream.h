@@ -3,7 +3,21 @@
 #define PMUPIPE_STREAM_STREAM_H
 
 #include <pmupipe.h>
+#include <sys/uio.h>
 
+#include "codec/chunk.h"
+
+/* Compresses the chunks of rings and clients, for which the library links nothing itself. */
+struct pmupipe_compressor {
+	void (*add)(struct pmupipe_compressor *compressor, struct pmupipe_chunk_header header,
+		    const void *payload);
+	/* The sealed chunks for all that was added since the last call, valid until the next add. */
+	struct iovec (*take)(struct pmupipe_compressor *compressor);
+};
+
+/* pmupipe_stream_open(). @compressor may be NULL, and outlives the stream. */
+int pmupipe_stream_begin(struct pmupipe_stream **stream, struct pmupipe_device *device, int fd,
+			 unsigned int flags, struct pmupipe_compressor *compressor);
 /* For the recorder: writes sealed chunks from sources other than the device. */
 int pmupipe_stream_append(struct pmupipe_stream *stream, const void *chunks, size_t bytes);
 /* pmupipe_stream_finish(), but the device goes on. */

@@ -68,7 +68,7 @@ csv_of_samples() {
 	expect 0 pmupipe export a.pmu --format csv --table samples
 	is_text out
 	[ "$(wc -l <out)" -eq 2 ] || fail "not two rows: $(cat out)"
-	holds out '^timestamp_ns,.*,missed,"'\''=say ""a"", .*two\\x0alines</script>.*\\x1b\[31m.*bad\\xff[^"]*"$'
+	holds out '^timestamp_ns,.*,missed,"'\''=say ""a"", .*two\\x0alines</script>.*\\x1b\[31m.*bad\\xff[^"]*",pid,tid$'
 }
 
 dump() {

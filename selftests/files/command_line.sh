@@ -21,7 +21,7 @@ unknown_words_are_refused() {
 	expect 2 pmupipe
 	refused 2 "unknown command 'recrod'" pmupipe recrod
 	refused 2 'unknown option --jsno' pmupipe report --jsno
-	refused 2 'unknown option -z' pmupipe record -z
+	refused 2 'unknown option -Z' pmupipe record -Z
 	refused 2 '--period needs a value' pmupipe record --period
 	refused 2 'one argument too many' pmupipe report a b
 	refused 2 'no format' pmupipe export a

@@ -119,8 +119,8 @@ there_is_no_ratio_of_different_turns() {
 exports_say_what_was_counted_when() {
 	migrating | capture
 	expect 0 pmupipe export a.pmu --format csv
-	holds out ',abc,counted_ns:cycles,waiting_ns:cycles,.*,waiting_ns:abc$'
-	holds out '^1400,0,400,0,0,300,150,100,300,100,300,100,100,300$'
+	holds out ',abc,counted_ns:cycles,waiting_ns:cycles,.*,waiting_ns:abc,pid,tid$'
+	holds out '^1400,0,400,0,0,300,150,100,300,100,300,100,100,300,7,7$'
 	expect 0 pmupipe export a.pmu --format csv --table threads
 	holds out ',abc,estimated,coverage:cycles,coverage:instructions,coverage:abc$'
 	holds out ',big,400,1,800,1600,4000,1,0.25,0.25,0.75$'

@@ -107,11 +107,11 @@ csv_leaves_uncounted_cells_empty() {
 	write_whole a.pmu
 	pmupipe export a.pmu --format csv -o a.csv
 	diff - a.csv <<-EOF
-		timestamp_ns,cpu,interval_ns,lost,missed,cycles,instructions
-		2000,0,1000,0,0,100,50
-		2000,1,1000,0,0,10000000001,
-		8000,0,6000,3,2,600,300
-		9000,0,1000,0,0,100,0
+		timestamp_ns,cpu,interval_ns,lost,missed,cycles,instructions,pid,tid
+		2000,0,1000,0,0,100,50,,
+		2000,1,1000,0,0,10000000001,,,
+		8000,0,6000,3,2,600,300,,
+		9000,0,1000,0,0,100,0,,
 	EOF
 }
 
@@ -178,7 +178,7 @@ a_missing_chunk_is_noticed() {
 	write_whole a.pmu skip
 	reports a.pmu '.truncated and .cpus[0].samples == 2'
 	expect 0 pmupipe export a.pmu --format csv
-	holds out '^9000,0,,0,0,100,0$'
+	holds out '^9000,0,,0,0,100,0,,$'
 }
 
 what_a_later_release_adds_is_skipped() {
@@ -214,8 +214,8 @@ what_is_no_capture_is_refused() {
 	seq 1000 >text
 	refused 1 'not a capture' pmupipe dump text
 	refused 1 'name a capture file' pmupipe report .
-	echo header 2 | "$helpers/write_capture" >later.pmu
-	refused 1 'version 2.*upgrade' pmupipe report later.pmu
+	echo header 3 | "$helpers/write_capture" >later.pmu
+	refused 1 'version 3.*upgrade' pmupipe report later.pmu
 }
 
 export_never_overwrites_a_capture() {
@@ -252,7 +252,7 @@ an_unchecked_code_at_zero_is_suspect_on_that_core_type() {
 	EOF
 	reports a.pmu '.suspect_events == [{event: "rc0", pmu: "little"}] and
 		[.cpus[].totals[]] == [null, 0, 7, 0]'
-	pmupipe export a.pmu --format csv | cut -d, -f2,6- >table
+	pmupipe export a.pmu --format csv | cut -d, -f2,6,7 >table
 	holds table '^0,,0$'
 }
 

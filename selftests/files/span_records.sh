@@ -37,7 +37,7 @@ an_open_span_is_kept_in_every_output() {
 	expect 0 pmupipe report a.pmu
 	holds out '^main +7 +8 +0.000001s +4 us$'
 	expect 0 pmupipe export a.pmu -f csv
-	holds out "^1300,3700,7,8,unfinished,1,'=<b>step,,\$"
+	holds out "^1300,3700,7,8,unfinished,1,'=<b>step,,,3,1\$"
 	expect 0 pmupipe export a.pmu -f chrome
 	is_true out '[.traceEvents[] | select(.cat == "unfinished") | [.name, .ts, .dur]] ==
 		[["main", 1, 4], ["=<b>step", 1.3, 3.7]]'
@@ -118,7 +118,7 @@ overhead_is_taken_out_at_every_depth() {
 	reports a.pmu "$counts"' == [["top", 1057, 1000], ["middle", 57, 7], ["leaf", 50, 50],
 		["empty", 0, 0], ["plain", 60, 60]]'
 	expect 0 pmupipe export a.pmu -f csv
-	holds out ',top,1057,$'
+	holds out ',top,1057,,2,$'
 	expect 0 pmupipe dump a.pmu
 	holds out '^  overhead event=0 inside=10 around=100,200,300,400,500,600 per_name_byte=2 once=0$'
 }

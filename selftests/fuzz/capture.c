@@ -5,10 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "model/model.h"
-#include "output/export.h"
-#include "output/html/page.h"
-#include "read/dump.h"
+#include "codec/chunk.h"
+#include "output/output.h"
 #include "target.h"
 
 /* Mutation would never get past a checksum, so chunks are sealed again, unless so marked. */
@@ -28,46 +26,40 @@ static void reseal(uint8_t *file, size_t size)
 	}
 }
 
-static void read_in_every_way(struct capture *capture)
+static void read_in_every_way(const char *path)
 {
-	static bool (*const exports[])(struct capture *, FILE *) = {
-		export_csv_samples, export_csv_counters, export_csv_spans, export_pipe_samples,
-		export_csv_threads, export_chrome,
-	};
-	static const struct filter everything;
-	struct report report;
+	struct reader *reader = reader_open(path, false);
+	struct output output = { model_new(reader, NULL, &(struct metric_options) {}), stdout };
+	const struct output_format *export;
 
-	report_load(&report, capture, &everything, &(struct metric_options) {});
-	report_print_json(&report);
-	page_write(&report, "", stdout);
-	report_print_text(&report);
-	report_free(&report);
-	for (size_t i = 0; i < ARRAY_SIZE(exports); i++) {
-		capture_rewind(capture);
-		exports[i](capture, stdout);
+	model_load(output.model, NULL, NULL);
+	report_print_json(&output);
+	report_print_page(&output, "");
+	report_print_text(&output);
+	model_free(output.model);
+	for (size_t i = 0; (export = export_format_at(i)); i++) {
+		output.model = model_new(reader, NULL, NULL);
+		output_write(export, output);
+		model_free(output.model);
 	}
-	capture_rewind(capture);
-	export_pipe_client(capture, 0, stdout);
-	capture_rewind(capture);
-	dump_capture(capture);
+	reader_close(reader, NULL);
+	dump_capture(path);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	uint8_t *file = malloc(size + 1);
 	int fd = memfd_create("capture", 0);
-	struct pmupipe_error error;
-	struct capture *capture;
+	char *path = format("/proc/self/fd/%d", fd);
 
 	reseal(memcpy(file, data, size), size);
 	if (write(fd, file, size) != (ssize_t)size)
 		abort();
 	free(file);
 
-	capture = capture_open(fd, &error);
-	if (capture) {
-		read_in_every_way(capture);
-		capture_close(capture);
-	}
+	if (is_capture_file(path))
+		read_in_every_way(path);
+	free(path);
+	close(fd);
 	return 0;
 }

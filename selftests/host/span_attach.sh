@@ -219,6 +219,20 @@ a_container_needs_only_the_sockets_directory() {
 	has_span a.pmu step '.count == 10'
 }
 
+# The recorder finds the signal and the program's offer waiting, and may see either first.
+a_trigger_does_not_overtake_a_program_that_came_before_it() {
+	start flight taskset 1 pmupipe record --no-pmu --flight 60s --after 0 -o flight.pmu
+	eventually has_recorders 1
+	kill -STOP "$started"
+	expect 0 "$habitats" steps
+	kill -USR1 "$started"
+	kill -CONT "$started"
+	eventually has_captures 1
+	interrupt flight
+	take_only_capture
+	has_span only step '.count == 10'
+}
+
 has_requests() {
 	grep -q '^pmupipe_runtime.*[1-9]' m.prom 2>/dev/null
 }
@@ -263,4 +277,4 @@ run_cases the_first_span_after_a_recorder_came_is_recorded a_killed_recorder_lea
 	another_user_cannot_record_it_or_touch_its_page a_program_in_its_own_sandbox_is_not_killed \
 	nor_is_one_whose_recorder_leaves a_chroot_or_a_network_namespace_is_no_obstacle \
 	a_container_needs_only_the_sockets_directory the_monitor_may_start_before_the_flight_recorder \
-	or_after_it
+	or_after_it a_trigger_does_not_overtake_a_program_that_came_before_it

@@ -44,7 +44,8 @@ counts_past_32_bits_reach_every_output() {
 	pmupipe record -e cycles --period 10s -- sleep 25
 	reports pmupipe.pmu "$(within_a_thousandth cycles .duration_ns) and .duration_ns > 25e9"
 	total=$(jq '.cpus[0].totals.cycles' report.json)
-	pmupipe export --format csv | sed '1d; s/.*,//' | jq -se "add == $total and max > 9e9"
+	pmupipe export --format csv | awk -F, 'NR > 1 { print $(NF - 2) }' |
+		jq -se "add == $total and max > 9e9"
 	pmupipe export --format pipe | "$helpers/list_packets" | sed -n 's/^capture.*=//p' |
 		jq -se "add == $total"
 }

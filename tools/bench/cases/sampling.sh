@@ -5,7 +5,7 @@
 # shellcheck source=tools/bench/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-period_ns=100000
+period_ns=100000 compress=
 # Long enough to span many drains of a ring of the default size.
 rounds=$(rounds_for 5)
 
@@ -19,7 +19,7 @@ count_in_window() {
 }
 
 record_pmupipe() {
-	pmupipe record -C "$cpu" -e "$events" --period ${period_ns}ns -o capture -- "$@"
+	pmupipe record $compress -C "$cpu" -e "$events" --period ${period_ns}ns -o capture -- "$@"
 }
 
 samples_pmupipe() {
@@ -28,7 +28,7 @@ samples_pmupipe() {
 
 # On the loop's clock. Build ids would only add work after the window.
 record_perf_record() {
-	perf record --no-buildid -k monotonic_raw -C "$cpu" -e "{cpu-clock,$events}:S" \
+	perf record $compress --no-buildid -k monotonic_raw -C "$cpu" -e "{cpu-clock,$events}:S" \
 		-c $period_ns -o capture -- "$@"
 }
 
@@ -96,11 +96,17 @@ perf_cost=$cost
 measure_empty_timer
 measure pmupipe "pmupipe record, 100 us"
 four_cost=$cost four_bytes=$bytes
-events=r11
+compress=-z
+measure perf_record "perf record -z"
+perf_compressed_cost=$cost
+measure pmupipe "pmupipe record -z"
+compressed_cost=$cost
+compress='' events=r11
 measure pmupipe "the same with one counter"
 
 targets
 at_most "pmupipe's cost / perf record's" "$(calculate "$four_cost / $perf_cost")" 0.50
+at_most "the same with -z for both" "$(calculate "$compressed_cost / $perf_compressed_cost")" 0.50
 at_most "pmupipe's cost / an empty timer's" "$(calculate "$four_cost / $empty_cost")" 1.17
 instructions_at_most "each further counter" "$(calculate "($four_cost - $cost) / 3")" 40
 at_most "pmupipe's bytes per sample" "$four_bytes" 44

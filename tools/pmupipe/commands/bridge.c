@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "commands.h"
-#include "record/module/module.h"
+#include "record/source.h"
 #include "util/memory.h"
 #include "util/options.h"
 #include "util/text.h"
@@ -49,19 +49,16 @@ static uid_t parse_user(const char *text)
 /* Returns the events, or NULL. Each -e adds to them, as with perf. */
 static char *parse_options(int argc, char **argv, struct pmupipe_service_options *options)
 {
-	char *events = NULL, *before;
+	char *events = NULL;
 	int option;
 
 	while ((option = next_option(argc, argv, &syntax)) != -1) {
-		if (option == OPTION_SOCKET) {
+		if (option == OPTION_SOCKET)
 			options->socket = optarg;
-		} else if (option == OPTION_SERVER_USER) {
+		else if (option == OPTION_SERVER_USER)
 			options->server_uid = parse_user(optarg);
-		} else {
-			before = events;
-			events = format("%s%s%s", before ?: "", before ? "," : "", optarg);
-			free(before);
-		}
+		else
+			extend_list(&events, optarg);
 	}
 	if (optind < argc)
 		errx(EXIT_USAGE, "bridge takes no argument: name events with -e");
@@ -105,8 +102,8 @@ int cmd_bridge(int argc, char **argv)
 	check_service(pmupipe_service_create(&service));
 	if (pmupipe_service_configure(service, &options))
 		errx(EXIT_USAGE, "%s", pmupipe_service_error());
-	/* For the command's own advice, if there is no device or no PMU. */
-	pmupipe_device_close(open_device());
+	/* For the command's own advice, if there is no module or no PMU. */
+	source_close(source_open());
 	check_service(pmupipe_backend_register_pmu(service, events));
 	free(events);
 

@@ -48,14 +48,14 @@ struct settings {
 	bool all;
 };
 
-static void add_source(struct settings *settings, const char *path)
+static void add_input(struct settings *settings, const char *path)
 {
 	struct comparison *comparison = &settings->comparison;
 
 	if (!strcmp(path, "-") && settings->reads_stdin)
 		errx(EXIT_USAGE, "standard input holds one capture: name a file for the other");
 	settings->reads_stdin |= !strcmp(path, "-");
-	*append(comparison->sources, comparison->nr_sources) = (struct source) {
+	*append(comparison->inputs, comparison->nr_inputs) = (struct input) {
 		path, settings->side,
 	};
 }
@@ -68,7 +68,7 @@ static void set_option(struct settings *settings, int option)
 	settings->all |= option == 'a';
 	comparison->no_spans |= option == 'S';
 	if (option == OPERAND)
-		add_source(settings, optarg);
+		add_input(settings, optarg);
 	else if (option == 'f')
 		gate_add_limit(&settings->gate, optarg);
 	else if (option == 's')
@@ -87,12 +87,12 @@ static void parse(struct settings *settings, int argc, char **argv)
 	while ((option = next_option(argc, argv, &syntax)) != -1)
 		set_option(settings, option);
 	while (optind < argc)
-		add_source(settings, argv[optind++]);
+		add_input(settings, argv[optind++]);
 
-	if (settings->side == SIDE_A && comparison->nr_sources == 2)
-		comparison->sources[1].side = SIDE_B;
-	if (comparison->nr_sources < 2 || comparison->sources->side != SIDE_A ||
-	    comparison->sources[comparison->nr_sources - 1].side != SIDE_B)
+	if (settings->side == SIDE_A && comparison->nr_inputs == 2)
+		comparison->inputs[1].side = SIDE_B;
+	if (comparison->nr_inputs < 2 || comparison->inputs->side != SIDE_A ||
+	    comparison->inputs[comparison->nr_inputs - 1].side != SIDE_B)
 		errx(EXIT_USAGE,
 		     "diff needs two sides: name two captures, or several as in 'a1 a2 --vs b1 b2'");
 	if (comparison->no_spans && comparison->nr_patterns)

@@ -16,19 +16,8 @@ static const struct syntax syntax = {
 
 int cmd_doctor(int argc, char **argv)
 {
-	const struct pmupipe_pmu *pmu;
-	struct pmupipe_device *device;
-
 	next_option(argc, argv, &syntax);
 	if (optind < argc)
 		errx(EXIT_USAGE, "'%s' is one argument too many: doctor takes none", argv[optind]);
-
-	device = check_module();
-	for (unsigned int i = 0; device && (pmu = pmupipe_device_pmu_at(device, i)); i++)
-		check_pmu(device, pmu);
-	check_user_reads(device);
-	pmupipe_device_close(device);
-	check_io_uring();
-	check_socket();
-	return any_problem_found() ? EXIT_FAILURE : EXIT_SUCCESS;
+	return check_everything() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

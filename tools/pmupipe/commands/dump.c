@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
-#include "read/dump.h"
-#include "read/input.h"
+#include "read/reader.h"
 #include "util/options.h"
 
 static const struct syntax syntax = {
@@ -17,14 +16,7 @@ static const struct syntax syntax = {
 
 int cmd_dump(int argc, char **argv)
 {
-	struct capture *capture;
-	const char *path;
-
 	next_option(argc, argv, &syntax);
-	path = capture_operand(argc, argv);
-
-	capture = input_open_to_print(path);
-	dump_capture(capture);
-	input_close(capture, path);
+	dump_capture(capture_operand(argc, argv));
 	return EXIT_SUCCESS;
 }

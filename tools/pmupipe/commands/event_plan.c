@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include <errno.h>
-
 #include "codec/events.h"
-#include "event_plan.h"
 #include "live.h"
 #include "model/metrics/built_in.h"
-#include "record/module/module.h"
-#include "util/memory.h"
+#include "record_options.h"
 #include "util/options.h"
-#include "util/text.h"
 
 /* The events of one or more metrics, each once. */
 struct bundle {
@@ -21,19 +16,20 @@ struct bundle {
 
 struct planner {
 	struct record_settings *settings;
-	struct pmupipe_device *device;	/* for trials alone: it gives an id to all that it meets */
-	struct description description;
+	const char *metrics;
+	struct source *source;	/* for trials alone, or NULL */
+	const struct description *description;
 	struct catalogs catalogs;
 	struct pmupipe_cpus cpus;
 };
 
 static bool is_sampled(const struct planner *planner, size_t type)
 {
-	if (!planner->settings->cpus || type >= planner->description.nr_cores)
+	if (!planner->settings->cpus || type >= planner->description->nr_cores)
 		return true;
 	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++)
 		if (pmupipe_cpus_has(&planner->cpus, cpu) &&
-		    pmupipe_cpus_has(&planner->description.cores[type].cpus, cpu))
+		    pmupipe_cpus_has(&planner->description->cores[type].cpus, cpu))
 			return true;
 	return false;
 }
@@ -52,7 +48,7 @@ static struct catalog_event find_event(const struct planner *planner, const char
 		if (!first && (!event.name != !found.name || event.code != found.code))
 			errx(EXIT_FAILURE,
 			     "'%s' is not the same event on all core types: choose the CPUs of one, like -C %s",
-			     name, planner->description.cores[type].cpu_list);
+			     name, planner->description->cores[type].cpu_list);
 		found = event;
 		first = false;
 	}
@@ -68,21 +64,18 @@ static char *resolve_names(const struct planner *planner, const char *events)
 		size_t skipped = strspn(events, "{}, \t"), length;
 		bool is_modifier = events[skipped] == ':';
 		struct catalog_event event = {};
-		char *word, *name, *longer;
+		char *word, *name;
 
 		length = strcspn(events + skipped, "{}, \t");
 		word = checked(strndup(events + skipped, length));
 		name = checked(strndup(word, strcspn(word, ":")));
 		if (!is_modifier && !strchr(word, '='))
 			event = find_event(planner, name);
-		longer = event.name && !event.is_common ?
-			 format("%s%.*s%s=r%x%s", result, (int)skipped, events, word, event.code,
-				word + strlen(name)) :
-			 format("%s%.*s%s", result, (int)skipped, events, word);
-		free(result);
+		extend_text(&result, "%.*s%s", (int)skipped, events, word);
+		if (event.name && !event.is_common)
+			extend_text(&result, "=r%x%s", event.code, word + strlen(name));
 		free(word);
 		free(name);
-		result = longer;
 		events += skipped + length;
 	}
 	return result;
@@ -163,18 +156,12 @@ static void spell(char **list, const struct bundle *bundle, bool as_group)
 static bool fits(const struct planner *planner, const char *others, const struct bundle *bundle)
 {
 	char *events = others ? checked(strdup(others)) : NULL;
-	struct pmupipe_selection trial = {
-		.size = sizeof(trial),
-		.cpus = planner->settings->cpus,
-		.period_ns = planner->settings->period_ns,
-	};
-	int err;
+	bool has_room;
 
 	spell(&events, bundle, false);
-	trial.events = events;
-	err = pmupipe_device_select(planner->device, &trial);
+	has_room = planner->source->ops->fits(planner->source, planner->settings, events);
 	free(events);
-	return err != -ENOSPC;
+	return has_room;
 }
 
 /* Each metric goes in the first group that has room for all of its events. */
@@ -206,10 +193,10 @@ static void group_metrics(const struct planner *planner, const struct metric_cho
 
 static void explain_topdown(const struct planner *planner)
 {
-	if (!strcasestr(planner->settings->metrics.names, TOPDOWN_GROUP))
+	if (!strcasestr(planner->metrics, TOPDOWN_GROUP))
 		return;
-	for (size_t type = 0; type < planner->description.nr_cores; type++) {
-		const struct capture_cores *cores = &planner->description.cores[type];
+	for (size_t type = 0; type < planner->description->nr_cores; type++) {
+		const struct capture_cores *cores = &planner->description->cores[type];
 
 		if (cores->hides_slots && core_has_slots(cores->midr) && is_sampled(planner, type))
 			warnx("CPUs %s do not offer stall_slot, as under some hypervisors, so top-down has only their stalled cycles: use a bare-metal machine for its four parts",
@@ -223,7 +210,7 @@ static void add_metrics(const struct planner *planner)
 	struct metric_choices choices = {};
 	struct bundle all = {};
 
-	catalogs_choose(&planner->catalogs, settings->metrics.names, &choices);
+	catalogs_choose(&planner->catalogs, planner->metrics, &choices);
 	explain_topdown(planner);
 	for (size_t i = 0; i < choices.nr; i++) {
 		bundle_metric(planner, &all, choices.all[i]);
@@ -234,36 +221,36 @@ static void add_metrics(const struct planner *planner)
 				*append(settings->metric_notes, settings->nr_metric_notes) = note;
 		}
 	}
-	if (!planner->device || settings->no_multiplex || fits(planner, settings->events, &all))
+	if (!planner->source || settings->no_multiplex || fits(planner, settings->events, &all))
 		spell(&settings->events, &all, false);
 	else
 		group_metrics(planner, &choices);
 	free(choices.all);
 }
 
-void event_plan_make(struct record_settings *settings)
+void event_plan_make(struct record_options *options)
 {
-	struct pmupipe_device *device = settings->no_pmu ? NULL : open_device();
-	struct planner planner = { settings, device };
+	struct record_settings *settings = &options->settings;
+	struct planner planner = {
+		settings, options->metrics.names, settings->no_pmu ? NULL : source_open(),
+	};
 	char *written = settings->events;
 	struct pmupipe_event_list parsed;
 	struct pmupipe_error error;
+	struct live live;
 
-	if (device)
-		live_describe(&planner.description, device);
-	else
-		description_init(&planner.description);
+	live_open(&live, planner.source, NULL);
+	planner.description = live.model->description;
 	if (settings->cpus)
 		pmupipe_cpus_parse(&planner.cpus, settings->cpus, PMUPIPE_MAX_CPUS, &error);
-	catalogs_load(&planner.catalogs, &planner.description, &settings->metrics);
+	catalogs_load(&planner.catalogs, planner.description, &options->metrics);
 
 	settings->events = written ? resolve_names(&planner, written) : NULL;
 	free(written);
-	if (settings->metrics.names)
+	if (planner.metrics)
 		add_metrics(&planner);
 	if (pmupipe_event_list_parse(&parsed, settings->events, &error))
 		errx(EXIT_USAGE, "%s", error.text);
 	catalogs_free(&planner.catalogs);
-	description_free(&planner.description);
-	pmupipe_device_close(device);
+	live_close(&live);
 }

@@ -1,16 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include <unistd.h>
-
 #include "commands.h"
 #include "device/cores.h"
 #include "live.h"
-#include "model/metrics/sources.h"
-#include "record/module/module.h"
-#include "util/memory.h"
 #include "util/options.h"
 #include "util/table.h"
 #include "util/terminal.h"
-#include "util/text.h"
 
 #define INDENT	4
 
@@ -34,7 +28,8 @@ struct listing {
 	char **words;
 	bool all;
 	const struct catalog *catalog;
-	const struct pmupipe_pmu *pmu;	/* NULL without the device */
+	const struct source *source;	/* or NULL */
+	size_t core_type;
 	struct table table;
 	size_t nr_shown;
 };
@@ -56,10 +51,11 @@ static int support_of(const struct listing *listing, const char *name)
 	char raw[16];
 	int support;
 
-	if (!listing->pmu)
+	if (!listing->source)
 		return PMUPIPE_EVENT_PRESENT;
 	snprintf(raw, sizeof(raw), "r%x", event.code);
-	support = pmupipe_pmu_supports(listing->pmu, event.is_common ? name : raw);
+	support = listing->source->ops->supports(listing->source, listing->core_type,
+						 event.is_common ? name : raw);
 	if (support == PMUPIPE_EVENT_UNCHECKED && catalog_find(listing->catalog, TERM_EVENT, name))
 		return PMUPIPE_EVENT_PRESENT;
 	return support < 0 ? PMUPIPE_EVENT_ABSENT : support;
@@ -92,7 +88,7 @@ static void print_detail(const char *label, const char *text, const char *units)
 	for (char *comma = line; !*units && (comma = strchr(comma, ','));)
 		*comma = ' ';
 	if (*text)
-		print_paragraph("", INDENT, line);
+		print_paragraph("", INDENT, "%s", line);
 	free(line);
 }
 
@@ -102,7 +98,7 @@ static void describe(const struct term *term, const char *mark)
 	       kind_names[term->kind]);
 	printf(term->kind == TERM_EVENT ? " r%02x)\n" : ")\n", term->code);
 	if (*term->description)
-		print_paragraph("", INDENT, term->description);
+		print_paragraph("", INDENT, "%s", term->description);
 	if (term->kind == TERM_EVENT)
 		return;
 	print_detail(term->kind == TERM_METRIC ? "=" : "Holds", term->definition, term->units);
@@ -154,17 +150,17 @@ static void list_kind(struct listing *listing, enum term_kind kind)
 }
 
 static void list_types(struct listing *listing, const struct catalogs *catalogs,
-		       const struct pmupipe_device *device)
+		       const struct description *description)
 {
 	for (unsigned int type = 0; type < catalogs->nr_types; type++) {
-		const struct pmupipe_pmu *pmu = device ? pmupipe_device_pmu_at(device, type) : NULL;
+		const struct capture_cores *pmu = listing->source ? &description->cores[type] : NULL;
 		const struct pmupipe_core *core = pmu ? pmupipe_core_of(pmu->midr) : NULL;
 
 		listing->catalog = &catalogs->by_type[type];
-		listing->pmu = pmu;
+		listing->core_type = type;
 		if (pmu)
 			printf("%s: CPUs %s, MIDR 0x%08x, %u counters (one for cycles only)\n%s\n\n",
-			       pmu->name, pmu->cpus, pmu->midr, pmu->nr_counters,
+			       pmu->pmu, pmu->cpu_list, pmu->midr, pmu->nr_counters,
 			       core ? core->name : "not a core that pmupipe knows");
 		for (enum term_kind kind = TERM_EVENT; kind <= TERM_GROUP; kind++)
 			list_kind(listing, kind);
@@ -174,10 +170,10 @@ static void list_types(struct listing *listing, const struct catalogs *catalogs,
 int cmd_list(int argc, char **argv)
 {
 	struct metric_options options = {};
-	struct pmupipe_device *device = NULL;
-	struct description description;
+	struct source *source = NULL;
 	struct listing listing = {};
 	struct catalogs catalogs;
+	struct live live;
 	int option;
 
 	while ((option = next_option(argc, argv, &syntax)) != -1)
@@ -185,14 +181,12 @@ int cmd_list(int argc, char **argv)
 	listing.words = argv + optind;
 
 	/* Names and specs can be looked up on any machine. */
-	if ((!*listing.words && !options.nr_specs) || !access("/dev/pmupipe", R_OK | W_OK))
-		device = open_device();
-	if (device)
-		live_describe(&description, device);
-	else
-		description_init(&description);
-	catalogs_load(&catalogs, &description, &options);
-	list_types(&listing, &catalogs, device);
+	if ((!*listing.words && !options.nr_specs) || source_may_open())
+		source = source_open();
+	listing.source = source;
+	live_open(&live, source, NULL);
+	catalogs_load(&catalogs, live.model->description, &options);
+	list_types(&listing, &catalogs, live.model->description);
 	if (!*listing.words)
 		puts("-: the core lacks it, or an event of it. Add :u or :k to count only user space\n"
 		     "or the kernel. Any other event of the core's manual goes by its code, as in r1b.");
@@ -200,8 +194,7 @@ int cmd_list(int argc, char **argv)
 		warnx("no event or metric has those words: try fewer, or add the core's --spec");
 
 	catalogs_free(&catalogs);
-	description_free(&description);
 	metric_options_free(&options);
-	pmupipe_device_close(device);
+	live_close(&live);
 	return listing.nr_shown ? EXIT_SUCCESS : EXIT_FAILURE;
 }

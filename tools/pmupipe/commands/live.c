@@ -1,50 +1,59 @@
 // SPDX-License-Identifier: MIT
-#include "device/device.h"
+#include <err.h>
+#include <errno.h>
+#include <sys/mman.h>
+
+#include "codec/events.h"
 #include "live.h"
-#include "read/suspects.h"
-#include "util/memory.h"
-#include "util/text.h"
 
-void live_describe(struct description *description, const struct pmupipe_device *device)
+static void check_stream(int result)
 {
-	description_init(description);
-	for (unsigned int i = 0; i < device->nr_pmus; i++) {
-		const struct pmupipe_pmu *pmu = &device->pmus[i].public;
-
-		*append(description->cores, description->nr_cores) = (struct capture_cores) {
-			i, pmu->midr, pmu->nr_counters, valid_utf8(pmu->name),
-			valid_utf8(pmu->cpus), device->pmus[i].cpus,
-			!pmupipe_pmu_has(&device->pmus[i], PMUPIPE_STALL_SLOT_BACKEND) ||
-			!pmupipe_pmu_has(&device->pmus[i], PMUPIPE_STALL_SLOT),
-		};
-	}
-	for (unsigned int id = 0; id < device->nr_events; id++) {
-		struct pmupipe_event *event = &device->events[id];
-
-		description_add_event(description, (struct capture_event) {
-			event->name, id * device->nr_cpus, event->code, event->flags,
-		}, device->nr_cpus);
-	}
-	silence_begin(description);
+	if (result)
+		errx(EXIT_FAILURE, "cannot keep samples in memory: %s: raise ulimit -n and -f",
+		     strerror(-result));
 }
 
-static void drain_ring(const struct pmupipe_device *device, struct pmupipe_ring *ring,
-		       item_handler *handle, void *context)
+static bool lacks(const struct source *source, size_t core_type, unsigned int code)
 {
-	struct pmupipe_reader packets = pmupipe_ring_peek(device, ring);
-	struct item item = { .kind = ITEM_RING, .ring.sample.cpu = ring->cpu };
+	char *event = format("r%x", code);
+	int support = source->ops->supports(source, core_type, event);
 
-	while (pmupipe_get_packet(&packets, &item.ring.packet)) {
-		pmupipe_ring_decode(&ring->decoder, &item.ring);
-		item.period_ns = ring->decoder.period_ns;
-		handle(context, &item);
-	}
-	ring->tail += packets.at;
-	pmupipe_ring_release(ring);
+	free(event);
+	return support == PMUPIPE_EVENT_ABSENT;
 }
 
-void live_drain(struct pmupipe_device *device, item_handler *handle, void *context)
+void live_open(struct live *live, struct source *source, const struct metric_options *metrics)
 {
-	for (unsigned int i = 0; i < device->nr_rings; i++)
-		drain_ring(device, &device->rings[i], handle, context);
+	int fd = memfd_create("capture", MFD_CLOEXEC);
+	struct reader *reader;
+
+	live->source = source;
+	check_stream(fd < 0 ? -errno : source_open_stream(source, &live->stream, fd, 0, NULL) ?:
+		     pmupipe_stream_drain(live->stream));
+	reader = reader_open_live(fd);
+	for (size_t type = 0; source && type < reader->description.nr_cores; type++)
+		reader->description.cores[type].hides_slots =
+			lacks(source, type, PMUPIPE_STALL_SLOT_BACKEND) ||
+			lacks(source, type, PMUPIPE_STALL_SLOT);
+	live->model = model_new(reader, NULL, metrics);
+	/* One that is offline has no record yet. */
+	for (unsigned int cpu = 0; source && cpu < PMUPIPE_MAX_CPUS; cpu++)
+		if (pmupipe_cpus_has(&source->cpus, cpu))
+			cpu_totals_add_cpu(&live->model->cpus, cpu, 0);
+}
+
+void live_read(struct live *live)
+{
+	check_stream(pmupipe_stream_drain(live->stream));
+	model_read(live->model);
+}
+
+void live_close(struct live *live)
+{
+	struct reader *reader = live->model->reader;
+
+	model_free(live->model);
+	pmupipe_stream_close(live->stream);
+	reader_close(reader, NULL);
+	source_close(live->source);
 }

@@ -1,15 +1,21 @@
 /* SPDX-License-Identifier: MIT */
-/* A device's rings as the items of a capture, with no file in between. */
+/* A source's capture, written to memory and read from there at once. */
 #ifndef COMMANDS_LIVE_H
 #define COMMANDS_LIVE_H
 
-#include "read/capture.h"
+#include "model/model.h"
+#include "record/source.h"
 
-typedef void item_handler(void *context, const struct item *item);
+struct live {
+	struct source *source;	/* or NULL */
+	struct pmupipe_stream *stream;
+	struct model *model;
+};
 
-/* Describes the events that have been selected, and nothing else. */
-void live_describe(struct description *description, const struct pmupipe_device *device);
-/* Consumes all that the rings hold now. */
-void live_drain(struct pmupipe_device *device, item_handler *handle, void *context);
+/* Takes over @source. The model has the events that are selected by now. @metrics may be NULL. */
+void live_open(struct live *live, struct source *source, const struct metric_options *metrics);
+/* Adds to the model what the source has now, and whatever else was written to the stream. */
+void live_read(struct live *live);
+void live_close(struct live *live);
 
 #endif

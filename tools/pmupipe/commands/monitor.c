@@ -4,20 +4,15 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "output/prometheus/cores.h"
-#include "output/prometheus/exposition.h"
-#include "output/prometheus/runtimes.h"
-#include "record/module/module.h"
-#include "record/module/select.h"
+#include "live.h"
+#include "output/prometheus/prometheus.h"
 #include "record/server/server.h"
 #include "record/signals.h"
+#include "record_options.h"
 #include "util/options.h"
-#include "util/text.h"
 
 #define DEFAULT_OUTPUT		"/var/lib/prometheus/node-exporter/pmupipe.prom"
 #define DEFAULT_INTERVAL_NS	(10 * NS_PER_S)
-#define MIN_INTERVAL_NS		(100 * NS_PER_MS)
-#define MAX_INTERVAL_NS		(3600 * NS_PER_S)
 #define RING_BYTES		(256U << 10)
 
 static const struct syntax syntax = {
@@ -26,11 +21,7 @@ static const struct syntax syntax = {
 	"\n"
 	"  -o, --output FILE    (" DEFAULT_OUTPUT ")\n"
 	"  -d, --interval TIME  between updates, from 100ms to 1h (10s)\n"
-	"  -e, --event EVENTS   like cycles,instructions:u,l1d_cache_refill,r11\n"
-	"                       (a few that this machine can count)\n"
-	"  -M, --metrics NAMES  the events of these, like ipc,cache,branch,topdown\n"
-	"  --spec FILE          Arm's JSON file with this core's own events and metrics\n"
-	"  --no-multiplex       refuse more events than counters, rather than estimate\n"
+	EVENT_OPTIONS_HELP("the events of these, like ipc,cache,branch,topdown")
 	"  -C, --cpu CPUS       like 0,2-3 (all that are not isolated)\n"
 	"  --per-cpu            a series for each CPU, not for each core type\n"
 	"  --duration TIME      stop after this long\n"
@@ -41,10 +32,7 @@ static const struct syntax syntax = {
 	(const struct option[]) {
 		{ "output", required_argument, NULL, 'o' },
 		{ "interval", required_argument, NULL, 'd' },
-		{ "event", required_argument, NULL, 'e' },
-		{ "metrics", required_argument, NULL, 'M' },
-		{ "spec", required_argument, NULL, OPT_SPEC },
-		{ "no-multiplex", no_argument, NULL, OPT_NO_MULTIPLEX },
+		EVENT_OPTIONS,
 		{ "cpu", required_argument, NULL, 'C' },
 		{ "per-cpu", no_argument, NULL, 'P' },
 		{ "duration", required_argument, NULL, OPT_DURATION },
@@ -57,10 +45,10 @@ static const struct syntax syntax = {
 };
 
 struct monitor {
-	struct record_settings settings;
+	struct record_options options;
 	uint64_t interval_ns;
 	bool per_cpu;
-	struct pmupipe_device *device;	/* NULL with --no-pmu */
+	struct live live;
 	struct cores cores;
 	struct runtimes runtimes;
 	struct server server;
@@ -69,7 +57,7 @@ struct monitor {
 
 static void parse(struct monitor *monitor, int argc, char **argv)
 {
-	struct record_settings *settings = &monitor->settings;
+	struct record_settings *settings = &monitor->options.settings;
 	struct stat file;
 	int option;
 
@@ -84,32 +72,52 @@ static void parse(struct monitor *monitor, int argc, char **argv)
 	};
 	while ((option = next_option(argc, argv, &syntax)) != -1) {
 		if (option == 'd')
-			monitor->interval_ns = parse_duration_ns("--interval", optarg);
+			monitor->interval_ns = parse_interval_ns(optarg);
 		else if (option == 'P')
 			monitor->per_cpu = true;
 		else
-			record_settings_take(settings, option);
+			record_options_take(&monitor->options, option);
 	}
 	if (optind < argc)
 		errx(EXIT_USAGE, "monitor takes no argument like '%s': name the file with -o",
 		     argv[optind]);
-	if (monitor->interval_ns < MIN_INTERVAL_NS || monitor->interval_ns > MAX_INTERVAL_NS)
-		errx(EXIT_USAGE, "an interval of %s is out of range: choose from 100ms to 1h",
-		     as_duration(monitor->interval_ns).text);
-	if (settings->no_pmu && (settings->events || settings->metrics.names))
+	if (settings->no_pmu && (settings->events || monitor->options.metrics.names))
 		errx(EXIT_USAGE, "--no-pmu counts no events: leave out -e and -M");
 	if (!strcmp(settings->output, "-") ||
 	    (!stat(settings->output, &file) && !S_ISREG(file.st_mode)))
 		errx(EXIT_USAGE, "each update replaces the file, so -o must name a regular one");
-	record_settings_check(settings);
+	record_options_check(&monitor->options);
+}
+
+static void read_all(struct monitor *monitor)
+{
+	/* The stream keeps a failure, which the next call reports. */
+	spool_write(&monitor->server.reception.spool, monitor->live.stream);
+	live_read(&monitor->live);
 }
 
 static void expose(struct monitor *monitor, FILE *out)
 {
-	if (monitor->device)
-		cores_expose(&monitor->cores, out);
+	struct live *live = &monitor->live;
+	struct pmupipe_stats stats;
+
+	/* First, so that the flush finds room. */
+	read_all(monitor);
+	if (live->source) {
+		source_flush(live->source);
+		live_read(live);
+		stats = source_stats(live->source);
+		cores_expose(&monitor->cores, live->model, out);
+		expose_single(out, "pmupipe_lost_ticks_total",
+			      "Ticks that found a ring full. Their counts came later.",
+			      (double)stats.lost);
+		expose_single(out, "pmupipe_missed_ticks_total",
+			      "Ticks that were not taken. Their counts came later.",
+			      (double)stats.missed);
+	}
+	runtimes_expose(&monitor->runtimes, live->model, out);
+	model_restart(live->model, true);
 	server_lock(&monitor->server);
-	runtimes_expose(&monitor->runtimes, out);
 	expose_single(out, "pmupipe_refused_clients_total",
 		      "Programs of other users, and those that broke the protocol.",
 		      monitor->server.reception.nr_dropped);
@@ -147,11 +155,11 @@ static bool update(struct monitor *monitor, bool last_worked)
 	expose(monitor, page);
 	if (fclose(page))
 		checked(NULL);
-	err = replace_file(monitor->settings.output, text, bytes);
+	err = replace_file(monitor->options.settings.output, text, bytes);
 	free(text);
 	monitor->failed_writes += !!err;
 	if (err && last_worked)
-		warnx("cannot write %s: %s: choose another place with -o", monitor->settings.output,
+		warnx("cannot write %s: %s: choose another place with -o", monitor->options.settings.output,
 		      strerror(err));
 	return !err;
 }
@@ -159,9 +167,12 @@ static bool update(struct monitor *monitor, bool last_worked)
 /* Returns whether the last update worked. Only the first is a reason to give up. */
 static bool keep_updating(struct monitor *monitor)
 {
-	struct pollfd rings = { monitor->device ? pmupipe_device_fd(monitor->device) : -1, POLLIN };
+	struct pollfd fds[] = {
+		{ source_fd(monitor->live.source), POLLIN },
+		{ monitor->server.reception.spool.ready_fd, POLLIN },
+	};
 	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC), due_ns = now_ns + monitor->interval_ns;
-	uint64_t end_ns = monitor->settings.duration_ns ? now_ns + monitor->settings.duration_ns :
+	uint64_t end_ns = monitor->options.settings.duration_ns ? now_ns + monitor->options.settings.duration_ns :
 							  NO_DEADLINE;
 	bool works = update(monitor, true);
 
@@ -169,15 +180,15 @@ static bool keep_updating(struct monitor *monitor)
 		return false;
 	server_start(&monitor->server, 0);
 	for (;;) {
-		signals_poll(&rings, 1, MIN(due_ns, end_ns));
+		signals_poll(fds, ARRAY_SIZE(fds), MIN(due_ns, end_ns));
 		now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
 		if (signals_stop_request() || now_ns >= end_ns)
 			return update(monitor, works);
 		if (now_ns >= due_ns) {
 			works = update(monitor, works);
 			due_ns = now_ns + monitor->interval_ns;
-		} else if (monitor->device) {
-			cores_drain(&monitor->cores);
+		} else {
+			read_all(monitor);
 		}
 	}
 }
@@ -185,21 +196,17 @@ static bool keep_updating(struct monitor *monitor)
 int cmd_monitor(int argc, char **argv)
 {
 	struct monitor monitor = { .interval_ns = DEFAULT_INTERVAL_NS };
-	const struct reception reception = {
-		.recipient = &monitor.runtimes.recipient,
-		.allowed = &monitor.settings.allowed,
-	};
+	struct record_settings *settings = &monitor.options.settings;
+	const struct reception reception = { .allowed = &settings->allowed };
 	bool works;
 
 	parse(&monitor, argc, argv);
-	if (!monitor.settings.no_pmu) {
-		monitor.device = sampling_prepare(&monitor.settings);
-		cores_init(&monitor.cores, monitor.device, monitor.per_cpu);
-		check_device(monitor.device, pmupipe_device_start(monitor.device));
-	}
-	runtimes_init(&monitor.runtimes);
+	live_open(&monitor.live, source_prepare(settings), NULL);
+	cores_init(&monitor.cores, monitor.live.model->description, monitor.per_cpu);
+	if (!source_start(monitor.live.source))
+		exit(EXIT_FAILURE);
 	signals_catch();
-	if (!server_open(&monitor.server, monitor.settings.socket, monitor.interval_ns, &reception))
+	if (!server_open(&monitor.server, settings->socket, monitor.interval_ns, &reception))
 		exit(EXIT_FAILURE);
 
 	works = keep_updating(&monitor);
@@ -208,9 +215,8 @@ int cmd_monitor(int argc, char **argv)
 
 	spool_free(&monitor.server.reception.spool);
 	runtimes_free(&monitor.runtimes);
-	if (monitor.device)
-		cores_free(&monitor.cores);
-	pmupipe_device_close(monitor.device);
-	record_settings_free(&monitor.settings);
+	cores_free(&monitor.cores);
+	live_close(&monitor.live);
+	record_options_free(&monitor.options);
 	return works ? EXIT_SUCCESS : EXIT_FAILURE;
 }

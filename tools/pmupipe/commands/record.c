@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
+#include "record/capture_file.h"
 #include "record/flight/flight.h"
 #include "record/outcome.h"
-#include "record/output.h"
 #include "record/progress.h"
 #include "record/signals.h"
+#include "record_options.h"
 #include "util/options.h"
 
 /* Bounds what "kill -9" can cost. */
@@ -27,7 +28,7 @@ static int capture(struct recording *recording, struct pmupipe_stream *stream,
 {
 	struct pollfd fds[] = {
 		{ recording->pid_fd, POLLIN },
-		{ recording->device ? pmupipe_device_fd(recording->device) : -1, POLLIN },
+		{ source_fd(recording->source), POLLIN },
 		{ recording->server.reception.spool.ready_fd, POLLIN },
 	};
 	int err = 0;
@@ -43,8 +44,8 @@ static int capture(struct recording *recording, struct pmupipe_stream *stream,
 	}
 
 	server_cut_off(&recording->server);
-	if (recording->device)
-		pmupipe_device_stop(recording->device);
+	if (recording->source)
+		recording->source->ops->stop(recording->source);
 	outcome_settle(outcome, recording);
 	while (!err && server_drain(&recording->server))
 		err = write_pending(recording, stream, outcome);
@@ -56,36 +57,36 @@ static int capture(struct recording *recording, struct pmupipe_stream *stream,
 /* Returns 0 or an exit status. */
 static int record_to_file(struct recording *recording)
 {
-	unsigned int flags = recording->settings.io_uring ? PMUPIPE_STREAM_IO_URING : 0;
+	unsigned int flags = recording->settings->io_uring ? PMUPIPE_STREAM_IO_URING : 0;
 	struct pmupipe_stream *stream;
 	struct outcome outcome = {};
 	struct progress progress;
-	struct output output;
+	struct capture_file output;
 	int err, status;
 
-	output_open(&output, recording->settings.output);
+	capture_file_open(&output, recording->settings->output);
 	signals_catch();
 	err = recording_open_stream(recording, &stream, output.fd, flags);
 	if (err)
-		output_complain(&output, err, "");
+		capture_file_complain(&output, err, "");
 	status = err ? EXIT_FAILURE : recording_start(recording, NULL, output.is_stdout);
 	if (status) {
-		output_undo(&output);
+		capture_file_undo(&output);
 		exit(status);
 	}
 	recording_note_processes(recording, stream);
 	if (output.backup)
 		warnx("the earlier %s is now %s", output.name, output.backup);
 
-	progress_start(&progress, recording->device, stream);
+	progress_start(&progress, recording->source, stream);
 	err = capture(recording, stream, &progress, &outcome);
-	err = output_close(&output) ?: err;
+	err = capture_file_close(&output) ?: err;
 	progress_clear(&progress);
 	if (!err)
 		outcome_warn(&outcome, recording);
 	outcome_free(&outcome);
 	if (err)
-		output_complain(&output, err, "; what came before is readable");
+		capture_file_complain(&output, err, "; what came before is readable");
 	else
 		progress_summarise(&progress, &recording->server.reception, output.name);
 	pmupipe_stream_close(stream);
@@ -94,14 +95,16 @@ static int record_to_file(struct recording *recording)
 
 int cmd_record(int argc, char **argv)
 {
-	struct recording recording = {};
+	struct record_options options = {};
+	struct recording recording = { &options.settings };
 	int own_status, status;
 
-	record_settings_parse(&recording.settings, argc, argv);
+	record_options_parse(&options, argc, argv);
 	recording_prepare(&recording);
-	own_status = recording.settings.flight.history_ns ? flight_record(&recording) :
-							    record_to_file(&recording);
+	own_status = options.settings.flight.history_ns ? flight_record(&recording) :
+							  record_to_file(&recording);
 	recording_free(&recording);
+	record_options_free(&options);
 	status = workload_await(&recording.workload);
 	return own_status ?: status;
 }

@@ -4,9 +4,8 @@
 #include "base/clock.h"
 #include "codec/events.h"
 #include "device/cpus.h"
-#include "event_plan.h"
 #include "record/isolation.h"
-#include "record/settings.h"
+#include "record_options.h"
 #include "util/memory.h"
 #include "util/options.h"
 #include "util/span_ways.h"
@@ -33,6 +32,7 @@ static const struct syntax syntax = {
 	"  --duration TIME      stop after this long\n"
 	"  -o, --output FILE    - is standard output (" DEFAULT_CAPTURE ");\n"
 	"                       an earlier FILE is kept as FILE.old\n"
+	"  -z, --compress       with Zstandard, to about a fifth of the size\n"
 	"  --buffer-size SIZE   of each CPU's ring, from 8K to 256M (1M)\n"
 	"  --no-pmu             record clients alone; needs no module;\n"
 	"                       -e then leaves all counters to their spans\n"
@@ -52,23 +52,21 @@ static const struct syntax syntax = {
 	"  --min-interval TIME  from one trigger to the next (1s)\n"
 	"  --max-captures N     that may be in the directory (100)\n"
 	"  --max-bytes SIZE     of them all (1G)\n",
-	"+:hae:M:F:C:p:o:",
+	"+:hae:M:F:C:p:o:z",
 	(const struct option[]) {
-		{ "event", required_argument, NULL, 'e' },
-		{ "metrics", required_argument, NULL, 'M' },
-		{ "spec", required_argument, NULL, OPT_SPEC },
+		EVENT_OPTIONS,
 		{ "period", required_argument, NULL, OPT_PERIOD },
 		{ "freq", required_argument, NULL, 'F' },
 		{ "cpu", required_argument, NULL, 'C' },
 		{ "no-threads", no_argument, NULL, 'T' },
 		{ "duration", required_argument, NULL, OPT_DURATION },
 		{ "output", required_argument, NULL, 'o' },
+		{ "compress", no_argument, NULL, 'z' },
 		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
 		{ "pid", required_argument, NULL, 'p' },
 		{ "socket", required_argument, NULL, OPT_SOCKET },
 		{ "span-counters", required_argument, NULL, OPT_SPAN_COUNTERS },
 		{ "no-pmu", no_argument, NULL, OPT_NO_PMU },
-		{ "no-multiplex", no_argument, NULL, OPT_NO_MULTIPLEX },
 		{ "timeline", no_argument, NULL, OPT_TIMELINE },
 		{ "io-uring", no_argument, NULL, OPT_IO_URING },
 		{ "skip-idle", no_argument, NULL, OPT_SKIP_IDLE },
@@ -102,8 +100,10 @@ static unsigned int parse_span_ways(const char *name)
 	return ANY_WAY;
 }
 
-void record_settings_take(struct record_settings *settings, int option)
+void record_options_take(struct record_options *options, int option)
 {
+	struct record_settings *settings = &options->settings;
+
 	switch (option) {
 	case 'a':	/* perf's habit, and our default */
 		break;
@@ -127,6 +127,9 @@ void record_settings_take(struct record_settings *settings, int option)
 		break;
 	case 'o':
 		settings->output = optarg;
+		break;
+	case 'z':
+		settings->compresses = true;
 		break;
 	case OPT_BUFFER_SIZE:
 		settings->buffer_bytes = parse_bytes("--buffer-size", optarg);
@@ -160,13 +163,14 @@ void record_settings_take(struct record_settings *settings, int option)
 		break;
 	default:
 		if (!flight_options_take(&settings->flight, option, optarg))
-			metric_options_take(&settings->metrics, option, optarg);
+			metric_options_take(&options->metrics, option, optarg);
 	}
 }
 
-void record_settings_check(struct record_settings *settings)
+void record_options_check(struct record_options *options)
 {
-	bool has_specs = metric_options_have_specs(&settings->metrics);
+	struct record_settings *settings = &options->settings;
+	bool has_specs = metric_options_have_specs(&options->metrics);
 	struct pmupipe_event_list events;
 	struct pmupipe_error error;
 	struct pmupipe_cpus cpus;
@@ -175,7 +179,7 @@ void record_settings_check(struct record_settings *settings)
 		errx(EXIT_USAGE, "-p and a command exclude each other: choose one");
 	if (settings->no_pmu && settings->cpus)
 		errx(EXIT_USAGE, "--no-pmu samples no CPU: leave out -C");
-	if (settings->no_pmu && (settings->events || settings->metrics.names) &&
+	if (settings->no_pmu && (settings->events || options->metrics.names) &&
 	    !(settings->span_ways & PMUPIPE_WAY_DIRECT))
 		errx(EXIT_USAGE,
 		     "with --no-pmu, spans can only count directly: leave out --span-counters");
@@ -201,24 +205,27 @@ void record_settings_check(struct record_settings *settings)
 	} else if (!settings->cpus && !settings->no_pmu) {
 		isolation_warn();
 	}
-	if (has_specs || settings->metrics.names)
-		event_plan_make(settings);
+	if (has_specs || options->metrics.names)
+		event_plan_make(options);
 }
 
-void record_settings_free(struct record_settings *settings)
+void record_options_free(struct record_options *options)
 {
+	struct record_settings *settings = &options->settings;
+
 	for (size_t i = 0; i < settings->nr_metric_notes; i++)
 		free(settings->metric_notes[i]);
 	free(settings->metric_notes);
-	metric_options_free(&settings->metrics);
+	metric_options_free(&options->metrics);
 	conditions_free(&settings->flight.conditions);
 	free(settings->allowed.uids);
 	free(settings->events);
 	free(settings->unisolated_cpus);
 }
 
-static void prepare_flight(struct record_settings *settings)
+static void prepare_flight(struct record_options *options)
 {
+	struct record_settings *settings = &options->settings;
 	const struct conditions *conditions = &settings->flight.conditions;
 
 	flight_options_check(&settings->flight);
@@ -226,12 +233,13 @@ static void prepare_flight(struct record_settings *settings)
 		errx(EXIT_USAGE, "--no-pmu takes no ticks, so only spans can be a --trigger");
 	settings->skip_idle |= settings->flight.history_ns != 0;
 	settings->spares_isolated = settings->flight.history_ns;
-	settings->adds_default_events = !settings->events && !settings->metrics.names;
+	settings->adds_default_events = !settings->events && !options->metrics.names;
 	conditions_extend_events(conditions, &settings->events);
 }
 
-void record_settings_parse(struct record_settings *settings, int argc, char **argv)
+void record_options_parse(struct record_options *options, int argc, char **argv)
 {
+	struct record_settings *settings = &options->settings;
 	int option;
 
 	*settings = (struct record_settings) {
@@ -240,8 +248,8 @@ void record_settings_parse(struct record_settings *settings, int argc, char **ar
 		.span_ways = ANY_WAY,
 	};
 	while ((option = next_option(argc, argv, &syntax)) != -1)
-		record_settings_take(settings, option);
+		record_options_take(options, option);
 	settings->command = argv + optind;
-	prepare_flight(settings);
-	record_settings_check(settings);
+	prepare_flight(options);
+	record_options_check(options);
 }

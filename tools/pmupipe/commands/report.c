@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
 #include "destination.h"
-#include "model/model.h"
-#include "output/html/page.h"
-#include "read/input.h"
-#include "read/suspects.h"
+#include "output/output.h"
 #include "util/options.h"
 
 static const struct syntax syntax = {
@@ -43,15 +40,14 @@ struct settings {
 	struct metric_options metrics;
 	const char *html;
 	bool json;
-	bool flat;
-	bool all;
+	struct output output;
 };
 
 static void set_option(struct settings *settings, int option)
 {
 	settings->json |= option == 'j';
-	settings->flat |= option == 'f';
-	settings->all |= option == 'a';
+	settings->output.flat |= option == 'f';
+	settings->output.all |= option == 'a';
 	if (option == 'H')
 		settings->html = optarg;
 	else if (option == 'T')
@@ -66,15 +62,15 @@ static void set_option(struct settings *settings, int option)
 		metric_options_take(&settings->metrics, option, optarg);
 }
 
-static void check_matches(const struct report *report)
+static void check_matches(const struct model *model)
 {
-	const struct filter *filter = report->filter;
-	bool has_spans = report->activity.spans.root.first_child;
+	const struct filter *filter = model->filter;
+	bool has_spans = model->spans.root.first_child;
 
 	if (filter->span && !has_spans)
 		errx(EXIT_FAILURE, "no span named '%s' ran there: give a pattern, like 'conv*'",
 		     filter->span);
-	if (filter->thread && !has_spans && !busy_process(&report->threads, 0))
+	if (filter->thread && !has_spans && !busy_process(&model->threads, 0))
 		errx(EXIT_FAILURE, "no thread '%s' ran there: leave out --thread to see which did",
 		     filter->thread);
 }
@@ -91,20 +87,12 @@ static char *prepare_page(const struct settings *settings)
 	return page_load_chart_library();
 }
 
-static void write_page(const struct report *report, const char *chart_library, const char *path)
-{
-	FILE *out = destination_open(path, "--html");
-
-	page_write(report, chart_library, out);
-	destination_close(out, path, "--html");
-}
-
 int cmd_report(int argc, char **argv)
 {
-	struct settings settings = {};
+	struct settings settings = { .output.out = stdout };
+	struct output *output = &settings.output;
 	char *chart_library = NULL;
-	struct capture *capture;
-	struct report report;
+	struct reader *reader;
 	const char *path;
 	int option;
 
@@ -114,23 +102,24 @@ int cmd_report(int argc, char **argv)
 	if (settings.html)
 		chart_library = prepare_page(&settings);
 
-	capture = input_open(path);
-	silence_hide(capture);
-	filter_prepare(&settings.filter, capture);
-	report_load(&report, capture, &settings.filter, &settings.metrics);
-	check_matches(&report);
-	report.flat = settings.flat;
-	report.all = settings.all;
-	if (settings.html)
-		write_page(&report, chart_library, settings.html);
-	else if (settings.json)
-		report_print_json(&report);
-	else
-		report_print_text(&report);
+	reader = reader_open(path, true);
+	filter_prepare(&settings.filter, reader);
+	output->model = model_new(reader, &settings.filter, &settings.metrics);
+	model_load(output->model, NULL, NULL);
+	check_matches(output->model);
+	if (settings.html) {
+		output->out = destination_open(settings.html, "--html");
+		report_print_page(output, chart_library);
+		destination_close(output->out, settings.html, "--html");
+	} else if (settings.json) {
+		report_print_json(output);
+	} else {
+		report_print_text(output);
+	}
 	free(chart_library);
-	report_free(&report);
-	filter_free(&settings.filter);
+	model_free(output->model);
+	map_free(&settings.filter.tids);
 	metric_options_free(&settings.metrics);
-	input_close(capture, path);
+	reader_close(reader, path);
 	return EXIT_SUCCESS;
 }

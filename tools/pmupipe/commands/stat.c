@@ -3,11 +3,9 @@
 #include "commands.h"
 #include "live.h"
 #include "output/text/stat.h"
-#include "read/suspects.h"
-#include "record/module/module.h"
-#include "record/module/select.h"
 #include "record/signals.h"
 #include "record/workload.h"
+#include "record_options.h"
 #include "util/options.h"
 
 /* Switches do the counting. A tick only bounds what a full ring leaves unattributed. */
@@ -17,19 +15,12 @@ static const struct syntax syntax = {
 	"Usage: pmupipe stat [OPTIONS] -- CMD...\n"
 	"Prints what CMD and its children count. It writes no file.\n"
 	"\n"
-	"  -e, --event EVENTS   like cycles,instructions:u,l1d_cache_refill,r11\n"
-	"                       (a few that this machine can count)\n"
-	"  -M, --metrics NAMES  also these, like ipc,cache,branch,topdown\n"
-	"  --spec FILE          Arm's JSON file with this core's own events and metrics\n"
-	"  --no-multiplex       refuse more events than counters, rather than estimate\n"
+	EVENT_OPTIONS_HELP("also these, like ipc,cache,branch,topdown")
 	"  -r, --repeat N       run CMD N times, and show the mean and the spread\n"
 	"  --buffer-size SIZE   of each CPU's ring, from 8K to 256M (1M)\n",
 	"+:he:M:r:",
 	(const struct option[]) {
-		{ "event", required_argument, NULL, 'e' },
-		{ "metrics", required_argument, NULL, 'M' },
-		{ "spec", required_argument, NULL, OPT_SPEC },
-		{ "no-multiplex", no_argument, NULL, OPT_NO_MULTIPLEX },
+		EVENT_OPTIONS,
 		{ "repeat", required_argument, NULL, 'r' },
 		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
 		{ "help", no_argument, NULL, 'h' },
@@ -37,94 +28,77 @@ static const struct syntax syntax = {
 	},
 };
 
-/* Returns the number of runs. */
-static unsigned int parse(struct record_settings *settings, int argc, char **argv)
+/* Returns how often to run the command. */
+static unsigned int parse(struct record_options *options, int argc, char **argv)
 {
-	unsigned int nr_runs = 1;
+	unsigned int nr_repeats = 1;
 	int option;
 
-	/* Switches are turned on later: to do without them is no option here. */
-	*settings = (struct record_settings) { .period_ns = PERIOD_NS, .no_threads = true };
 	while ((option = next_option(argc, argv, &syntax)) != -1) {
 		if (option == 'r')
-			nr_runs = parse_whole("-r", optarg, 1);
+			nr_repeats = parse_whole("-r", optarg, 1);
 		else
-			record_settings_take(settings, option);
+			record_options_take(options, option);
 	}
-	settings->command = argv + optind;
-	if (!*settings->command)
+	options->settings.command = argv + optind;
+	if (optind == argc)
 		errx(EXIT_USAGE, "no command: name one, as in 'pmupipe stat -- ls'");
-	record_settings_check(settings);
-	return nr_runs;
+	record_options_check(options);
+	return nr_repeats;
 }
 
-struct reading {
-	struct description *description;
-	struct thread_totals totals;
-};
-
-static void add_item(void *context, const struct item *item)
+/* Returns the command's exit status. If a signal to us cuts it short, it counts only if first. */
+static int run_once(struct live *live, char **command, struct summary *summary)
 {
-	struct reading *reading = context;
-
-	silence_add(reading->description, item);
-	thread_totals_add(&reading->totals, item);
-}
-
-/* Returns the command's exit status. A signal to us cuts a run short; only a first one counts. */
-static int run_once(struct pmupipe_device *device, char **command, struct description *description,
-		    struct summary *summary)
-{
-	struct pollfd rings = { pmupipe_device_fd(device), POLLIN };
+	struct pollfd rings = { live->source->fd, POLLIN };
 	struct workload workload = {};
-	struct reading reading = { description };
 	uint64_t start_ns, end_ns;
 	pid_t pid;
 
-	check_device(device, pmupipe_device_start(device));
+	if (!source_start(live->source))
+		exit(EXIT_FAILURE);
 	start_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
 	if (!workload_start(&workload, command, false))
 		exit(workload.status);
 	pid = workload.pid;
 
-	thread_totals_init(&reading.totals, summary->description);
 	while (workload_running(&workload) && !signals_stop_request()) {
-		live_drain(device, add_item, &reading);
 		signals_poll(&rings, 1, NO_DEADLINE);
+		if (rings.revents)
+			live_read(live);
 	}
 	end_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
-	check_device(device, pmupipe_device_stop(device));
-	live_drain(device, add_item, &reading);
+	live->source->ops->stop(live->source);
+	live_read(live);
 
-	thread_totals_finish(&reading.totals, pid);
-	if (!signals_stop_request() || !summary->nr_runs)
-		summary_add(summary, &reading.totals, end_ns - start_ns);
-	thread_totals_free(&reading.totals);
+	model_finish(live->model, pid);
+	if (!signals_stop_request() || !summary->nr_repeats)
+		summary_add(summary, live->model, end_ns - start_ns);
+	/* What an earlier repeat left running is no part of the next. */
+	model_restart(live->model, false);
+	thread_table_free(&live->model->threads.table);
 	return workload_await(&workload);
 }
 
 int cmd_stat(int argc, char **argv)
 {
-	struct record_settings settings;
-	unsigned int nr_runs = parse(&settings, argc, argv);
-	struct pmupipe_device *device = sampling_prepare(&settings);
-	struct description description;
+	struct record_options options = { { .period_ns = PERIOD_NS, .needs_threads = true } };
+	unsigned int nr_repeats = parse(&options, argc, argv);
 	struct summary summary;
+	struct live live;
 	int status = 0;
 
-	check_device(device, pmupipe_device_record_switches(device, true));
-	live_describe(&description, device);
-	summary_init(&summary, &description, &settings.metrics);
+	live_open(&live, source_prepare(&options.settings),
+		  options.metrics.names ? &options.metrics : NULL);
+	summary_init(&summary, live.model);
 	signals_catch();
 	do
-		status = run_once(device, settings.command, &description, &summary) ?: status;
-	while (--nr_runs && !signals_stop_request());
-	summary_drop_silent(&summary);
+		status = run_once(&live, options.settings.command, &summary) ?: status;
+	while (--nr_repeats && !signals_stop_request());
 	summary_print(&summary);
 
 	summary_free(&summary);
-	description_free(&description);
-	pmupipe_device_close(device);
-	record_settings_free(&settings);
+	live_close(&live);
+	record_options_free(&options);
 	return status;
 }

@@ -1,17 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include <fnmatch.h>
-#include <sys/param.h>
-
 #include "filter.h"
 #include "util/options.h"
 #include "util/text.h"
-#include "util/tree.h"
-
-/* A name may have brackets in it, so it also matches itself. */
-static bool matches(const char *pattern, const char *name)
-{
-	return !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
-}
 
 static uint64_t parse_moment(const char *text, uint64_t if_empty)
 {
@@ -35,47 +25,58 @@ static void parse_time(struct filter *filter)
 	free(from);
 }
 
-static void survey(struct filter *filter, struct capture *capture)
+/* A thread may get its name at any time, so what the filter means is known only at the end. */
+struct survey {
+	struct filter *filter;
+	uint64_t first_ns;
+	uint64_t last_ns;
+	bool has_cpu;
+};
+
+static void add_sample(void *context, const struct sample *sample)
 {
-	uint64_t first_ns = UINT64_MAX, last_ns = 0;
-	bool has_cpu = false;
-	struct item item;
+	struct survey *survey = context;
 
-	while (capture_next(capture, &item)) {
-		const struct pmupipe_sample *sample = &item.ring.sample;
+	survey->has_cpu |= filter_admits_cpu(survey->filter, sample->cpu);
+	survey->first_ns = MIN(survey->first_ns, sample->start_ns);
+	survey->last_ns = MAX(survey->last_ns, sample->end_ns);
+}
 
-		if (item.kind != ITEM_RING)
-			continue;
-		has_cpu |= pmupipe_cpus_has(&filter->cpus, sample->cpu);
-		if (item.ring.kind == PMUPIPE_RING_SAMPLE) {
-			first_ns = MIN(first_ns, sample->timestamp_ns - sample->interval_ns);
-			last_ns = MAX(last_ns, sample->timestamp_ns);
-		}
-		if (item.ring.kind == PMUPIPE_RING_TASK && filter->thread &&
-		    matches(filter->thread, item.ring.task.comm))
-			tree_get(&filter->tids, item.ring.task.tid, sizeof(uint64_t));
-	}
-	capture_rewind(capture);
-	filter->origin_ns = last_ns ? first_ns : capture->description.first_clock.raw_ns;
+static void add_task(void *context, const struct task *task)
+{
+	struct filter *filter = ((struct survey *)context)->filter;
 
+	if (filter->thread && name_matches(filter->thread, task->comm))
+		map_get(&filter->tids, task->thread.id, sizeof(uint64_t));
+}
+
+static void check(struct filter *filter, struct reader *reader)
+{
+	struct survey all = { filter, UINT64_MAX };
+
+	reader_read(reader, &(struct record_handler) {
+		.on_sample = add_sample, .on_task = add_task,
+		.coalescing = &(struct coalescing) { NO_EVENT, UINT32_MAX }, .context = &all,
+	});
+	filter->origin_ns = all.last_ns ? all.first_ns : reader->description.start_ns;
 	if (filter->time && !filter->origin_ns)
 		errx(EXIT_FAILURE, "this capture does not say when it began: leave out --time");
-	if (last_ns && filter->from_ns > last_ns - first_ns)
+	if (all.last_ns && filter->from_ns > all.last_ns - all.first_ns)
 		errx(EXIT_FAILURE, "the capture lasts only %s: choose an earlier --time",
-		     as_duration(last_ns - first_ns).text);
-	if (filter->cpu_list && !has_cpu)
+		     as_duration(all.last_ns - all.first_ns).text);
+	if (filter->cpu_list && !all.has_cpu)
 		errx(EXIT_FAILURE, "none of CPUs %s was sampled: leave out -C to see which were",
 		     filter->cpu_list);
-	if (filter->thread && !filter->id && !filter->tids)
+	if (filter->thread && !filter->id && !map_count(&filter->tids))
 		errx(EXIT_FAILURE, "no thread is named '%s': give an id, or a pattern like 'work*'",
 		     filter->thread);
 }
 
-void filter_prepare(struct filter *filter, struct capture *capture)
+void filter_prepare(struct filter *filter, struct reader *reader)
 {
 	struct pmupipe_error error;
 
-	if (!filter_is_set(filter))
+	if (!filter->time && !filter->cpu_list && !filter->thread)
 		return;
 	if (filter->time)
 		parse_time(filter);
@@ -84,52 +85,17 @@ void filter_prepare(struct filter *filter, struct capture *capture)
 		errx(EXIT_USAGE, "%s", error.text);
 	if (filter->thread && !filter->thread[strspn(filter->thread, "0123456789")])
 		filter->id = parse_whole("--thread", filter->thread, 1);
-	survey(filter, capture);
+	check(filter, reader);
 	filter->from_ns += filter->origin_ns;
 	filter->to_ns += filter->origin_ns;
 }
 
-void filter_free(struct filter *filter)
+bool filter_admits_span(const struct filter *filter, const struct span *span)
 {
-	tdestroy(filter->tids, free);
-}
+	const struct span_path *path = span->path;
 
-bool filter_admits_time(const struct filter *filter, uint64_t raw_ns)
-{
-	return !filter || !filter->time || (raw_ns >= filter->from_ns && raw_ns < filter->to_ns);
-}
-
-void filter_mark(const struct filter *filter, struct item *item)
-{
-	const struct pmupipe_ring_item *ring = &item->ring;
-
-	if (!filter || item->kind != ITEM_RING)
-		return;
-	if (filter->cpu_list && !pmupipe_cpus_has(&filter->cpus, ring->sample.cpu))
-		item->excluded = true;
-	else if (ring->kind == PMUPIPE_RING_SAMPLE || ring->kind == PMUPIPE_RING_SWITCH)
-		item->excluded = !filter_admits_time(filter, ring->sample.timestamp_ns -
-							     ring->sample.interval_ns);
-	else if (ring->kind == PMUPIPE_RING_GAP || ring->kind == PMUPIPE_RING_SWITCH_GAP)
-		item->excluded = !filter_admits_time(filter, ring->sample.timestamp_ns);
-}
-
-bool filter_admits_thread(const struct filter *filter, uint32_t pid, uint64_t tid)
-{
-	if (!filter || !filter->thread)
-		return true;
-	return filter->id ? filter->id == pid || filter->id == tid : !!tree_find(filter->tids, tid);
-}
-
-bool filter_admits_span(const struct filter *filter, uint32_t pid, const struct span_run *run)
-{
-	if (!filter_admits_time(filter, run->start_ns) ||
-	    !filter_admits_thread(filter, pid, run->thread))
-		return false;
-	if (!filter || !filter->span)
-		return true;
-	for (const struct span_node *node = run->node; node->parent; node = node->parent)
-		if (matches(filter->span, node->name))
-			return true;
-	return false;
+	while (filter->span && path && !name_matches(filter->span, path->name))
+		path = path->parent;
+	return path && filter_admits_time(filter, span->start_ns) &&
+	       filter_admits_thread(filter, span->client->pid, span->thread);
 }

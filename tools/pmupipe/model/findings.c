@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Chooses among the stalls and the spans, and puts the choice into words. */
-#include <sys/param.h>
-
 #include "findings.h"
 #include "model.h"
-#include "util/tree.h"
 
 /* A stall that keeps no beat must be this long once, or take this share of its thread's time. */
 #define NOTABLE_NS	1000000
@@ -29,7 +26,7 @@ static char *name_of(const struct thread *thread)
 
 	if (!thread)
 		return format("no thread of this namespace");
-	comm = valid_utf8(*thread->comm ? thread->comm : "?");
+	comm = valid_utf8(thread_name(thread));
 	name = format("%s %u", comm, thread->key.id);
 	free(comm);
 	return name;
@@ -54,10 +51,10 @@ static char *explain(const struct stall *stall)
 	return text;
 }
 
-static char *describe_stall(const struct report *report, const struct finding *finding)
+static char *describe_stall(const struct model *model, const struct finding *finding)
 {
 	char *who = name_of(finding->stall->thread), *why = explain(finding->stall), *when, *text;
-	struct short_text start = as_moment(finding->start_ns - report->origin_ns);
+	struct short_text start = as_moment(finding->start_ns - model->origin_ns);
 	struct short_text length = as_duration(finding->length_ns);
 
 	if (finding->period_ns)
@@ -77,34 +74,33 @@ static char *describe_stall(const struct report *report, const struct finding *f
 	return text;
 }
 
-static bool is_recorders(const struct report *report, const struct thread *thread)
+static bool is_recorders(const struct model *model, const struct thread *thread)
 {
-	const char *pid = description_note(report->description, RECORDER_NOTE);
-
-	return thread && pid && thread->process->key.id == strtoul(pid, NULL, 10);
+	return thread && thread->process->key.id ==
+			 description_number(model->description, RECORDER_NOTE, UINT32_MAX, 0);
 }
 
-static bool is_by_recorder(const struct report *report, const struct stall_group *group)
+static bool is_by_recorder(const struct model *model, const struct stall_group *group)
 {
 	return group->longest.cause == STALL_PREEMPTED &&
-	       is_recorders(report, group->longest.other);
+	       is_recorders(model, group->longest.other);
 }
 
 /* 0 unless the report is about this thread. */
-static uint64_t time_of(const struct report *report, const struct thread *thread)
+static uint64_t time_of(const struct model *model, const struct thread *thread)
 {
-	if (!thread->work.total || is_recorders(report, thread) ||
-	    (report->threads.target_pid && !thread->process->in_target))
+	if (!thread->work.total || is_recorders(model, thread) ||
+	    !is_subject(&model->threads, thread->process))
 		return 0;
 	return thread->work.total->time_ns;
 }
 
-static void add_stalls(struct findings *findings, const struct report *report,
+static void add_stalls(struct findings *findings, const struct model *model,
 		       struct stall_group *group)
 {
 	static const char *const causes[] = { "preempted", "lock", "blocked", "late_tick", "slow" };
-	uint64_t time_ns = time_of(report, group->longest.thread);
-	struct recurrence beat = find_recurrence(group);
+	uint64_t time_ns = time_of(model, group->longest.thread);
+	struct recurrence beat;
 	bool is_costly = (double)group->total_ns >= NOTABLE_SHARE * (double)time_ns;
 	struct finding finding = {
 		FINDING_STALL, causes[group->longest.cause], NULL, group->count,
@@ -114,7 +110,7 @@ static void add_stalls(struct findings *findings, const struct report *report,
 	/* A thread that mostly waits, as in a pool, is idle rather than stalled. */
 	if (finding.stall->cause == STALL_LOCK && group->total_ns > time_ns)
 		return;
-	if (is_by_recorder(report, group)) {
+	if (is_by_recorder(model, group)) {
 		if (is_costly)
 			*append(findings->all, findings->nr) = (struct finding) {
 				FINDING_QUALITY, "recorder",
@@ -124,6 +120,7 @@ static void add_stalls(struct findings *findings, const struct report *report,
 			};
 		return;
 	}
+	beat = find_recurrence(group);
 	if (beat.period_ns) {
 		finding.count = beat.count;
 		finding.length_ns = beat.median_ns;
@@ -133,7 +130,7 @@ static void add_stalls(struct findings *findings, const struct report *report,
 		return;
 	}
 	finding.start_ns = finding.stall->start_ns;
-	finding.text = describe_stall(report, &finding);
+	finding.text = describe_stall(model, &finding);
 	*append(findings->all, findings->nr) = finding;
 }
 
@@ -147,8 +144,7 @@ static bool explains(const struct stall *stall, const struct span_total *span, u
 static const struct stall_group *find_culprit(const struct stalls *stalls,
 					      const struct span_total *span, uint64_t excess_ns)
 {
-	for (size_t i = 0; i < stalls->nr_groups; i++) {
-		const struct stall_group *group = stalls->groups[i];
+	map_for_each(const struct stall_group, group, &stalls->groups) {
 		bool found = explains(&group->longest, span, excess_ns);
 
 		for (size_t j = 0; !found && j < group->nr_kept; j++)
@@ -159,7 +155,7 @@ static const struct stall_group *find_culprit(const struct stalls *stalls,
 	return NULL;
 }
 
-static void add_outlier(struct findings *findings, const struct report *report,
+static void add_outlier(struct findings *findings, const struct model *model,
 			const struct span_node *node)
 {
 	const struct histogram *times = &node->total.times;
@@ -172,17 +168,17 @@ static void add_outlier(struct findings *findings, const struct report *report,
 
 	limit_ns = MAX(limit_ns, median_ns + MAX(median_ns, MIN_STALL_NS));
 	count = histogram_count_above(times, limit_ns);
-	if (times->count < MIN_SPAN_RUNS || !count || node->is_overflow)
+	if (times->count < MIN_SPAN_RUNS || !count || !strcmp(node->name, OVERFLOW_SPAN_NAME))
 		return;
-	culprit = find_culprit(&report->stalls, &node->total, times->max - median_ns);
-	if (culprit && is_by_recorder(report, culprit) && count <= culprit->count)
+	culprit = find_culprit(&model->stalls, &node->total, times->max - median_ns);
+	if (culprit && is_by_recorder(model, culprit) && count <= culprit->count)
 		return;
 	why = culprit ? explain(&culprit->longest) : NULL;
 	*append(findings->all, findings->nr) = (struct finding) {
 		FINDING_OUTLIER, "span",
 		format("%s took %s at %s, against a median of %s%s%s. %s of its %s runs took over %s.",
 		       node->name, as_duration(times->max).text,
-		       as_moment(start_ns - MIN(report->origin_ns, start_ns)).text,
+		       as_moment(model_time_ns(model, start_ns)).text,
 		       as_duration(median_ns).text, why ? ": " : "", why ?: "",
 		       as_count(count).text, as_count(times->count).text,
 		       as_duration(limit_ns).text),
@@ -192,12 +188,12 @@ static void add_outlier(struct findings *findings, const struct report *report,
 	free(why);
 }
 
-static void add_trigger(struct findings *findings, const struct report *report)
+static void add_trigger(struct findings *findings, const struct model *model)
 {
-	const struct trigger *trigger = &report->trigger;
-	uint64_t at_ns = trigger->timestamp_ns - MIN(report->origin_ns, trigger->timestamp_ns);
+	const struct trigger *trigger = &model->trigger;
+	uint64_t at_ns = model_time_ns(model, trigger->timestamp_ns);
 	char *where = trigger->cpu == NO_CPU ? NULL : format(" on CPU %d", trigger->cpu);
-	char *who = report->triggering ? name_of(report->triggering) : NULL;
+	char *who = model->triggering ? name_of(model->triggering) : NULL;
 
 	if (!who && trigger->tid)
 		who = format("thread %u", trigger->tid);
@@ -206,7 +202,7 @@ static void add_trigger(struct findings *findings, const struct report *report)
 		format("At %s%s%s%s: %s.", as_moment(at_ns).text, where ?: "", who ? ", in " : "",
 		       who ?: "", trigger->text),
 		1, 0, trigger->start_ns, trigger->timestamp_ns - trigger->start_ns,
-		.tid = report->triggering ? report->triggering->key.id : trigger->tid,
+		.tid = model->triggering ? model->triggering->key.id : trigger->tid,
 	};
 	free(where);
 	free(who);
@@ -218,30 +214,27 @@ static int compare_findings(const void *a, const void *b)
 
 	return (right->kind == FINDING_TRIGGER) - (left->kind == FINDING_TRIGGER) ?:
 	       !left->period_ns - !right->period_ns ?:
-	       compare_keys(&right->total_ns, &left->total_ns);
+	       compare_u64(&right->total_ns, &left->total_ns);
 }
 
-void findings_make(struct findings *findings, const struct report *report)
+void findings_make(struct findings *findings, const struct model *model)
 {
-	const struct tasks *tasks = &report->threads.tasks;
+	const struct thread_table *tasks = &model->threads.table;
 	uint64_t busiest_ns = 0;
 
 	*findings = (struct findings) {};
-	if (report->trigger.cause)
-		add_trigger(findings, report);
+	if (model->trigger.cause)
+		add_trigger(findings, model);
 	for (size_t i = 0; i < tasks->nr_threads; i++)
-		busiest_ns = MAX(busiest_ns, time_of(report, tasks->threads[i]));
-	for (size_t i = 0; i < report->stalls.nr_groups; i++) {
-		struct stall_group *group = report->stalls.groups[i];
-
-		if (time_of(report, group->longest.thread) > busiest_ns / BUSY_PART)
-			add_stalls(findings, report, group);
-	}
-	for_each_span_node(node, &report->activity.spans)
-		add_outlier(findings, report, node);
+		busiest_ns = MAX(busiest_ns, time_of(model, tasks->threads[i]));
+	map_for_each(struct stall_group, group, &model->stalls.groups)
+		if (time_of(model, group->longest.thread) > busiest_ns / BUSY_PART)
+			add_stalls(findings, model, group);
+	for_each_span_node(node, &model->spans)
+		add_outlier(findings, model, node);
 	if (findings->nr)
 		qsort(findings->all, findings->nr, sizeof(*findings->all), compare_findings);
-	findings_add_quality(findings, report);
+	findings_add_quality(findings, model);
 }
 
 void findings_free(struct findings *findings)

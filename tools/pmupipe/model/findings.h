@@ -5,7 +5,7 @@
 
 #include "model/stalls/stalls.h"
 
-struct report;
+struct model;
 
 enum finding_kind { FINDING_STALL, FINDING_OUTLIER, FINDING_QUALITY, FINDING_TRIGGER };
 
@@ -30,9 +30,9 @@ struct findings {
 	size_t nr;
 };
 
-/* From a report that is loaded but for its findings. */
-void findings_make(struct findings *findings, const struct report *report);
-void findings_add_quality(struct findings *findings, const struct report *report);
+/* From a model that is loaded but for its findings. */
+void findings_make(struct findings *findings, const struct model *model);
+void findings_add_quality(struct findings *findings, const struct model *model);
 void findings_free(struct findings *findings);
 const char *finding_kind_name(enum finding_kind kind);
 

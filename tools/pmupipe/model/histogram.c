@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A bucket keeps the top 8 bits of its values. */
 #include <string.h>
-#include <sys/param.h>
 
 #include "histogram.h"
 #include "util/memory.h"

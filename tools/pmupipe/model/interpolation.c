@@ -1,46 +1,63 @@
 // SPDX-License-Identifier: MIT
-#include <err.h>
+/*
+ * A running total is a whole number, for the slices that have ended, plus a part of those
+ * that go on. That part grows by the sum of their rates, so that differences stay exact and
+ * no moment needs a look at each CPU. Slices are taken apart only when a moment falls in them.
+ */
 #include <math.h>
 
-#include "cpu_totals.h"
 #include "interpolation.h"
-#include "runs.h"
-#include "util/scratch_file.h"
-#include "util/tree.h"
-
-#define BLOCK_POINTS	128
-/* Stands for whoever ran when that is not known. */
-#define ANYBODY		UINT64_MAX
 
 /*
- * A point is a run's start and end, then for each event its running totals: of
- * the count, of the time for which it was neither counted nor waiting and, if the
- * capture is multiplexed, of those two. A block opens with the point before it, so
- * that no lookup needs two.
+ * The totals come as an array with all events of each. Time is unknown if an event neither
+ * counted nor waited. Mostly only the counts are in use.
  */
-enum { POINT_START, POINT_END, POINT_TOTALS };
-enum { EVENT_COUNT, EVENT_UNKNOWN_NS, EVENT_COUNTED_NS, EVENT_WAITING_NS, EVENT_WORDS };
+enum { COUNT, UNKNOWN_NS, COUNTED_NS, WAITING_NS, NR_TOTALS };
 
-struct block {
-	uint64_t start_ns;
-	uint64_t offset;
-	size_t nr_points;
+struct total {
+	uint64_t whole;
+	double part;
 };
 
-/* One process or thread on one CPU. */
-struct track {
-	unsigned int cpu;
-	bool in_turns;
-	struct block *blocks;
-	size_t nr_blocks;
-	size_t loaded;
-	uint64_t *points;	/* of that block */
+/* Of an account in one pool. */
+struct sums {
+	uint64_t at_ns;
+	unsigned int nr_running;
+	size_t nr_used;
+	double *rates;
+	struct total totals[];
 };
 
-struct watched {
+struct account {
 	uint64_t id;
-	struct track *tracks;
-	size_t nr_tracks;
+	bool has_run;
+	struct sums *by_pool[];	/* NULL where it has not */
+};
+
+enum { OF_PROCESS, OF_THREAD, NR_OWNERS };
+
+/* A CPU's latest slice, and the sample of it whose rates some sums have now. */
+struct cpu_slice {
+	const struct slice *slice;
+	uint64_t end_ns;
+	uint64_t owner;
+	size_t pool;
+	struct sums *sums[NR_OWNERS];
+	bool is_in_heap;
+	size_t nr_used;
+
+	uint64_t from_ns;
+	struct sums *holders[NR_OWNERS];
+	size_t nr_held;
+	double *rates;
+	uint64_t left[];	/* of the slice, from that sample on */
+};
+
+struct mark {
+	const struct account *account;	/* NULL if nothing can be known */
+	uint64_t time_ns;
+	size_t nr_pools;
+	struct total totals[];		/* by pool */
 };
 
 static uint64_t id_of(uint32_t pid, uint32_t tid)
@@ -48,293 +65,263 @@ static uint64_t id_of(uint32_t pid, uint32_t tid)
 	return (uint64_t)tid << 32 | pid;
 }
 
-static uint64_t *point_at(const struct process_series *series, const struct track *track,
-			  size_t index)
+static struct account *get_account(struct interpolation *all, uint64_t id)
 {
-	return track->points + index * series->point_words;
+	return map_get(&all->accounts, id,
+		       sizeof(struct account) + pools_per_event(all->description) * sizeof(void *));
 }
 
-static size_t bytes_of(const struct process_series *series, size_t nr_points)
+void interpolation_init(struct interpolation *all, const struct reader *reader)
 {
-	return nr_points * series->point_words * sizeof(uint64_t);
-}
-
-static void add_block(struct process_series *series, struct track *track, uint64_t start_ns)
-{
-	*append(track->blocks, track->nr_blocks) = (struct block) {
-		start_ns, series->file_bytes, 1,
+	*all = (struct interpolation) {
+		&reader->description, NR_TOTALS * reader->description.nr_events,
 	};
-	track->loaded = track->nr_blocks - 1;
-	series->file_bytes += bytes_of(series, BLOCK_POINTS);
+	all->scratch = zeroed(all->nr_totals, sizeof(*all->scratch));
+	for (size_t i = 0; i < reader->nr_clients; i++)
+		if (reader->clients[i]->has_spans)
+			get_account(all, id_of(reader->clients[i]->pid, 0));
 }
 
-static void save_block(struct process_series *series, const struct track *track)
+void interpolation_free(struct interpolation *all)
 {
-	const struct block *block = &track->blocks[track->loaded];
-	size_t bytes = bytes_of(series, block->nr_points);
-
-	if (series->fd < 0)
-		series->fd = open_scratch_file();
-	if (pwrite(series->fd, track->points, bytes, (off_t)block->offset) != (ssize_t)bytes)
-		errx(EXIT_FAILURE, "cannot write a temporary file: " SCRATCH_ADVICE);
+	map_for_each(struct account, account, &all->accounts)
+		for (size_t pool = 0; pool < pools_per_event(all->description); pool++)
+			free(account->by_pool[pool]);
+	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++)
+		free(all->by_cpu[cpu]);
+	map_free(&all->accounts);
+	free(all->heap.all);
+	free(all->scratch);
 }
 
-static void load_block(struct process_series *series, struct track *track, size_t index)
+static struct sums *sums_of(const struct interpolation *all, struct account *account, size_t pool)
 {
-	size_t bytes = bytes_of(series, track->blocks[index].nr_points);
+	struct sums *sums = account->by_pool[pool];
 
-	if (index != track->loaded &&
-	    pread(series->fd, track->points, bytes, (off_t)track->blocks[index].offset) < 0)
-		err(EXIT_FAILURE, "cannot read a temporary file");
-	track->loaded = index;
-}
-
-static struct track *track_of(struct process_series *series, struct watched *process,
-			      const struct run *run)
-{
-	struct track *track;
-
-	for (size_t i = 0; i < process->nr_tracks; i++)
-		if (process->tracks[i].cpu == run->cpu &&
-		    process->tracks[i].in_turns == run->in_turns)
-			return &process->tracks[i];
-	track = append(process->tracks, process->nr_tracks);
-	track->cpu = run->cpu;
-	track->in_turns = run->in_turns;
-	track->points = zeroed(1, bytes_of(series, BLOCK_POINTS));
-	add_block(series, track, run->start_ns);
-	return track;
-}
-
-static uint64_t *add_point(struct process_series *series, struct track *track, uint64_t start_ns)
-{
-	size_t *nr_points = &track->blocks[track->loaded].nr_points;
-	const uint64_t *previous = point_at(series, track, *nr_points - 1);
-
-	if (*nr_points == BLOCK_POINTS) {
-		save_block(series, track);
-		memcpy(track->points, previous, bytes_of(series, 1));
-		add_block(series, track, start_ns);
-		nr_points = &track->blocks[track->loaded].nr_points;
+	if (!sums) {
+		sums = zeroed(1, sizeof(*sums) + all->nr_totals * (sizeof(struct total) + sizeof(double)));
+		sums->rates = (double *)(sums->totals + all->nr_totals);
 	}
-	return memcpy(point_at(series, track, (*nr_points)++), previous, bytes_of(series, 1));
+	account->has_run = true;
+	account->by_pool[pool] = sums;
+	return sums;
 }
 
-static void extend(struct process_series *series, struct watched *owner, const struct run *run)
+static void find_sums(struct interpolation *all, struct cpu_slice *cpu, const struct slice *slice)
 {
-	uint64_t *point = add_point(series, track_of(series, owner, run), run->start_ns);
-	uint64_t *totals = point + POINT_TOTALS;
+	const struct description *description = all->description;
+	uint64_t owner = id_of(slice->owner.pid, slice->owner.tid);
+	struct account *process;
 
-	point[POINT_START] = run->start_ns;
-	point[POINT_END] = run->end_ns;
-	for (size_t i = 0; i < series->description->nr_events; i++, totals += series->event_words) {
-		const struct run_event *event = &run->events[i];
+	if (owner == cpu->owner && slice->is_multiplexed == !!cpu->pool &&
+	    (!description->is_multiplexed || cpu->sums[OF_THREAD] || !cpu->sums[OF_PROCESS]))
+		return;
+	process = map_find(&all->accounts, id_of(slice->owner.pid, 0));
+	cpu->owner = owner;
+	cpu->pool = slice->is_multiplexed ? 1 + description_core_type(description, slice->cpu) : 0;
+	cpu->sums[OF_PROCESS] = process ? sums_of(all, process, cpu->pool) : NULL;
+	cpu->sums[OF_THREAD] = process && description->is_multiplexed ?
+			       sums_of(all, get_account(all, owner), cpu->pool) : NULL;
+}
 
-		totals[EVENT_COUNT] += event->count;
-		totals[EVENT_UNKNOWN_NS] += run->end_ns - run->start_ns;
-		if (run->owner == RUN_UNATTRIBUTED)
+/* Returns how many of @totals matter. */
+static size_t get_totals(const struct interpolation *all, const struct slice *slice, uint64_t *totals)
+{
+	uint64_t time_ns = slice->end_ns - slice->start_ns, any_unknown_ns = 0;
+	size_t nr = all->description->nr_events;
+
+	for (size_t i = 0; i < nr; i++) {
+		const struct event_count *event = &slice->events[i];
+
+		totals[COUNT * nr + i] = event->count;
+		totals[UNKNOWN_NS * nr + i] = time_ns - event->counted_ns - event->waiting_ns;
+		totals[COUNTED_NS * nr + i] = event->counted_ns;
+		totals[WAITING_NS * nr + i] = event->waiting_ns;
+		any_unknown_ns |= totals[UNKNOWN_NS * nr + i];
+	}
+	return all->description->is_multiplexed ? all->nr_totals : any_unknown_ns ? 2 * nr : nr;
+}
+
+void interpolation_add(struct interpolation *all, const struct slice *slice)
+{
+	struct cpu_slice *cpu = all->by_cpu[slice->cpu];
+
+	all->until_ns = MAX(all->until_ns, slice->end_ns);
+	if (slice->owner.kind == OWNER_UNKNOWN && slice->start_ns < slice->end_ns) {
+		if (slice->start_ns > all->unknown_since_ns)
+			all->unknown_until_ns[0] = all->unknown_until_ns[1];
+		all->unknown_since_ns = slice->start_ns;
+		all->unknown_until_ns[1] = MAX(all->unknown_until_ns[1], slice->end_ns);
+	}
+	if (slice->owner.kind != OWNER_THREAD)
+		return;
+	if (!cpu) {
+		cpu = zeroed(1, sizeof(*cpu) + all->nr_totals * (sizeof(uint64_t) + sizeof(double)));
+		cpu->rates = (double *)(cpu->left + all->nr_totals);
+		all->by_cpu[slice->cpu] = cpu;
+	}
+	find_sums(all, cpu, slice);
+	if (!cpu->sums[OF_PROCESS])
+		return;
+
+	cpu->nr_used = get_totals(all, slice, all->scratch);
+	for (int owner = 0; owner < NR_OWNERS && cpu->sums[owner]; owner++)
+		for (size_t i = 0; i < cpu->nr_used; i++)
+			cpu->sums[owner]->totals[i].whole += all->scratch[i];
+	cpu->slice = slice;
+	cpu->end_ns = slice->end_ns;
+	if (!cpu->is_in_heap)
+		heap_push(&all->heap, (struct heap_key) { slice->start_ns }, cpu);
+	cpu->is_in_heap = true;
+}
+
+static void advance(struct sums *sums, uint64_t now_ns)
+{
+	double time_ns = (double)(int64_t)(now_ns - sums->at_ns);
+
+	for (size_t i = 0; time_ns && i < sums->nr_used; i++)
+		sums->totals[i].part += sums->rates[i] * time_ns;
+	sums->at_ns = now_ns;
+}
+
+/* With a @sign of 1, @sums get the CPU's sample as a part, and none of its slice after that. */
+static inline void transfer(const struct cpu_slice *cpu, struct sums *sums, uint64_t now_ns, int sign)
+{
+	double time_ns = sign * (double)(int64_t)(now_ns - cpu->from_ns);
+
+	advance(sums, now_ns);
+	sums->nr_running += sign;
+	sums->nr_used = MAX(sums->nr_used, cpu->nr_held);
+	for (size_t i = 0; i < cpu->nr_held; i++) {
+		sums->totals[i].whole -= sign > 0 ? cpu->left[i] : -cpu->left[i];
+		sums->totals[i].part += cpu->rates[i] * time_ns;
+		sums->rates[i] += cpu->rates[i] * sign;
+	}
+	/* So that no error of rounding stays behind. */
+	for (; !sums->nr_running && sums->nr_used; sums->nr_used--) {
+		sums->totals[sums->nr_used - 1].part = 0;
+		sums->rates[sums->nr_used - 1] = 0;
+	}
+}
+
+/* Returns its end. */
+static uint64_t hold_sample(struct interpolation *all, struct cpu_slice *cpu, uint64_t now_ns)
+{
+	size_t nr_events = all->description->nr_events, i;
+	const struct slice *slice = cpu->slice;
+	uint64_t *own = all->scratch;
+	struct slice_part part;
+
+	if (cpu->nr_used > nr_events)
+		get_totals(all, slice, own);
+	part = slice_part_at(slice, now_ns, own, cpu->left);
+	/* In a coalesced slice, an event's state does not change. */
+	for (i = nr_events; i < cpu->nr_used; i++) {
+		bool is_whole_time = own[i] && slice->nr_samples > 1;
+
+		cpu->left[i] = is_whole_time ? slice->end_ns - part.start_ns : own[i];
+		own[i] = is_whole_time ? part.end_ns - part.start_ns : own[i];
+	}
+	for (i = 0; i < cpu->nr_used; i++)
+		cpu->rates[i] = (double)(int64_t)own[i] / (double)(int64_t)(part.end_ns - part.start_ns);
+	cpu->nr_held = cpu->nr_used;
+	cpu->from_ns = part.start_ns;
+	for (int owner = 0; owner < NR_OWNERS && cpu->sums[owner]; owner++) {
+		transfer(cpu, cpu->sums[owner], now_ns, 1);
+		cpu->holders[owner] = cpu->sums[owner];
+	}
+	return part.end_ns;
+}
+
+static void catch_up(struct interpolation *all, uint64_t now_ns)
+{
+	struct cpu_slice *cpu;
+
+	while ((cpu = heap_due(&all->heap, now_ns))) {
+		for (int owner = 0; owner < NR_OWNERS && cpu->holders[owner]; owner++) {
+			transfer(cpu, cpu->holders[owner], now_ns, -1);
+			cpu->holders[owner] = NULL;
+		}
+		cpu->is_in_heap = cpu->end_ns > now_ns;
+		if (!cpu->is_in_heap) {
+			heap_pop(&all->heap);
 			continue;
-		totals[EVENT_UNKNOWN_NS] -= event->counted_ns + event->waiting_ns;
-		if (series->multiplexed) {
-			totals[EVENT_COUNTED_NS] += event->counted_ns;
-			totals[EVENT_WAITING_NS] += event->waiting_ns;
+		}
+		all->heap.all->key.time_ns = hold_sample(all, cpu, now_ns);
+		heap_sift(&all->heap);
+	}
+}
+
+static size_t pools_in_use(const struct description *description)
+{
+	return description->is_multiplexed ? pools_per_event(description) : 1;
+}
+
+size_t interpolation_mark_bytes(const struct interpolation *all)
+{
+	return sizeof(struct mark) + pools_in_use(all->description) * all->nr_totals * sizeof(struct total);
+}
+
+void interpolation_mark(struct interpolation *all, struct mark *mark, uint32_t pid, uint32_t tid,
+			uint64_t now_ns)
+{
+	size_t bytes = all->nr_totals * sizeof(struct total);
+
+	*mark = (struct mark) { NULL, now_ns, pools_in_use(all->description) };
+	if (!all->until_ns)
+		return;
+	catch_up(all, now_ns);
+	mark->account = get_account(all, id_of(pid, tid));
+	for (size_t pool = 0; pool < mark->nr_pools; pool++) {
+		struct sums *sums = mark->account->by_pool[pool];
+
+		if (sums) {
+			advance(sums, now_ns);
+			memcpy(&mark->totals[pool * all->nr_totals], sums->totals, bytes);
+		} else {
+			memset(&mark->totals[pool * all->nr_totals], 0, bytes);
 		}
 	}
 }
 
-static void add_run(void *context, const struct run *run)
+static double rise(const struct total *now, const struct total *then, size_t index)
 {
-	bool is_known = run->owner != RUN_UNATTRIBUTED;
-	struct process_series *series = context;
-	struct watched *process;
-
-	process = tree_find(series->by_id, is_known ? run->pid : ANYBODY);
-	if (!process || (is_known && run->owner != RUN_THREAD))
-		return;
-
-	extend(series, process, run);
-	if (is_known && series->multiplexed)
-		extend(series,
-		       tree_get(&series->by_id, id_of(run->pid, run->tid), sizeof(*process)), run);
+	return (double)(int64_t)(now[index].whole - then[index].whole) +
+	       (now[index].part - then[index].part);
 }
 
-static void watch_peer(const void *slot, VISIT order, void *context)
+bool interpolation_since(struct interpolation *all, const struct mark *mark, uint64_t now_ns,
+			 double *counts, struct mux_pool *pools)
 {
-	const struct numbered_peer *entry = *(void *const *)slot;
-	struct process_series *series = context;
+	const struct description *description = all->description;
+	bool is_blind = all->unknown_until_ns[all->unknown_since_ns < now_ns] > mark->time_ns;
+	size_t nr = description->nr_events;
 
-	tree_get(&series->by_id, entry->peer.pid, sizeof(struct watched));
-}
-
-static void save_process(const void *slot, VISIT order, void *series)
-{
-	const struct watched *process = *(void *const *)slot;
-
-	for (size_t i = 0; (order == leaf || order == postorder) && i < process->nr_tracks; i++)
-		if (process->tracks[i].nr_blocks > 1)
-			save_block(series, &process->tracks[i]);
-}
-
-/* In a cut file, one CPU's last chunk may be missing while another's is there. */
-static uint64_t common_end_ns(const struct capture *capture, const struct cpu_totals *cpus)
-{
-	uint64_t end_ns = cpus->end_ns;
-
-	for_each_cpu_total(total, cpus)
-		if (!capture->ended)
-			end_ns = MIN(end_ns, capture->rings[total->cpu]->decoder.since_ns);
-	return end_ns;
-}
-
-/* Gives up, and returns false, at the first turn of a capture that was taken to have none. */
-static bool load(struct process_series *series, struct capture *capture, bool multiplexed)
-{
-	const struct description *description = &capture->description;
-	size_t event_words = multiplexed ? EVENT_WORDS : EVENT_COUNTED_NS;
-	struct cpu_totals cpus;
-	struct runs runs;
-	struct item item;
-	bool whole;
-
-	*series = (struct process_series) {
-		description, multiplexed, event_words,
-		POINT_TOTALS + event_words * description->nr_events, .fd = -1,
-	};
-	if (!description->nr_events || !description->peers)
-		return true;
-
-	twalk_r(description->peers, watch_peer, series);
-	tree_get(&series->by_id, ANYBODY, sizeof(struct watched));
-	runs_init(&runs, description, add_run, series);
-	cpu_totals_init(&cpus, description);
-	while ((whole = multiplexed || !runs.has_turns) && capture_next(capture, &item)) {
-		runs_add(&runs, &item);
-		cpu_totals_add(&cpus, &item);
-	}
-	twalk_r(series->by_id, save_process, series);
-
-	series->period_ns = cpus.max_period_ns;
-	series->start_ns = cpus.start_ns;
-	series->end_ns = common_end_ns(capture, &cpus);
-	cpu_totals_free(&cpus);
-	runs_free(&runs);
-	capture_rewind(capture);
-	return whole;
-}
-
-void process_series_load(struct process_series *series, struct capture *capture)
-{
-	if (load(series, capture, false))
-		return;
-	process_series_free(series);
-	load(series, capture, true);
-}
-
-static void free_process(void *member)
-{
-	struct watched *process = member;
-
-	for (size_t i = 0; i < process->nr_tracks; i++) {
-		free(process->tracks[i].blocks);
-		free(process->tracks[i].points);
-	}
-	free(process->tracks);
-	free(process);
-}
-
-void process_series_free(struct process_series *series)
-{
-	tdestroy(series->by_id, free_process);
-	if (series->fd >= 0)
-		close(series->fd);
-}
-
-/* The last of @count records whose first word is at most @ns, or else the first. */
-static size_t last_by(const void *records, size_t count, size_t size, uint64_t ns)
-{
-	size_t low = 0;
-
-	while (count > 1) {
-		size_t half = count / 2;
-
-		if (*(const uint64_t *)((const char *)records + (low + half) * size) <= ns)
-			low += half;
-		count -= half;
-	}
-	return low;
-}
-
-/* The running totals at a moment are @whole plus @part, so that differences stay exact. */
-static void totals_at(struct process_series *series, struct track *track, uint64_t ns,
-		      uint64_t *whole, double *part)
-{
-	size_t block = last_by(track->blocks, track->nr_blocks, sizeof(*track->blocks), ns), index;
-	const uint64_t *point, *previous;
-	double share = 1;
-
-	load_block(series, track, block);
-	index = last_by(track->points, track->blocks[block].nr_points, bytes_of(series, 1), ns);
-	point = point_at(series, track, index);
-	previous = point_at(series, track, index - !!index);
-	if (ns < point[POINT_END] && ns >= point[POINT_START])
-		share = (double)(ns - point[POINT_START]) /
-			(double)(point[POINT_END] - point[POINT_START]);
-	for (size_t i = 0; i < series->point_words - POINT_TOTALS; i++) {
-		whole[i] = previous[POINT_TOTALS + i];
-		part[i] = share * (double)(point[POINT_TOTALS + i] - whole[i]);
-	}
-}
-
-static void add_rises(const struct process_series *series, const struct track *track,
-		      const double *rise, double *counts, struct turn_pool *pools)
-{
-	const struct description *description = series->description;
-	size_t nr_pools = pools_per_event(description);
-	size_t pool = track->in_turns ? description_core_type(description, track->cpu) :
-					nr_pools - 1;
-
-	for (size_t i = 0; i < description->nr_events; i++, rise += series->event_words) {
-		counts[i] += rise[EVENT_UNKNOWN_NS] >= 0.5 ? NAN : rise[EVENT_COUNT];
-		if (series->multiplexed)
-			turn_pool_add(&pools[i * nr_pools + pool], &(struct turn_pool) {
-				rise[EVENT_COUNT], rise[EVENT_COUNTED_NS], rise[EVENT_WAITING_NS],
-			}, 1);
-	}
-}
-
-static void add_owner(struct process_series *series, const struct watched *owner,
-		      uint64_t start_ns, uint64_t end_ns, double *counts, struct turn_pool *pools)
-{
-	size_t nr_words = series->point_words - POINT_TOTALS;
-	uint64_t *whole = zeroed(2 * nr_words, sizeof(*whole));
-	double *part = zeroed(2 * nr_words, sizeof(*part));
-
-	for (size_t t = 0; t < owner->nr_tracks; t++) {
-		totals_at(series, &owner->tracks[t], start_ns, whole, part);
-		totals_at(series, &owner->tracks[t], end_ns, whole + nr_words, part + nr_words);
-		for (size_t i = 0; i < nr_words; i++)
-			part[i] = (double)(whole[nr_words + i] - whole[i]) +
-				  (part[nr_words + i] - part[i]);
-		add_rises(series, &owner->tracks[t], part, counts, pools);
-	}
-	free(whole);
-	free(part);
-}
-
-bool process_series_between(struct process_series *series, uint32_t pid, uint32_t tid,
-			    uint64_t start_ns, uint64_t end_ns, double *counts,
-			    struct turn_pool *pools)
-{
-	const struct watched *owner = tree_find(series->by_id, id_of(pid, tid));
-	size_t nr_events = series->description->nr_events;
-
-	if (!owner || !owner->nr_tracks || start_ns < series->start_ns ||
-	    end_ns > series->end_ns || end_ns < start_ns)
+	if (!mark->account || !mark->account->has_run || mark->nr_pools != pools_in_use(description) ||
+	    now_ns > MIN(all->until_ns, description->whole_until_ns))
 		return false;
-	memset(counts, 0, nr_events * sizeof(*counts));
-	if (series->multiplexed)
-		memset(pools, 0, nr_events * pools_per_event(series->description) * sizeof(*pools));
-	add_owner(series, owner, start_ns, end_ns, counts, pools);
-	add_owner(series, tree_find(series->by_id, ANYBODY), start_ns, end_ns, counts, pools);
+	catch_up(all, now_ns);
+	for (size_t i = 0; i < nr; i++)
+		counts[i] = is_blind ? NAN : 0;
+	if (description->is_multiplexed)
+		memset(pools, 0, nr * mark->nr_pools * sizeof(*pools));
+	for (size_t pool = 0; pool < mark->nr_pools; pool++) {
+		const struct total *then = &mark->totals[pool * all->nr_totals];
+		struct sums *sums = mark->account->by_pool[pool];
+
+		if (sums)
+			advance(sums, now_ns);
+		for (size_t i = 0; sums && i < nr; i++, then++) {
+			const struct total *now = &sums->totals[i];
+			double count = rise(now, then, COUNT * nr);
+
+			counts[i] += rise(now, then, UNKNOWN_NS * nr) >= 0.5 ? NAN : count;
+			if (description->is_multiplexed)
+				pools[i * mark->nr_pools + pool] = (struct mux_pool) {
+					count, rise(now, then, COUNTED_NS * nr),
+					rise(now, then, WAITING_NS * nr),
+				};
+		}
+	}
 	return true;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "codec/spans.h"
+#include "codec/span_limits.h"
 #include "losses.h"
 #include "util/memory.h"
 #include "util/text.h"
@@ -42,13 +42,22 @@ const char *drop_cause_name(unsigned int bit)
 void losses_add(struct losses *losses, const struct client *client)
 {
 	losses->drops += client_drops(client);
-	if (client->rings.drops)
-		losses->causes |= client->rings.drop_causes & LIBRARY_CAUSES ?: DROP_UNKNOWN;
-	losses->causes |= client->drops ? DROP_PACKETS : 0;
-	losses->causes |= client->rings.orphans ? DROP_ORPHANS : 0;
+	if (client->dropped_spans)
+		losses->causes |= client->drop_causes & LIBRARY_CAUSES ?: DROP_UNKNOWN;
+	losses->causes |= client->dropped_packets ? DROP_PACKETS : 0;
+	losses->causes |= client->orphans ? DROP_ORPHANS : 0;
 	losses->missing_bytes += client->missing_bytes;
-	losses->nr_malformed += !!(client->peer.flags & PMUPIPE_PEER_DROPPED);
+	losses->nr_malformed += client->is_malformed;
 	losses->overflowed += client->overflowed;
+}
+
+struct losses losses_of(const struct reader *reader)
+{
+	struct losses losses = {};
+
+	for (size_t i = 0; i < reader->nr_clients; i++)
+		losses_add(&losses, reader->clients[i]);
+	return losses;
 }
 
 static char *describe_drops(const struct losses *losses)
@@ -57,14 +66,9 @@ static char *describe_drops(const struct losses *losses)
 			    losses->causes & PMUPIPE_DROP_NO_ARENA ? "at least " : "",
 			    as_count(losses->drops).text);
 
-	for (size_t bit = 0; bit < ARRAY_SIZE(causes); bit++) {
-		char *earlier = text;
-
-		if (!(losses->causes >> bit & 1))
-			continue;
-		text = format("%s %s", earlier, causes[bit].text);
-		free(earlier);
-	}
+	for (size_t bit = 0; bit < ARRAY_SIZE(causes); bit++)
+		if (losses->causes >> bit & 1)
+			extend_text(&text, " %s", causes[bit].text);
 	return text;
 }
 

@@ -3,7 +3,7 @@
 #ifndef MODEL_LOSSES_H
 #define MODEL_LOSSES_H
 
-#include "read/client.h"
+#include "read/reader.h"
 
 /* Starts as all zero. */
 struct losses {
@@ -17,6 +17,7 @@ struct losses {
 enum loss_kind { LOSS_DROPS, LOSS_MISSING_BYTES, LOSS_MALFORMED, LOSS_OVERFLOW, NR_LOSS_KINDS };
 
 void losses_add(struct losses *losses, const struct client *client);
+struct losses losses_of(const struct reader *reader);
 /* Sentences with the cause and the fix, or NULL if nothing was lost in that way. */
 char *losses_describe(const struct losses *losses, enum loss_kind kind);
 /* Of a bit of @causes, or NULL past the last. */

@@ -1,69 +1,279 @@
 // SPDX-License-Identifier: MIT
 #include "model.h"
-#include "model/stalls/off_cpu.h"
-#include "model/stalls/on_cpu.h"
-#include "read/coalesce.h"
-#include "util/tree.h"
+#include "spans.h"
 
-#define MAX_SHOWN_SPANS	50
-
+/* One reading of the records. */
 struct pass {
-	struct report *report;
-	struct absences absences;
-	struct hitches hitches;
+	struct model *model;
+	const struct filter *filter;
+	bool fills;		/* the model: it is no replay */
+	bool finds_stalls;
+	struct observer observer;
+	void *context;
+	struct span_estimates estimates;
+	struct timeline timeline;
 };
 
-static bool has_triggered(const struct trigger *trigger, const struct run *run)
+struct model *model_new(struct reader *reader, const struct filter *filter,
+			const struct metric_options *metrics)
 {
-	if (trigger->tid)
-		return run->tid == trigger->tid && run->start_ns <= trigger->timestamp_ns;
-	return trigger->cause && (int)run->cpu == trigger->cpu &&
-	       run->start_ns < trigger->timestamp_ns && trigger->timestamp_ns <= run->end_ns;
+	static const struct filter everything;
+	const struct description *description = &reader->description;
+	struct model *model = zeroed(1, sizeof(*model));
+
+	model->reader = reader;
+	model->description = description;
+	model->filter = filter ?: &everything;
+	model->trigger = trigger_from_note(description_note(description, TRIGGER_NOTE));
+	model->cpus.description = description;
+	model->threads.description = description;
+	if (metrics)
+		metrics_load(&model->metrics, description, metrics);
+	rates_init(&model->rates, description);
+	stalls_init(&model->stalls, description);
+	span_tree_init(&model->spans, reader);
+	return model;
 }
 
-static void observe_run(void *context, const struct run *run, struct thread *thread)
+void model_free(struct model *model)
+{
+	findings_free(&model->findings);
+	trigger_free(&model->trigger);
+	stalls_free(&model->stalls);
+	metrics_free(&model->metrics);
+	rates_free(&model->rates);
+	cpu_totals_free(&model->cpus);
+	thread_totals_clear(&model->threads, false);
+	thread_table_free(&model->threads.table);
+	span_tree_free(&model->flat_spans);
+	span_tree_free(&model->spans);
+	free(model->unfinished);
+	free(model);
+}
+
+static void add_cpu(void *context, unsigned int cpu, uint64_t period_ns)
 {
 	struct pass *pass = context;
-	const struct filter *filter = pass->report->filter;
 
-	profile_add(&pass->report->profile, run,
-		    !filter->thread || filter_admits_thread(filter, run->pid, run->tid));
-	if (has_triggered(&pass->report->trigger, run))
-		pass->report->triggering = thread;
-	absences_add(&pass->absences, run, thread);
-	hitches_add_run(&pass->hitches, run, thread);
+	pass->estimates.period_ns = MAX(pass->estimates.period_ns, period_ns);
+	if (pass->fills && filter_admits_cpu(pass->filter, cpu))
+		cpu_totals_add_cpu(&pass->model->cpus, cpu, period_ns);
 }
 
-static void read_items(struct report *report)
+static bool has_triggered(const struct trigger *trigger, const struct slice *slice)
 {
-	bool is_filtered = filter_is_set(report->filter);
-	struct pass pass = { report };
-	struct stretch stretch = {
-		.tolerance_ns = MIN_STALL_NS,
-		.edges_ns = { report->filter->from_ns, report->filter->to_ns },
-	};
-	struct item item;
+	if (trigger->tid)
+		return slice->owner.tid == trigger->tid && slice->start_ns <= trigger->timestamp_ns;
+	return (int)slice->cpu == trigger->cpu && slice->start_ns < trigger->timestamp_ns &&
+	       trigger->timestamp_ns <= slice->end_ns;
+}
 
-	absences_init(&pass.absences, &report->stalls);
-	hitches_init(&pass.hitches, &report->stalls, report->description);
-	stretch.pace_event = pass.hitches.instructions;
-	report->threads.on_run = observe_run;
-	report->threads.context = &pass;
-	while (capture_next(report->capture, &item)) {
-		if (item.kind != ITEM_RING) {
-			activity_add(&report->activity, &item);
-			continue;
-		}
-		stretch_extend(&stretch, report->capture, &item);
-		if (is_filtered)
-			filter_mark(report->filter, &item);
-		cpu_totals_add(&report->cpus, &item);
-		thread_totals_add(&report->threads, &item);
-		hitches_add_item(&pass.hitches, &item);
+static void add_slice(void *context, const struct slice *slice)
+{
+	struct pass *pass = context;
+	struct model *model = pass->model;
+	struct thread *thread;
+	bool is_wanted;
+
+	if (pass->estimates.is_needed)
+		interpolation_add(&pass->estimates.interpolation, slice);
+	if (!filter_admits_sample(pass->filter, slice->cpu, slice->sample_start_ns))
+		return;
+	thread = thread_table_owner(&model->threads.table, slice);
+	is_wanted = filter_admits_thread(pass->filter, slice->owner.pid, slice->owner.tid);
+	if (pass->fills) {
+		cpu_totals_add_slice(&model->cpus, slice);
+		thread_totals_add(&model->threads, slice, is_wanted ? thread : NULL);
 	}
-	report->threads.context = NULL;
-	absences_finish(&pass.absences);
-	hitches_free(&pass.hitches);
+	if (pass->finds_stalls) {
+		rates_add(&model->rates, slice, is_wanted);
+		off_cpu_add_slice(&model->stalls, slice, thread);
+		on_cpu_add_slice(&model->stalls, slice, thread);
+		if (model->trigger.cause && has_triggered(&model->trigger, slice))
+			model->triggering = thread;
+	}
+	if (pass->observer.on_reading)
+		timeline_add_slice(&pass->timeline, slice, thread, is_wanted);
+	if (pass->observer.on_slice)
+		pass->observer.on_slice(pass->context, slice, thread);
+}
+
+static void add_sample(void *context, const struct sample *sample)
+{
+	struct pass *pass = context;
+	bool is_admitted = filter_admits_sample(pass->filter, sample->cpu, sample->start_ns);
+
+	if (pass->fills && is_admitted)
+		cpu_totals_add_sample(&pass->model->cpus, sample);
+	if (pass->finds_stalls)
+		on_cpu_add_sample(&pass->model->stalls, sample, is_admitted);
+	if (pass->observer.on_reading)
+		timeline_add_sample(&pass->timeline, sample);
+	if (pass->observer.on_sample && is_admitted)
+		pass->observer.on_sample(pass->context, sample);
+}
+
+static void add_task(void *context, const struct task *task)
+{
+	thread_table_add(&((struct pass *)context)->model->threads.table, task);
+}
+
+static void add_gap(void *context, const struct gap *gap)
+{
+	struct pass *pass = context;
+
+	if (pass->fills && filter_admits_sample(pass->filter, gap->cpu, gap->end_ns))
+		cpu_totals_add_gap(&pass->model->cpus, gap);
+	if (pass->finds_stalls)
+		on_cpu_add_gap(&pass->model->stalls, gap);
+	if (pass->observer.on_reading)
+		timeline_add_gap(&pass->timeline, gap);
+}
+
+/* One that is filtered out still takes its share out of its parent's. */
+static void begin_span(void *context, struct span *span)
+{
+	struct pass *pass = context;
+
+	span_estimates_begin(&pass->estimates, span);
+	if (!filter_admits_span(pass->filter, span))
+		return;
+	if (pass->fills)
+		span_tree_begin(&pass->model->spans, span);
+	if (pass->observer.on_span_begin)
+		pass->observer.on_span_begin(pass->context, span);
+}
+
+static void end_span(void *context, struct span *span)
+{
+	struct pass *pass = context;
+	struct model *model = pass->model;
+	struct span_run run = { span, model->spans.nodes[span->path->index] };
+
+	span_estimates_end(&pass->estimates, &run);
+	if (!filter_admits_span(pass->filter, span))
+		return;
+	if (pass->fills)
+		span_tree_add(&model->spans, &run);
+	if (pass->fills && span->flags & SPAN_UNFINISHED)
+		*append(model->unfinished, model->nr_unfinished) = (struct unfinished_span) {
+			span->client, run.node, span->thread, span->start_ns,
+			span->end_ns - span->start_ns, span->flags & SPAN_ON_TIMELINE,
+		};
+	if (pass->observer.on_span)
+		pass->observer.on_span(pass->context, &run);
+}
+
+static void merge_values(struct counter_total *into, struct counter_total from)
+{
+	if (!from.samples)
+		return;
+	into->min = into->samples ? MIN(into->min, from.min) : from.min;
+	into->max = MAX(into->max, from.max);
+	into->last = from.last;
+	into->is_known = true;
+	into->sum += from.sum;
+	into->samples += from.samples;
+}
+
+static void add_value(void *context, const struct counter_value *record)
+{
+	struct counter *counter = record->counter;
+	uint32_t value = record->value;
+	struct pass *pass = context;
+
+	if (!filter_admits_time(pass->filter, record->timestamp_ns))
+		return;
+	counter->priv = counter->priv ?: zeroed(counter->nr_cores, sizeof(struct counter_total));
+	if (pass->fills)
+		merge_values((struct counter_total *)counter->priv + record->core,
+			     (struct counter_total) { 1, value, value, value, value });
+	if (pass->observer.on_value)
+		pass->observer.on_value(pass->context, record);
+}
+
+struct counter_total counter_core(const struct counter *counter, unsigned int core)
+{
+	const struct counter_total *totals = counter->priv;
+
+	return totals ? totals[core] : (struct counter_total) {};
+}
+
+struct counter_total counter_summary(const struct counter *counter)
+{
+	struct counter_total summary = {};
+
+	for (unsigned int core = 0; core < counter->nr_cores; core++)
+		merge_values(&summary, counter_core(counter, core));
+	return summary;
+}
+
+static void read_records(struct model *model, bool fills, const struct observer *observer,
+			 void *context)
+{
+	const struct coalescing coalescing = {
+		model->stalls.instructions, MIN_STALL_NS,
+		{ model->filter->from_ns, model->filter->to_ns },
+	};
+	struct pass pass = {
+		model, model->filter, fills, fills && !model->description->is_live,
+		observer ? *observer : (struct observer) {}, context,
+		.timeline = { model->description, observer, context },
+	};
+	bool wants_each_sample = pass.observer.on_sample || pass.observer.on_reading;
+
+	span_estimates_init(&pass.estimates, model->reader);
+	reader_read(model->reader, &(struct record_handler) {
+		add_cpu, add_slice, add_sample, add_task, add_gap, begin_span, end_span, add_value,
+		wants_each_sample ? NULL : &coalescing, &pass,
+	});
+	timeline_finish(&pass.timeline);
+	span_estimates_free(&pass.estimates);
+}
+
+void model_read(struct model *model)
+{
+	read_records(model, true, NULL, NULL);
+}
+
+void model_replay(struct model *model, const struct observer *observer, void *context)
+{
+	read_records(model, false, observer, context);
+}
+
+void model_finish(struct model *model, uint32_t target_pid)
+{
+	const struct cpu_total *first = cpu_totals_from(&model->cpus, 0);
+
+	thread_totals_finish(&model->threads, target_pid);
+	model->origin_ns = model->filter->origin_ns ?: model->cpus.start_ns ?:
+			   model->description->start_ns;
+	model->core_type = first ? first->core_type : ANY_CORE_TYPE;
+	for_each_cpu_total(total, &model->cpus)
+		if (total->core_type != model->core_type)
+			model->core_type = ANY_CORE_TYPE;
+}
+
+static void restart_counter(const struct counter *counter)
+{
+	struct counter_total *totals = counter->priv;
+
+	for (unsigned int core = 0; totals && core < counter->nr_cores; core++)
+		totals[core] = (struct counter_total) {
+			.last = totals[core].last, .is_known = totals[core].is_known,
+		};
+}
+
+void model_restart(struct model *model, bool keeps_uncounted)
+{
+	struct reader *reader = model->reader;
+
+	cpu_totals_clear(&model->cpus, keeps_uncounted);
+	thread_totals_clear(&model->threads, true);
+	reader_forget_clients(reader);
+	for (size_t i = 0; i < reader->nr_clients; i++)
+		for (size_t j = 0; j < reader->clients[i]->nr_counters; j++)
+			restart_counter(reader->clients[i]->counters[j]);
 }
 
 static void drop_spans_without_runs(struct span_tree *spans)
@@ -73,77 +283,28 @@ static void drop_spans_without_runs(struct span_tree *spans)
 	span_tree_prune(spans);
 }
 
-static size_t find_core_type(const struct report *report)
+static int compare_longest_first(const void *a, const void *b)
 {
-	size_t found = ANY_CORE_TYPE;
+	const struct unfinished_span *left = a, *right = b;
 
-	for_each_cpu_total(total, &report->cpus) {
-		size_t type = description_core_type(report->description, total->cpu);
+	return compare_u64(&right->open_ns, &left->open_ns) ?:
+	       (int)left->node->depth - (int)right->node->depth ?:
+	       compare_u64(&left->thread, &right->thread);
+}
 
-		if (found != ANY_CORE_TYPE && found != type)
-			return ANY_CORE_TYPE;
-		found = type;
+void model_load(struct model *model, const struct observer *observer, void *context)
+{
+	uint32_t target_pid = description_number(model->description, TARGET_NOTE, UINT32_MAX, 0);
+
+	read_records(model, true, observer, context);
+	model_finish(model, model->filter->thread ? 0 : target_pid);
+	if (model->nr_unfinished)
+		qsort(model->unfinished, model->nr_unfinished, sizeof(*model->unfinished),
+		      compare_longest_first);
+	span_tree_flatten(&model->spans, &model->flat_spans);
+	if (filter_is_set(model->filter)) {
+		drop_spans_without_runs(&model->spans);
+		drop_spans_without_runs(&model->flat_spans);
 	}
-	return found;
-}
-
-void report_load(struct report *report, struct capture *capture, const struct filter *filter,
-		 const struct metric_options *metrics)
-{
-	*report = (struct report) { capture, &capture->description, filter };
-	trigger_load(&report->trigger, report->description);
-	span_tree_init(&report->flat_spans, report->description);
-	metrics_load(&report->metrics, report->description, report->flat_spans.events,
-		     report->flat_spans.nr_events, metrics);
-	cpu_totals_init(&report->cpus, report->description);
-	profile_init(&report->profile, report->description);
-	thread_totals_init(&report->threads, report->description);
-	activity_init(&report->activity, capture);
-	report->threads.filter = filter->thread ? filter : NULL;
-	report->activity.filter = filter;
-
-	read_items(report);
-	thread_totals_finish(&report->threads,
-			     filter->thread ? 0 : recorded_target(report->description));
-	activity_finish(&report->activity);
-	span_tree_flatten(&report->activity.spans, &report->flat_spans);
-	if (filter_is_set(filter)) {
-		drop_spans_without_runs(&report->activity.spans);
-		drop_spans_without_runs(&report->flat_spans);
-	}
-	report->origin_ns = filter->origin_ns ?: report->cpus.start_ns ?:
-			    report->description->first_clock.raw_ns;
-	report->core_type = find_core_type(report);
-	findings_make(&report->findings, report);
-}
-
-void report_free(struct report *report)
-{
-	findings_free(&report->findings);
-	trigger_free(&report->trigger);
-	stalls_free(&report->stalls);
-	metrics_free(&report->metrics);
-	profile_free(&report->profile);
-	cpu_totals_free(&report->cpus);
-	thread_totals_free(&report->threads);
-	activity_free(&report->activity);
-	span_tree_free(&report->flat_spans);
-}
-
-void report_print_text(struct report *report)
-{
-	struct span_tree *spans = report->flat ? &report->flat_spans : &report->activity.spans;
-	size_t nr_hidden = report->all ? 0 : span_tree_keep_longest(spans, MAX_SHOWN_SPANS);
-
-	report_print_summary(report);
-	report_print_plots(report);
-	report_print_cpus(report);
-	report_print_threads(report);
-	report_print_counters(report);
-	report_print_spans(report);
-	if (nr_hidden)
-		printf("%zu shorter spans are left out: --all shows them.\n", nr_hidden);
-	report_print_unfinished(report);
-	report_print_metrics(report);
-	report_print_findings(report);
+	findings_make(&model->findings, model);
 }

@@ -1,72 +1,80 @@
 /* SPDX-License-Identifier: MIT */
+/* All that one pass over a capture yields, and that every command and output reads. */
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
 
 #include "cpu_totals.h"
 #include "findings.h"
-#include "model/metrics/metrics.h"
+#include "losses.h"
 #include "rates.h"
-#include "read/trigger.h"
-#include "spans.h"
 #include "thread_totals.h"
+#include "timeline.h"
 
-/* All that one pass over a capture yields. */
-struct report {
-	struct capture *capture;
+/* Of a client's counter on one core. Values are as sent, before the multiplier. */
+struct counter_total {
+	uint64_t samples;
+	uint64_t sum;
+	uint32_t last;
+	uint32_t min;
+	uint32_t max;
+	bool is_known;	/* its last value, which may be of an earlier interval */
+};
+
+struct unfinished_span {
+	const struct client *client;
+	const struct span_node *node;
+	uint64_t thread;
+	uint64_t start_ns;	/* raw */
+	uint64_t open_ns;	/* at least */
+	bool on_timeline;
+};
+
+struct model {
+	struct reader *reader;
 	const struct description *description;
 	const struct filter *filter;
 	uint64_t origin_ns;	/* raw: the moment that users know as 0 */
 	size_t core_type;	/* of all its CPUs, or ANY_CORE_TYPE */
 	struct metrics metrics;
 	struct cpu_totals cpus;
-	struct profile profile;
 	struct thread_totals threads;
-	struct activity activity;
+	struct span_tree spans;
 	struct span_tree flat_spans;
+	struct unfinished_span *unfinished;	/* the longest first */
+	size_t nr_unfinished;
+
+	/* A live source has none of these. */
+	struct rates rates;
 	struct stalls stalls;
 	struct trigger trigger;			/* all zero unless a flight recorder wrote it */
 	const struct thread *triggering;	/* or NULL */
 	struct findings findings;
-	bool flat;	/* the text shows the flat spans */
-	bool all;	/* and leaves nothing out */
 };
 
-/* @filter has been prepared, and outlives the report. */
-void report_load(struct report *report, struct capture *capture, const struct filter *filter,
-		 const struct metric_options *metrics);
-void report_free(struct report *report);
+/* @filter has been prepared, and outlives the model. Without @metrics there are none. */
+struct model *model_new(struct reader *reader, const struct filter *filter,
+			const struct metric_options *metrics);
+void model_free(struct model *model);
 
-void report_print_json(const struct report *report);
-/* Drops the spans that it does not show. */
-void report_print_text(struct report *report);
+/* Reads a file, and completes the model. @observer may be NULL. */
+void model_load(struct model *model, const struct observer *observer, void *context);
+/* After that, shows it all to an observer who needs the complete model first. */
+void model_replay(struct model *model, const struct observer *observer, void *context);
 
-/* The parts of the text. */
-void report_print_summary(const struct report *report);
-void report_print_suspects(const struct report *report);
-void report_print_clients(const struct report *report);
-void report_print_spans(const struct report *report);
-void report_print_unfinished(const struct report *report);
-void report_print_counters(const struct report *report);
-void report_print_cpus(const struct report *report);
-void report_print_threads(const struct report *report);
-void report_print_plots(const struct report *report);
-void report_print_metrics(const struct report *report);
-void report_print_findings(const struct report *report);
+/* For a live source: adds what is new, completes an interval, and begins the next. */
+void model_read(struct model *model);
+void model_finish(struct model *model, uint32_t target_pid);
+/* As for cpu_totals_clear(). */
+void model_restart(struct model *model, bool keeps_uncounted);
 
-/* A line of the summary. Takes over @text, and cuts it to fit. */
-void report_print_line(const char *label, char *text);
-static inline const struct span_tree *report_shown_spans(const struct report *report)
-{
-	return report->flat ? &report->flat_spans : &report->activity.spans;
-}
+/* Of one core, and of all. The last value of all means nothing unless there is just one. */
+struct counter_total counter_core(const struct counter *counter, unsigned int core);
+struct counter_total counter_summary(const struct counter *counter);
 
 /* Since the moment that users know as 0. */
-static inline uint64_t report_time_ns(const struct report *report, uint64_t raw_ns)
+static inline uint64_t model_time_ns(const struct model *model, uint64_t raw_ns)
 {
-	return raw_ns - MIN(raw_ns, report->origin_ns);
+	return raw_ns - MIN(raw_ns, model->origin_ns);
 }
-
-/* NULL if it is not known. */
-const char *report_clock_name(const struct report *report, const struct client *client);
 
 #endif

@@ -12,9 +12,8 @@ static void add(struct findings *findings, const char *cause, char *text)
 
 static void add_ticks(struct findings *findings, const struct cpu_totals *cpus)
 {
-	struct cpu_total sum = {};
+	struct cpu_total sum = cpu_totals_sum(cpus);
 
-	cpu_totals_sum(cpus, &sum);
 	if (sum.lost)
 		add(findings, "lost", format("%s samples found the ring full: raise --buffer-size.",
 					     as_count(sum.lost).text));
@@ -34,10 +33,10 @@ static void add_events(struct findings *findings, const struct cpu_totals *cpus)
 	size_t nr_scaled = 0, nr_partial = 0;
 
 	for (size_t i = 0; cpus->end_ns && i < cpus->description->nr_events; i++) {
-		struct figure figure = cpu_totals_figure(cpus, NULL, i);
+		struct scaled_count count = cpu_totals_count(cpus, NULL, i);
 
-		nr_scaled += figure.scaled;
-		nr_partial += !figure.scaled && figure_coverage(figure) < 1;
+		nr_scaled += count.scaled;
+		nr_partial += !count.scaled && count_coverage(count) < 1;
 	}
 	if (nr_scaled)
 		add(findings, "estimated",
@@ -67,26 +66,26 @@ static void add_ending(struct findings *findings, const struct description *desc
 
 static bool has_client_data(const struct client *client)
 {
-	for (size_t i = 0; i < client->counters.nr; i++)
-		if (counter_summary(client->counters.all[i]).samples)
+	for (size_t i = 0; i < client->nr_counters; i++)
+		if (counter_summary(client->counters[i]).samples)
 			return true;
 	return client->recorded || client->unfinished || client_drops(client);
 }
 
-static void add_emptiness(struct findings *findings, const struct report *report)
+static void add_emptiness(struct findings *findings, const struct model *model)
 {
-	const struct thread_totals *threads = &report->threads;
+	const struct thread_totals *threads = &model->threads;
 
-	if (filter_is_set(report->filter))
+	if (filter_is_set(model->filter))
 		return;
-	for (size_t i = 0; i < report->activity.nr_clients; i++)
-		if (has_client_data(report->activity.clients[i]))
+	for (size_t i = 0; i < model->reader->nr_clients; i++)
+		if (has_client_data(model->reader->clients[i]))
 			return;
-	if (!report->cpus.end_ns)
+	if (!model->cpus.end_ns)
 		add(findings, "nothing_counted",
 		    format("Nothing was counted: there are no samples, spans or counters. %s",
 			   "Add spans to the program, or record without --no-pmu."));
-	else if (threads->target_pid && threads->runs.has_switches &&
+	else if (threads->target_pid && model->description->has_switches &&
 		 !threads->target.total->time_ns)
 		add(findings, "nothing_counted",
 		    format("Nothing was counted of process %u, which never ran on the sampled CPUs: record it while it works.",
@@ -94,34 +93,33 @@ static void add_emptiness(struct findings *findings, const struct report *report
 }
 
 /* The innermost says best where the program was. */
-static void add_unfinished(struct findings *findings, const struct report *report)
+static void add_unfinished(struct findings *findings, const struct model *model)
 {
-	const struct activity *activity = &report->activity;
-	const struct unfinished_span *last = activity->unfinished;
+	const struct unfinished_span *last = model->unfinished;
 
-	if (!activity->nr_unfinished)
+	if (!model->nr_unfinished)
 		return;
-	for (size_t i = 1; i < activity->nr_unfinished; i++)
-		if (activity->unfinished[i].start_ns >= last->start_ns)
-			last = &activity->unfinished[i];
+	for (size_t i = 1; i < model->nr_unfinished; i++)
+		if (model->unfinished[i].start_ns >= last->start_ns)
+			last = &model->unfinished[i];
 	add(findings, "unfinished",
 	    format("%s span%s began and did not end. The last to begin was %s, at %s, and was open for %s.",
-		   as_count(activity->nr_unfinished).text, activity->nr_unfinished == 1 ? "" : "s",
-		   last->node->name, as_moment(report_time_ns(report, last->start_ns)).text,
+		   as_count(model->nr_unfinished).text, model->nr_unfinished == 1 ? "" : "s",
+		   last->node->name, as_moment(model_time_ns(model, last->start_ns)).text,
 		   as_duration(last->open_ns).text));
 }
 
-static void add_missing_layers(struct findings *findings, const struct activity *activity)
+static void add_missing_layers(struct findings *findings, const struct reader *reader)
 {
-	for (size_t i = 0; i < activity->nr_clients; i++) {
-		const struct client *client = activity->clients[i];
+	for (size_t i = 0; i < reader->nr_clients; i++) {
+		const struct client *client = reader->clients[i];
 
 		if (!client->software || strncasecmp(client->software, "armnn", 5) != 0 ||
 		    client->has_timeline)
 			continue;
 		add(findings, "no_timeline",
 		    format("Arm NN in process %u sent no timeline, so it has no layers: set m_TimelineEnabled in the program, or record it with --timeline if it never calls Execute().",
-			   client->peer.pid));
+			   client->pid));
 		return;
 	}
 }
@@ -140,18 +138,18 @@ static void add_losses(struct findings *findings, struct losses losses)
 	}
 }
 
-void findings_add_quality(struct findings *findings, const struct report *report)
+void findings_add_quality(struct findings *findings, const struct model *model)
 {
-	if (capture_truncated(report->capture))
+	if (description_is_truncated(model->description))
 		add(findings, "truncated", format("A part of the file is missing."));
-	add_ticks(findings, &report->cpus);
-	add_events(findings, &report->cpus);
-	if (report->threads.runs.lost_records)
+	add_ticks(findings, &model->cpus);
+	add_events(findings, &model->cpus);
+	if (model->cpus.lost_switches)
 		add(findings, "lost_switches",
 		    format("Task switches were lost, and stalls with them: raise --buffer-size."));
-	add_losses(findings, activity_losses(&report->activity));
-	add_ending(findings, report->description);
-	add_unfinished(findings, report);
-	add_missing_layers(findings, &report->activity);
-	add_emptiness(findings, report);
+	add_losses(findings, losses_of(model->reader));
+	add_ending(findings, model->description);
+	add_unfinished(findings, model);
+	add_missing_layers(findings, model->reader);
+	add_emptiness(findings, model);
 }

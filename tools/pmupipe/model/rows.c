@@ -1,92 +1,113 @@
 // SPDX-License-Identifier: MIT
-#include "rows.h"
-#include "span_counts.h"
-#include "util/memory.h"
+#include <math.h>
 
-static struct row new_row(const struct report *report, size_t core_type)
+#include "codec/events.h"
+#include "rows.h"
+
+static struct row new_row(const struct model *model, size_t core_type)
 {
 	return (struct row) {
-		zeroed(report->metrics.nr_events, sizeof(struct figure)),
-		core_type == ANY_CORE_TYPE ? report->core_type : core_type,
+		zeroed(model->description->nr_all_events, sizeof(struct scaled_count)),
+		core_type == ANY_CORE_TYPE ? model->core_type : core_type,
 	};
 }
 
-struct row row_of_cpu(const struct report *report, const struct cpu_total *total)
+static void add_cpu(struct row row, const struct model *model, const struct cpu_total *total)
 {
-	struct row row = new_row(report, description_core_type(report->description, total->cpu));
+	for (size_t i = 0; i < model->description->nr_events; i++)
+		count_add(&row.counts[i], cpu_totals_count(&model->cpus, total, i));
+}
 
-	for (size_t i = 0; i < report->description->nr_events; i++)
-		row.figures[i] = cpu_totals_figure(&report->cpus, total, i);
+struct row row_of_cpu(const struct model *model, const struct cpu_total *total)
+{
+	struct row row = new_row(model, total->core_type);
+
+	add_cpu(row, model, total);
 	return row;
 }
 
-static bool is_of_type(const struct report *report, const struct cpu_total *total, size_t type)
+struct row row_of_core_type(const struct model *model, size_t type)
 {
-	return type == ANY_CORE_TYPE ||
-	       description_core_type(report->description, total->cpu) == type;
-}
+	struct row row = new_row(model, type);
 
-struct row row_of_core_type(const struct report *report, size_t type)
-{
-	struct row row = new_row(report, type);
-
-	for_each_cpu_total(total, &report->cpus)
-		if (is_of_type(report, total, type))
-			for (size_t i = 0; i < report->description->nr_events; i++)
-				figure_add(&row.figures[i],
-					   cpu_totals_figure(&report->cpus, total, i));
+	for_each_cpu_total(total, &model->cpus)
+		if (cpu_is_of_type(total, type))
+			add_cpu(row, model, total);
 	return row;
 }
 
-uint64_t core_type_time_ns(const struct report *report, size_t type)
+struct row row_of_work(const struct model *model, const struct work *work)
 {
-	uint64_t time_ns = 0;
+	const struct description *description = model->description;
+	struct row row = new_row(model, ANY_CORE_TYPE);
 
-	for_each_cpu_total(total, &report->cpus)
-		time_ns += is_of_type(report, total, type) ? total->sampled_ns : 0;
-	return time_ns;
-}
-
-struct row row_of_work(const struct report *report, const struct work *work)
-{
-	struct row row = new_row(report, ANY_CORE_TYPE);
-
-	for (size_t type = 0; work->by_cores && type < report->description->nr_cores; type++)
+	for (size_t type = 0; work->by_cores && type < description->nr_cores; type++)
 		if (work->by_cores[type] && work->by_cores[type]->time_ns == work->total->time_ns)
 			row.core_type = type;
-	for (size_t i = 0; i < report->description->nr_events; i++)
-		row.figures[i] = work_figure(report->description, work, i);
+	for (size_t i = 0; i < description->nr_events; i++)
+		if (!description_is_suspect(description, i, row.core_type))
+			row.counts[i] = work_count(description, work, i);
 	return row;
 }
 
-struct row row_of_usage(const struct report *report, const struct usage *usage, size_t type)
+struct row row_of_usage(const struct model *model, const struct usage *usage, size_t type)
 {
-	struct row row = new_row(report, type);
+	struct row row = new_row(model, type);
 
 	for (size_t i = 0; i < usage->nr_events; i++)
-		row.figures[i] = usage_figure(usage, i);
+		row.counts[i] = usage_count(usage, i);
 	return row;
 }
 
-struct row row_of_span(const struct report *report, const struct span_tree *spans,
-		       const struct span_node *node)
+struct row row_of_span(const struct model *model, const struct span_node *node)
 {
-	/* No filter tells a span's CPUs apart. */
-	struct row row = new_row(report, ANY_CORE_TYPE);
+	struct row row = new_row(model, ANY_CORE_TYPE);
 
-	if (report->filter->cpu_list)
+	/* No filter tells a span's CPUs apart. */
+	if (model->filter->cpu_list)
 		row.core_type = ANY_CORE_TYPE;
-	for (size_t i = 0; i < spans->nr_events; i++) {
-		row.figures[i] = own_figure(spans, node, i);
-		row.interpolated |= row.figures[i].counted && own_view(node, i) == SPAN_PROCESS;
+	for (size_t i = 0; i < model->spans.nr_events; i++) {
+		row.counts[i] = own_count(&model->spans, node, i);
+		row.interpolated |= row.counts[i].counted && own_view(node, i) == SPAN_PROCESS;
 	}
 	return row;
 }
 
 struct metric_value row_metric(struct row row, const struct metric *metric)
 {
-	struct metric_value value = metric_evaluate(metric, row.core_type, row.figures);
+	struct metric_value value = metric_evaluate(metric, row.core_type, row.counts);
 
 	value.estimated |= row.interpolated;
 	return value;
+}
+
+static bool find_ipc(const struct capture_event *events, size_t nr, size_t *instructions,
+		     size_t *cycles)
+{
+	for (*instructions = 0; *instructions < nr; ++*instructions)
+		for (*cycles = 0; events[*instructions].code == PMUPIPE_INST_RETIRED && *cycles < nr;
+		     ++*cycles)
+			if (events[*cycles].code == PMUPIPE_CPU_CYCLES &&
+			    events[*cycles].flags == events[*instructions].flags)
+				return true;
+	return false;
+}
+
+bool has_ipc(const struct description *description, size_t nr_events)
+{
+	size_t instructions, cycles;
+
+	return find_ipc(description->events, nr_events, &instructions, &cycles);
+}
+
+struct metric_value counts_ipc(const struct description *description, size_t nr_events,
+			       const struct scaled_count *counts)
+{
+	size_t instructions, cycles;
+
+	if (!find_ipc(description->events, nr_events, &instructions, &cycles))
+		return (struct metric_value) { NAN };
+	return (struct metric_value) {
+		count_ratio(counts[instructions], counts[cycles]), counts[instructions].scaled,
+	};
 }

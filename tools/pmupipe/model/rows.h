@@ -1,26 +1,28 @@
 /* SPDX-License-Identifier: MIT */
-/* The figures of a CPU, a core type, a thread or a span in one shape, as metrics take them. */
+/* The counts of a CPU, a core type, a thread or a span in one shape, as every table takes them. */
 #ifndef MODEL_ROWS_H
 #define MODEL_ROWS_H
 
 #include "model.h"
 
 struct row {
-	struct figure *figures;	/* by event, as for metrics. Free it with free() */
+	struct scaled_count *counts;	/* of all events. Free it with free() */
 	size_t core_type;
 	bool interpolated;
 };
 
-struct row row_of_cpu(const struct report *report, const struct cpu_total *total);
+struct row row_of_cpu(const struct model *model, const struct cpu_total *total);
 /* Of all CPUs, for ANY_CORE_TYPE. */
-struct row row_of_core_type(const struct report *report, size_t type);
-struct row row_of_work(const struct report *report, const struct work *work);
-struct row row_of_usage(const struct report *report, const struct usage *usage, size_t type);
-struct row row_of_span(const struct report *report, const struct span_tree *spans,
-		       const struct span_node *node);
+struct row row_of_core_type(const struct model *model, size_t type);
+struct row row_of_work(const struct model *model, const struct work *work);
+struct row row_of_usage(const struct model *model, const struct usage *usage, size_t type);
+struct row row_of_span(const struct model *model, const struct span_node *node);
 struct metric_value row_metric(struct row row, const struct metric *metric);
 
-/* The time that the CPUs of that type were sampled for, added up. */
-uint64_t core_type_time_ns(const struct report *report, size_t type);
+/* Whether the first @nr_events have instructions and cycles of the same privilege levels. */
+bool has_ipc(const struct description *description, size_t nr_events);
+/* Of those two. NaN unless both were counted throughout, or at the same times. */
+struct metric_value counts_ipc(const struct description *description, size_t nr_events,
+			       const struct scaled_count *counts);
 
 #endif

@@ -1,78 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
-#include <string.h>
-#include <sys/param.h>
 
 #include "interpolation.h"
-#include "interval_union.h"
-#include "read/suspects.h"
 #include "span_tree.h"
-#include "util/tree.h"
-
-struct overflow_thread {
-	uint64_t thread;
-	struct interval_union runs;
-};
-
-static void add_event(struct span_tree *tree, struct capture_event event)
-{
-	event.name = checked(strdup(event.name));
-	*append(tree->events, tree->nr_events) = event;
-}
-
-void span_tree_init(struct span_tree *tree, const struct description *description)
-{
-	struct pmupipe_event_list parsed;
-	struct pmupipe_error error;
-	const char *name;
-	size_t next = 0;
-
-	*tree = (struct span_tree) { .nr_pools = pools_per_event(description) };
-	for (size_t i = 0; i < description->nr_events; i++)
-		add_event(tree, description->events[i]);
-	while ((name = description_next_note(description, SPAN_EVENT_NOTE, &next)))
-		if (tree->nr_events < PMUPIPE_MAX_EVENTS && *name &&
-		    !pmupipe_event_list_parse(&parsed, name, &error))
-			add_event(tree, (struct capture_event) {
-				parsed.events->name, 0, parsed.events->code, parsed.events->flags,
-			});
-	tree->overheads = zeroed(tree->nr_events, sizeof(*tree->overheads));
-}
-
-int span_tree_event(const struct span_tree *tree, const char *name)
-{
-	for (size_t i = 0; i < tree->nr_events; i++)
-		if (!strcmp(tree->events[i].name, name))
-			return event_is_silent(&tree->events[i], ALL_TYPES) ? NO_EVENT : (int)i;
-	return NO_EVENT;
-}
-
-void span_tree_drop_silent(struct span_tree *tree, size_t first_event)
-{
-	for (size_t i = first_event; i < tree->nr_events; i++) {
-		bool is_heard = capture_event_is_checked(&tree->events[i]);
-
-		for_each_span_node(node, tree)
-			is_heard |= !!node->counts[i].total;
-		if (is_heard)
-			continue;
-		for_each_span_node(node, tree)
-			node->counts[i] = (struct span_count) {};
-	}
-}
 
 static int compare_names(const struct span_node *left, const struct span_node *right)
 {
 	return (int)left->kind - (int)right->kind ?: strcmp(left->name, right->name);
-}
-
-static int compare_paths(const void *a, const void *b)
-{
-	const struct span_node *left = a, *right = b;
-
-	if (left->parent != right->parent)
-		return (uintptr_t)left->parent < (uintptr_t)right->parent ? -1 : 1;
-	return compare_names(left, right);
 }
 
 static void link_last(struct span_node *node)
@@ -84,33 +18,33 @@ static void link_last(struct span_node *node)
 	node->next_sibling = NULL;
 }
 
-struct span_node *span_tree_child(struct span_tree *tree, struct span_node *parent,
-				  enum span_kind kind, const char *name)
+static struct span_node *add_node(struct span_tree *tree, struct span_node like)
 {
-	/* Wherever the library has put its overflow, there is one row for it. */
-	struct span_node key = {
-		strcmp(name, OVERFLOW_SPAN_NAME) ? parent : &tree->root, kind, (char *)name,
-	}, *node;
-	struct span_node **found = tfind(&key, &tree->by_path, compare_paths);
+	struct span_node *node = zeroed(1, sizeof(*node));
 
-	if (!found && (tree->nr_nodes >= MAX_SPAN_NODES || parent->kind == SPAN_UNATTRIBUTED ||
-		       parent->depth >= PMUPIPE_MAX_SPAN_DEPTH)) {
-		key = (struct span_node) { &tree->root, SPAN_UNATTRIBUTED, OVERFLOW_SPAN_NAME };
-		found = tfind(&key, &tree->by_path, compare_paths);
-	}
-	if (found)
-		return *found;
-
-	node = zeroed(1, sizeof(*node));
-	*node = key;
-	node->name = checked(strdup(key.name));
-	node->is_overflow = !strcmp(key.name, OVERFLOW_SPAN_NAME);
-	node->depth = key.parent->depth + 1;
-	node->counts = zeroed(tree->nr_events, sizeof(*node->counts));
-	link_last(node);
-	checked(tsearch(node, &tree->by_path, compare_paths));
-	tree->nr_nodes++;
+	*node = like;
+	node->depth = node->parent->depth + 1;
+	node->place = tree->nr_nodes;
+	node->events = node->events ?: zeroed(tree->nr_events, sizeof(*node->events));
+	*append(tree->nodes, tree->nr_nodes) = node;
 	return node;
+}
+
+void span_tree_init(struct span_tree *tree, const struct reader *reader)
+{
+	const struct description *description = &reader->description;
+
+	*tree = (struct span_tree) {
+		description->events, description->nr_all_events, pools_per_event(description),
+	};
+	for (size_t i = 0; i < reader->nr_paths; i++) {
+		const struct span_path *path = reader->paths[i];
+
+		link_last(add_node(tree, (struct span_node) {
+			path->parent ? tree->nodes[path->parent->index] : &tree->root,
+			.name = path->name, path->backend, path->kind,
+		}));
+	}
 }
 
 struct span_node *span_node_next(const struct span_node *node)
@@ -122,47 +56,71 @@ struct span_node *span_node_next(const struct span_node *node)
 	return node->next_sibling;
 }
 
-bool span_node_contains(const struct span_node *outer, const struct span_node *inner)
+static struct scaled_count scale(const struct span_tree *tree, uint64_t raw,
+				 const struct mux_pool *pools, size_t event)
 {
-	while (inner->depth > outer->depth)
-		inner = inner->parent;
-	return inner == outer;
+	return pools ? count_of_pools(raw, pools + event * tree->nr_pools, tree->nr_pools) :
+		       count_of_pools(raw, NULL, 0);
 }
 
-struct figure span_tree_figure(const struct span_tree *tree, uint64_t raw,
-			       const struct turn_pool *pools, size_t event)
+struct scaled_count span_count(const struct span_tree *tree, const struct span_node *node,
+			       size_t event, enum span_view view)
 {
-	return pools ? figure_of_pools(raw, pools + event * tree->nr_pools, tree->nr_pools) :
-		       figure_of_pools(raw, NULL, 0);
+	const struct span_event *sums = &node->events[event];
+	const uint64_t raw[NR_SPAN_VIEWS] = {
+		sums->total, sums->self, rounded_count(sums->process),
+		rounded_count(sums->process_self),
+	};
+	uint64_t parts = sums->parts - (view == SPAN_SELF ? sums->unknown_selves : 0);
+	struct scaled_count count = scale(tree, raw[view], node->pools[view], event);
+	double runs = view < SPAN_PROCESS ?
+		      (double)parts / (double)(node->total.parts ?: 1) :
+		      (double)sums->process_runs / (double)(node->total.times.count ?: 1);
+
+	count.counted &= runs > 0;
+	count.counted_part = runs * count_coverage(count);
+	count.scaled_part = runs * count_scaled_coverage(count);
+	count.whole = 1;
+	return count;
+}
+
+struct scaled_count span_run_count(const struct span_tree *tree, const struct span_run *run,
+				   size_t event, enum span_view view)
+{
+	if (view == SPAN_TOTAL && run->span->counts[event].counted)
+		return scale(tree, run->span->counts[event].total, run->pools[view], event);
+	if (view == SPAN_PROCESS && run->estimates && !isnan(run->estimates[event]))
+		return scale(tree, rounded_count(run->estimates[event]), run->pools[view], event);
+	return (struct scaled_count) {};
 }
 
 /* Adds those of one event, if there are any. */
-static void add_pools(const struct span_tree *tree, struct turn_pool **pools,
-		      const struct turn_pool *more, size_t event, double factor)
+static void add_pools(const struct span_tree *tree, struct mux_pool **pools,
+		      const struct mux_pool *more, size_t event, double factor)
 {
 	if (!more)
 		return;
 	*pools = *pools ?: zeroed(tree->nr_events * tree->nr_pools, sizeof(**pools));
 	for (size_t i = event * tree->nr_pools; i < (event + 1) * tree->nr_pools; i++)
-		turn_pool_add(&(*pools)[i], &more[i], factor);
+		mux_pool_add(&(*pools)[i], &more[i], factor);
 }
 
-static void add_shares(const struct span_tree *tree, struct span_node *node,
+static void add_counts(const struct span_tree *tree, struct span_node *node,
 		       const struct span_run *run)
 {
 	node->total.parts++;
-	for (size_t i = 0; run->shares && i < tree->nr_events; i++) {
-		node->counts[i].parts += run->shares[i].counted;
-		node->counts[i].total += run->shares[i].total;
-		if (!run->shares[i].counted)
+	for (size_t i = 0; i < tree->nr_events; i++) {
+		node->events[i].parts += run->span->counts[i].counted;
+		node->events[i].total += run->span->counts[i].total;
+		if (!run->span->counts[i].counted)
 			continue;
 		add_pools(tree, &node->pools[SPAN_TOTAL], run->pools[SPAN_TOTAL], i, 1);
 		if (node != run->node)
 			continue;
-		node->counts[i].unknown_selves += run->shares[i].self_unknown;
-		if (run->shares[i].self_unknown)
+		node->events[i].unknown_selves += run->span->counts[i].self_unknown;
+		if (run->span->counts[i].self_unknown)
 			continue;
-		node->counts[i].self += run->shares[i].self;
+		node->events[i].self += run->span->counts[i].self;
 		add_pools(tree, &node->pools[SPAN_SELF], run->pools[SPAN_SELF], i, 1);
 	}
 }
@@ -170,69 +128,70 @@ static void add_shares(const struct span_tree *tree, struct span_node *node,
 static void add_estimates(const struct span_tree *tree, struct span_node *node,
 			  const struct span_run *run)
 {
-	const struct turn_pool *pools = run->pools[SPAN_PROCESS];
+	const struct mux_pool *pools = run->pools[SPAN_PROCESS];
 
 	node->total.short_runs += run->is_short;
 	for (size_t i = 0; run->estimates && i < tree->nr_events; i++) {
 		if (isnan(run->estimates[i]))
 			continue;
-		node->counts[i].process_runs++;
-		node->counts[i].process += run->estimates[i];
-		node->counts[i].process_self += run->estimates[i];
+		node->events[i].process_runs++;
+		node->events[i].process += run->estimates[i];
+		node->events[i].process_self += run->estimates[i];
 		add_pools(tree, &node->pools[SPAN_PROCESS], pools, i, 1);
 		add_pools(tree, &node->pools[SPAN_PROCESS_SELF], pools, i, 1);
-		if (node->depth > 1 && !run->detached) {
-			node->parent->counts[i].process_self -= run->estimates[i];
+		if (node->depth > 1 && !(run->span->flags & SPAN_DETACHED)) {
+			node->parent->events[i].process_self -= run->estimates[i];
 			add_pools(tree, &node->parent->pools[SPAN_PROCESS_SELF], pools, i, -1);
 		}
 	}
 }
 
-/* Nothing says which of its runs nest in which but their times, and counts have no such clue. */
-static void add_overflow(struct span_node *node, const struct span_run *run)
+/* Nothing says which of the overflow's runs nest in which but their times. Counts have no clue. */
+void span_tree_begin(struct span_tree *tree, const struct span *span)
 {
-	struct overflow_thread *thread = tree_get(&node->overflow_by_thread, run->thread,
-						  sizeof(*thread));
+	struct span_total *total = &tree->nodes[span->path->index]->total;
+	const uint64_t key[] = { span->path->index, span->thread };
+	uint64_t *until_ns;
 
-	histogram_add(&node->total.times, run->end_ns - run->start_ns);
-	node->total.time_ns += interval_union_add(&thread->runs, run->start_ns, run->end_ns);
-	node->total.self_ns = node->total.time_ns;
-	node->total.parts++;
+	if (!span->path->is_overflow || span->flags & (SPAN_ADOPTED | SPAN_UNFINISHED))
+		return;
+	until_ns = map_get_key(&tree->overflow_threads, key, sizeof(key), sizeof(*until_ns));
+	histogram_add(&total->times, span->end_ns - span->start_ns);
+	total->time_ns += MAX(span->end_ns, *until_ns) - MAX(span->start_ns, *until_ns);
+	total->self_ns = total->time_ns;
+	total->parts++;
+	*until_ns = MAX(*until_ns, span->end_ns);
 }
 
 void span_tree_add(struct span_tree *tree, const struct span_run *run)
 {
-	uint64_t time_ns = run->end_ns - run->start_ns;
-	struct span_node *node = run->node;
+	const struct span *span = run->span;
+	uint64_t time_ns = span->end_ns - span->start_ns;
+	struct span_total *total = &run->node->total;
 
-	if (run->unfinished) {
-		node->total.unfinished++;
+	total->unfinished += !!(span->flags & SPAN_UNFINISHED);
+	if (span->flags & SPAN_UNFINISHED || span->path->is_overflow)
 		return;
-	}
-	if (node->is_overflow) {
-		if (!run->adopted)
-			add_overflow(node, run);
-		return;
-	}
-	if (!run->adopted) {
-		if (time_ns > node->total.times.max) {
-			node->total.longest_start_ns = run->start_ns;
-			node->total.longest_thread = run->thread;
+	if (!(span->flags & SPAN_ADOPTED)) {
+		if (time_ns > total->times.max) {
+			total->longest_start_ns = span->start_ns;
+			total->longest_thread = span->thread;
 		}
-		histogram_add(&node->total.times, time_ns);
-		node->total.time_ns += time_ns;
+		histogram_add(&total->times, time_ns);
+		total->time_ns += time_ns;
 		/* Layers that run side by side can add up to more than their inference. */
-		node->total.self_ns += time_ns - MIN(run->nested_ns, time_ns);
-		add_shares(tree, node, run);
-		add_estimates(tree, node, run);
+		total->self_ns += time_ns - MIN(span->nested_ns, time_ns);
+		add_counts(tree, run->node, run);
+		add_estimates(tree, run->node, run);
 		return;
 	}
 
 	/* Totals include nested spans. Those that were open on the worker have it already. */
-	node->total.adoptions++;
-	for (; node->parent && !(run->enclosing && span_node_contains(node, run->enclosing));
-	     node = node->parent)
-		add_shares(tree, node, run);
+	total->adoptions++;
+	for (const struct span_path *path = span->path;
+	     path && !(span->enclosing && span_path_contains(path, span->enclosing));
+	     path = path->parent)
+		add_counts(tree, tree->nodes[path->index], run);
 }
 
 bool span_node_is_recursive(const struct span_node *node)
@@ -259,19 +218,18 @@ static void merge(const struct span_tree *tree, struct span_node *into,
 	into->total.short_runs += from->total.short_runs;
 	into->total.unfinished += from->total.unfinished;
 	for (size_t i = 0; i < tree->nr_events; i++) {
-		into->counts[i].total += is_outermost ? from->counts[i].total : 0;
-		into->counts[i].self += from->counts[i].self;
-		into->counts[i].parts += from->counts[i].parts;
-		into->counts[i].unknown_selves += from->counts[i].unknown_selves;
-		into->counts[i].process += is_outermost ? from->counts[i].process : 0;
-		into->counts[i].process_self += from->counts[i].process_self;
-		into->counts[i].process_runs += from->counts[i].process_runs;
+		into->events[i].total += is_outermost ? from->events[i].total : 0;
+		into->events[i].self += from->events[i].self;
+		into->events[i].parts += from->events[i].parts;
+		into->events[i].unknown_selves += from->events[i].unknown_selves;
+		into->events[i].process += is_outermost ? from->events[i].process : 0;
+		into->events[i].process_self += from->events[i].process_self;
+		into->events[i].process_runs += from->events[i].process_runs;
 		for (int view = 0; view < NR_SPAN_VIEWS; view++)
 			if (is_outermost || view == SPAN_SELF || view == SPAN_PROCESS_SELF)
 				add_pools(tree, &into->pools[view], from->pools[view], i, 1);
 	}
-	if (from->backend && !into->backend)
-		into->backend = checked(strdup(from->backend));
+	into->backend = into->backend ?: from->backend;
 }
 
 static int compare_longest_first(const void *a, const void *b)
@@ -284,29 +242,52 @@ static int compare_longest_first(const void *a, const void *b)
 }
 
 /* Free the array, which ends with NULL. */
-static struct span_node **sort_longest_first(const struct span_tree *tree)
+static int compare_by_name(const void *a, const void *b)
+{
+	const struct span_node *left = *(struct span_node **)a, *right = *(struct span_node **)b;
+
+	return compare_names(left, right) ?: (int)left->place - (int)right->place;
+}
+
+/* Those that are linked. Free the array, which ends with NULL. */
+static struct span_node **sort_nodes(const struct span_tree *tree,
+				     int (*compare)(const void *, const void *))
 {
 	struct span_node **sorted = zeroed(tree->nr_nodes + 1, sizeof(struct span_node *));
 	size_t nr = 0;
 
 	for_each_span_node(node, tree)
 		sorted[nr++] = node;
-	qsort(sorted, nr, sizeof(struct span_node *), compare_longest_first);
+	qsort(sorted, nr, sizeof(struct span_node *), compare);
 	return sorted;
 }
 
 void span_tree_flatten(const struct span_tree *tree, struct span_tree *flat)
 {
-	struct span_node **sorted;
+	struct span_node **sorted = sort_nodes(tree, compare_by_name), *node;
 
-	for_each_span_node(node, tree)
-		merge(tree, span_tree_child(flat, &flat->root, node->kind, node->name), node);
+	*flat = (struct span_tree) { tree->events, tree->nr_events, tree->nr_pools };
+	for (size_t i = 0, end; sorted[i]; i = end) {
+		struct span_node like = { .name = sorted[i]->name, .kind = sorted[i]->kind };
 
-	sorted = sort_longest_first(flat);
-	flat->root.last_child = NULL;
-	for (size_t i = 0; sorted[i]; i++)
-		link_last(sorted[i]);
+		for (end = i + 1; sorted[end] && !compare_names(sorted[i], sorted[end]); end++)
+			;
+		/* With many names, most have one path, and a copy would double the memory. */
+		if (end == i + 1) {
+			like = *sorted[i];
+			like.total.outermost_runs = like.total.times.count;
+			like.first_child = NULL;
+			like.is_borrowed = true;
+		}
+		like.parent = &flat->root;
+		for (node = add_node(flat, like); !node->is_borrowed && i < end; i++)
+			merge(tree, node, sorted[i]);
+	}
 	free(sorted);
+	if (flat->nr_nodes)
+		qsort(flat->nodes, flat->nr_nodes, sizeof(void *), compare_longest_first);
+	for (size_t i = 0; i < flat->nr_nodes; i++)
+		link_last(flat->nodes[i]);
 }
 
 size_t span_tree_prune(struct span_tree *tree)
@@ -332,7 +313,7 @@ size_t span_tree_prune(struct span_tree *tree)
 
 size_t span_tree_keep_longest(struct span_tree *tree, size_t nr_kept)
 {
-	struct span_node **sorted = sort_longest_first(tree);
+	struct span_node **sorted = sort_nodes(tree, compare_longest_first);
 
 	for (size_t i = 0; sorted[i]; i++)
 		sorted[i]->wanted = i < nr_kept;
@@ -340,34 +321,21 @@ size_t span_tree_keep_longest(struct span_tree *tree, size_t nr_kept)
 	return span_tree_prune(tree);
 }
 
-static void free_overflow_thread(void *member)
-{
-	free(((struct overflow_thread *)member)->runs.outermost);
-	free(member);
-}
-
-static void free_node(void *member)
-{
-	struct span_node *node = member;
-
-	tdestroy(node->overflow_by_thread, free_overflow_thread);
-	histogram_free(&node->total.times);
-	free(node->counts);
-	for (int view = 0; view < NR_SPAN_VIEWS; view++)
-		free(node->pools[view]);
-	free(node->name);
-	free(node->backend);
-	free(node);
-}
-
 void span_tree_free(struct span_tree *tree)
 {
-	tdestroy(tree->by_path, free_node);
-	tdestroy(tree->network_shapes, free);
-	for (size_t i = 0; i < tree->nr_events; i++)
-		free(tree->events[i].name);
-	free(tree->events);
-	free(tree->overheads);
+	for (size_t i = 0; i < tree->nr_nodes; i++) {
+		struct span_node *node = tree->nodes[i];
+
+		if (!node->is_borrowed) {
+			histogram_free(&node->total.times);
+			free(node->events);
+			for (int view = 0; view < NR_SPAN_VIEWS; view++)
+				free(node->pools[view]);
+		}
+		free(node);
+	}
+	free(tree->nodes);
+	map_free(&tree->overflow_threads);
 }
 
 const char *span_kind_name(enum span_kind kind)
@@ -377,9 +345,9 @@ const char *span_kind_name(enum span_kind kind)
 	return names[kind];
 }
 
-const char *span_run_kind_name(const struct span_run *run)
+const char *span_run_kind_name(const struct span *span)
 {
-	if (run->unfinished)
+	if (span->flags & SPAN_UNFINISHED)
 		return "unfinished";
-	return run->adopted ? "adoption" : span_kind_name(run->node->kind);
+	return span->flags & SPAN_ADOPTED ? "adoption" : span_kind_name(span->path->kind);
 }

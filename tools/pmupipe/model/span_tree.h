@@ -4,21 +4,14 @@
 #define MODEL_SPAN_TREE_H
 
 #include "histogram.h"
-#include "read/description.h"
+#include "read/reader.h"
 #include "scaled_count.h"
-#include "util/span_ways.h"
-
-/* Past this, or PMUPIPE_MAX_SPAN_DEPTH, spans are added up under the first name. */
-#define MAX_SPAN_NODES		(1U << 20)
-#define OVERFLOW_SPAN_NAME	"(too many or too deep)"
-#define UNATTRIBUTED_SPAN_NAME	"(unattributed)"
-
-enum span_kind { SPAN_PLAIN, SPAN_INFERENCE, SPAN_LAYER, SPAN_UNATTRIBUTED };
+#include "util/map.h"
 
 /* Whose counts: the span's threads' or its whole process's, with or without nested spans. */
 enum span_view { SPAN_TOTAL, SPAN_SELF, SPAN_PROCESS, SPAN_PROCESS_SELF, NR_SPAN_VIEWS };
 
-struct span_count {
+struct span_event {
 	uint64_t total;
 	uint64_t self;
 	uint64_t parts;		/* of the span's, in which it was counted */
@@ -44,59 +37,36 @@ struct span_total {
 
 struct span_node {
 	struct span_node *parent;	/* the root's is NULL */
-	enum span_kind kind;
-	char *name;
-	char *backend;			/* the first one seen, or NULL */
-	unsigned int depth;		/* the root's is 0 */
 	struct span_node *first_child, *last_child, *next_sibling;
+	const char *name;
+	const char *backend;		/* or NULL */
+	enum span_kind kind;
+	unsigned int depth;		/* the root's is 0 */
+	uint32_t place;			/* in its tree */
 	bool wanted;			/* for span_tree_prune() */
-	bool is_overflow;
-	void *overflow_by_thread;	/* its runs nest in each other */
+	bool is_borrowed;		/* a flat one that has the very totals of its one path */
 	struct span_total total;
-	struct span_count *counts;	/* by event */
-	struct turn_pool *pools[NR_SPAN_VIEWS];	/* by event and pool; NULL without turns */
-};
-
-/* What one run counted of one event. */
-struct span_share {
-	bool counted;
-	uint64_t total;
-	uint64_t self;
-	bool self_unknown;	/* a run within it was not counted */
+	struct span_event *events;
+	struct mux_pool *pools[NR_SPAN_VIEWS];	/* by event and pool; NULL without multiplexing */
 };
 
 struct span_run {
+	struct span *span;
 	struct span_node *node;
-	uint64_t thread;
-	uint64_t start_ns;
-	uint64_t end_ns;
-	uint64_t nested_ns;
-	const struct span_share *shares;	/* by event, or NULL */
-	const double *estimates;		/* of its whole process: NaN or NULL if unknown */
+	const double *estimates;	/* of its whole process: NaN or NULL if unknown */
 	/* In a multiplexed capture, by event and pool: the first three views. Or else NULL. */
-	const struct turn_pool *pools[NR_SPAN_VIEWS];
-	bool is_short;				/* for the sampling period */
-	/* A worker's share, which brings counts but no time, and what that worker had open. */
-	bool adopted;
-	const struct span_node *enclosing;
-	bool unfinished;	/* @end_ns is when it was last known to be open */
-	bool detached;		/* it need not nest with its thread's other runs */
-	bool on_timeline;	/* rather than in a ring */
-	uint64_t link;		/* from a ring: the GUID of what it is an execution of, or 0 */
+	const struct mux_pool *pools[NR_SPAN_VIEWS];
+	bool is_short;			/* for the sampling period */
 };
 
 struct span_tree {
-	/* The sampled events come first. */
-	struct capture_event *events;
+	const struct capture_event *events;	/* all of the description's */
 	size_t nr_events;
 	size_t nr_pools;		/* of each event */
 	struct span_node root;
-	void *by_path;
+	struct span_node **nodes;	/* by the index of their path, unless it is flat */
 	size_t nr_nodes;
-	void *network_shapes;		/* numbers the networks of all timelines */
-	unsigned int nr_network_shapes;
-	uint64_t *overheads;		/* by event: what is known to be the library's */
-	uint64_t threads[NR_SPAN_WAYS][NR_SPAN_OBSTACLES];
+	struct map overflow_threads;
 };
 
 /* Parents come before their children, and siblings in the order in which they appeared. */
@@ -104,34 +74,54 @@ struct span_tree {
 	for (struct span_node *(node) = (tree)->root.first_child; node;	\
 	     node = span_node_next(node))
 
-void span_tree_init(struct span_tree *tree, const struct description *description);
+/* With a node for each path. It must not move. */
+void span_tree_init(struct span_tree *tree, const struct reader *reader);
 void span_tree_free(struct span_tree *tree);
-/* The index of an event, or NO_EVENT, which a silent one is too. */
-int span_tree_event(const struct span_tree *tree, const char *name);
-/* For the events from that one on, of which no sample can tell. */
-void span_tree_drop_silent(struct span_tree *tree, size_t first_event);
-/* Adds it if it is new. @name is valid UTF-8. */
-struct span_node *span_tree_child(struct span_tree *tree, struct span_node *parent,
-				  enum span_kind kind, const char *name);
+/* Each run comes twice: at its start, and at its end. */
+void span_tree_begin(struct span_tree *tree, const struct span *span);
 void span_tree_add(struct span_tree *tree, const struct span_run *run);
-/* Fills the empty @flat with a child of its root for each name, the longest first. */
+/* Gives @flat a child of its root for each name, the longest first. Free it before @tree. */
 void span_tree_flatten(const struct span_tree *tree, struct span_tree *flat);
 
 /* Unlinks each node that is not wanted and holds none that is. Returns how many. */
 size_t span_tree_prune(struct span_tree *tree);
 /* The same, where the longest are the wanted ones. */
 size_t span_tree_keep_longest(struct span_tree *tree, size_t nr_kept);
-/* A count of an event, scaled by that event's among @pools unless those are NULL. */
-struct figure span_tree_figure(const struct span_tree *tree, uint64_t raw,
-			       const struct turn_pool *pools, size_t event);
 
 struct span_node *span_node_next(const struct span_node *node);
-/* True of @outer itself, too. */
-bool span_node_contains(const struct span_node *outer, const struct span_node *inner);
 /* Whether a span of its name is around it. One that never ended has no totals to hold it. */
 bool span_node_is_recursive(const struct span_node *node);
 const char *span_kind_name(enum span_kind kind);
-/* That of its node, unless it is "adoption" or "unfinished". */
-const char *span_run_kind_name(const struct span_run *run);
+/* That of its path, unless it is "adoption" or "unfinished". */
+const char *span_run_kind_name(const struct span *span);
+
+/* What can honestly be said of a span. Its shares are of its runs, and within those of the time. */
+struct scaled_count span_count(const struct span_tree *tree, const struct span_node *node,
+			       size_t event, enum span_view view);
+/* The same of one run, for SPAN_TOTAL or SPAN_PROCESS. */
+struct scaled_count span_run_count(const struct span_tree *tree, const struct span_run *run,
+				   size_t event, enum span_view view);
+
+/* A span counts for itself. A timeline has only times, so a layer gets its process's counts. */
+static inline enum span_view own_view(const struct span_node *node, size_t event)
+{
+	return node->kind != SPAN_PLAIN && !node->events[event].parts ? SPAN_PROCESS : SPAN_TOTAL;
+}
+
+static inline enum span_view self_view(enum span_view view)
+{
+	return view == SPAN_PROCESS ? SPAN_PROCESS_SELF : SPAN_SELF;
+}
+
+static inline struct scaled_count own_count(const struct span_tree *tree,
+					    const struct span_node *node, size_t event)
+{
+	return span_count(tree, node, event, own_view(node, event));
+}
+
+static inline bool span_is_too_short(const struct span_node *node)
+{
+	return 2 * node->total.short_runs > node->total.times.count;
+}
 
 #endif

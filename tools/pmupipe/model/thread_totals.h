@@ -3,18 +3,12 @@
 #ifndef MODEL_THREAD_TOTALS_H
 #define MODEL_THREAD_TOTALS_H
 
-#include "filter.h"
-#include "tasks.h"
+#include "thread_table.h"
 
-/* It points into itself, so it must not move. The five sums add up to the CPUs' totals. */
+/* Starts as all zero but for the first. The five sums add up to the CPUs' totals. */
 struct thread_totals {
 	const struct description *description;
-	const struct filter *filter;	/* or NULL. Threads that it leaves out go to @others */
-	/* Or NULL. The thread is NULL unless the run is a RUN_THREAD. */
-	void (*on_run)(void *context, const struct run *run, struct thread *thread);
-	void *context;
-	struct runs runs;
-	struct tasks tasks;
+	struct thread_table table;
 	uint32_t target_pid;	/* 0 for none */
 	struct work target;	/* that process and its descendants */
 	struct work others;
@@ -23,22 +17,35 @@ struct thread_totals {
 	struct work unattributed;
 };
 
-void thread_totals_init(struct thread_totals *totals, const struct description *description);
-void thread_totals_add(struct thread_totals *totals, const struct item *item);
+/* A thread that is not wanted comes as NULL, and goes to the others. */
+void thread_totals_add(struct thread_totals *totals, const struct slice *slice,
+		       struct thread *thread);
 /* Sums up the processes, around @target_pid unless that is 0. */
 void thread_totals_finish(struct thread_totals *totals, uint32_t target_pid);
-void thread_totals_free(struct thread_totals *totals);
+/* As for thread_table_clear(). */
+void thread_totals_clear(struct thread_totals *totals, bool forgets);
 
-/* The process that was recorded, or 0 if the capture names none. */
-uint32_t recorded_target(const struct description *description);
-
-/* Once finished, lists the processes that ran, the busiest first: NULL past the last. */
+/* Once finished, these list those that ran, the busiest first: NULL past the last. */
 static inline const struct process *busy_process(const struct thread_totals *totals, size_t index)
 {
-	const struct tasks *tasks = &totals->tasks;
+	const struct thread_table *table = &totals->table;
 
-	return index < tasks->nr_processes && tasks->processes[index]->work.total ?
-	       tasks->processes[index] : NULL;
+	return index < table->nr_processes && table->processes[index]->work.total ?
+	       table->processes[index] : NULL;
+}
+
+static inline const struct thread *busy_thread(const struct thread_totals *totals, size_t index)
+{
+	const struct thread_table *table = &totals->table;
+
+	return index < table->nr_threads && table->threads[index]->work.total ?
+	       table->threads[index] : NULL;
+}
+
+/* Whether it is of the target, if there is one. */
+static inline bool is_subject(const struct thread_totals *totals, const struct process *process)
+{
+	return !totals->target_pid || process->in_target;
 }
 
 #endif

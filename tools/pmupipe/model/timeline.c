@@ -1,182 +1,126 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
-#include <sys/param.h>
 
 #include "base/clock.h"
 #include "timeline.h"
-#include "util/memory.h"
 
-struct cpu_course {
-	struct stint stint;
+struct cpu_timeline {
+	struct sched_slice sched;
 	struct reading reading;
 };
 
-static struct cpu_course *cpu_course_of(struct course *course, unsigned int cpu)
+static struct cpu_timeline *cpu_of(struct timeline *timeline, unsigned int cpu)
 {
-	if (!course->by_cpu[cpu]) {
-		course->by_cpu[cpu] = zeroed(1, sizeof(struct cpu_course));
-		course->by_cpu[cpu]->reading.cpu = cpu;
+	if (!timeline->by_cpu[cpu]) {
+		timeline->by_cpu[cpu] = zeroed(1, sizeof(struct cpu_timeline));
+		timeline->by_cpu[cpu]->reading.cpu = cpu;
 	}
-	return course->by_cpu[cpu];
+	return timeline->by_cpu[cpu];
 }
 
-static void end_stint(struct course *course, struct stint *stint, enum pmupipe_departure departure)
+static void end_sched_slice(struct timeline *timeline, struct sched_slice *sched,
+			    enum prev_state prev_state)
 {
-	stint->departure = departure;
-	if (stint->thread && stint->start_ns < stint->end_ns)
-		course->observer.on_stint(course->observer.clients.context, stint);
-	stint->thread = NULL;
+	sched->prev_state = prev_state;
+	if (sched->thread && sched->start_ns < sched->end_ns)
+		timeline->observer->on_sched_slice(timeline->context, sched);
+	sched->thread = NULL;
 }
 
-static void add_to_stint(struct course *course, struct stint *stint, const struct run *run,
-			 bool is_wanted)
+static void restart_reading(const struct timeline *timeline, struct reading *reading)
 {
-	bool is_next = run->start_ns == stint->end_ns;
-
-	if (run->switched_in || !is_next)
-		end_stint(course, stint, is_next ? run->departure : PMUPIPE_DEPARTURE_NONE);
-	if (!stint->thread && is_wanted && run->owner == RUN_THREAD)
-		*stint = (struct stint) {
-			run->cpu, run->start_ns, .thread = tasks_thread_of(&course->tasks, run),
-		};
-	stint->end_ns = run->end_ns;
+	reading->time_ns = 0;
+	reading->absent_ticks = 0;
+	memset(reading->events, 0, nr_event_tracks(timeline->description) * sizeof(*reading->events));
 }
 
-static void add_run(void *context, const struct run *run)
+void timeline_add_slice(struct timeline *timeline, const struct slice *slice,
+			const struct thread *thread, bool is_wanted)
 {
-	struct course *course = context;
-	struct cpu_course *cpu = cpu_course_of(course, run->cpu);
-	bool is_wanted = filter_admits_thread(course->filter, run->pid, run->tid);
+	struct cpu_timeline *cpu = cpu_of(timeline, slice->cpu);
+	uint64_t time_ns = slice->end_ns - slice->start_ns;
+	bool is_next = slice->start_ns == cpu->sched.end_ns;
 	struct reading *reading = &cpu->reading;
 
-	add_to_stint(course, &cpu->stint, run, is_wanted);
-	if (!reading->time_ns)
-		reading->start_ns = run->start_ns;
-	reading->end_ns = run->end_ns;
-	reading->time_ns += run->end_ns - run->start_ns;
-	/* It may have been a wanted thread that ran, so zero would be a guess. */
-	if (!is_wanted && run->owner == RUN_UNATTRIBUTED)
-		return;
-	for (size_t i = 0; i < course->nr_events; i++) {
-		const struct run_event *event = &run->events[i];
+	if (slice->switched_in || !is_next)
+		end_sched_slice(timeline, &cpu->sched, is_next ? slice->prev_state : PREV_STATE_NONE);
+	if (!cpu->sched.thread && is_wanted)
+		cpu->sched = (struct sched_slice) { slice->cpu, slice->start_ns, .thread = thread };
+	cpu->sched.end_ns = slice->end_ns;
 
-		if (is_wanted && (event->counted || run->in_turns))
+	if (slice->after_hole)
+		restart_reading(timeline, reading);
+	if (!reading->time_ns)
+		reading->start_ns = slice->start_ns;
+	reading->end_ns = slice->end_ns;
+	reading->time_ns += time_ns;
+	/* It may have been a wanted thread that ran, so zero would be a guess. */
+	if (!is_wanted && slice->owner.kind == OWNER_UNKNOWN)
+		return;
+	for (size_t i = 0; i < nr_event_tracks(timeline->description); i++) {
+		const struct event_count *event = &slice->events[i];
+
+		if (is_wanted && (event->counted_ns == time_ns || slice->is_multiplexed))
 			reading->events[i].count += (double)event->count;
 		reading->events[i].counted_ns += (double)event->counted_ns;
 		reading->events[i].waiting_ns += (double)event->waiting_ns;
 	}
 }
 
-static void restart_reading(const struct course *course, struct reading *reading)
+/* Throttling is only a longer period, and a pause is in no sample. */
+void timeline_add_gap(struct timeline *timeline, const struct gap *gap)
 {
-	reading->time_ns = 0;
-	reading->absent_ticks = 0;
-	memset(reading->events, 0, course->nr_events * sizeof(*reading->events));
+	if (gap->cause == GAP_LOST || gap->cause == GAP_LATE)
+		cpu_of(timeline, gap->cpu)->reading.absent_ticks += gap->count;
 }
 
-static void add_ring_item(struct course *course, struct item *item)
+void timeline_add_sample(struct timeline *timeline, const struct sample *sample)
 {
-	struct reading *reading = &cpu_course_of(course, item->ring.sample.cpu)->reading;
+	struct reading *reading = &cpu_of(timeline, sample->cpu)->reading;
 
-	if (item->after_hole)
-		restart_reading(course, reading);
-	filter_mark(course->filter, item);
-	runs_add(&course->runs, item);
-	tasks_add(&course->tasks, item);
-	/* Throttling is only a longer period, and a pause is in no sample. */
-	if (item->ring.kind == PMUPIPE_RING_GAP &&
-	    (item->ring.why == PMUPIPE_GAP_LOST || item->ring.why == PMUPIPE_GAP_LATE))
-		reading->absent_ticks += item->ring.ticks;
-	if (item->ring.kind != PMUPIPE_RING_SAMPLE)
-		return;
 	if (reading->time_ns && reading->start_ns < reading->end_ns)
-		course->observer.on_reading(course->observer.clients.context, reading);
-	restart_reading(course, reading);
+		timeline->observer->on_reading(timeline->context, reading);
+	restart_reading(timeline, reading);
 }
 
-void course_init(struct course *course, struct capture *capture, const struct filter *filter)
+void timeline_finish(struct timeline *timeline)
 {
-	*course = (struct course) {
-		.capture = capture,
-		.filter = filter,
-		.nr_events = MIN(capture->description.nr_events, PMUPIPE_MAX_EVENTS),
-		.by_cpu = zeroed(PMUPIPE_MAX_CPUS, sizeof(struct cpu_course *)),
-	};
-	capture_rewind(capture);
-	runs_init(&course->runs, &capture->description, add_run, course);
-	activity_init(&course->activity, capture);
-	course->activity.filter = filter;
-	course->figures = zeroed(course->activity.spans.nr_events, sizeof(*course->figures));
-}
-
-void course_follow(struct course *course, const struct metrics *metrics,
-		   struct course_observer observer)
-{
-	struct item item;
-
-	course->metrics = metrics;
-	course->observer = observer;
-	course->activity.observer = observer.clients;
-	while (capture_next(course->capture, &item)) {
-		if (item.kind == ITEM_RING)
-			add_ring_item(course, &item);
-		else
-			activity_add(&course->activity, &item);
+	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++) {
+		if (timeline->by_cpu[cpu])
+			end_sched_slice(timeline, &timeline->by_cpu[cpu]->sched, PREV_STATE_NONE);
+		free(timeline->by_cpu[cpu]);
 	}
-	activity_finish(&course->activity);
-	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++)
-		if (course->by_cpu[cpu])
-			end_stint(course, &course->by_cpu[cpu]->stint, PMUPIPE_DEPARTURE_NONE);
 }
 
-void course_free(struct course *course)
+void reading_evaluate(const struct reading *reading, const struct description *description,
+		      const struct metrics *metrics, struct metric_value *values, size_t nr)
 {
-	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++)
-		free(course->by_cpu[cpu]);
-	free(course->by_cpu);
-	free(course->figures);
-	activity_free(&course->activity);
-	tasks_free(&course->tasks);
-	runs_free(&course->runs);
-}
+	size_t core_type = description_core_type(description, reading->cpu);
+	size_t nr_events = nr_event_tracks(description);
+	struct scaled_count counts[PMUPIPE_MAX_EVENTS];
 
-static struct figure figure_of(const struct reading *reading, const struct turn_pool *event)
-{
-	struct figure figure = {
-		.counted = event->counted_ns > 0,
-		.total = event->count < 0x1p63 ? (uint64_t)event->count : INT64_MAX,
-		.whole = (double)reading->time_ns,
-		.counted_part = event->counted_ns,
-		.scaled_part = event->counted_ns,
-	};
+	for (size_t i = 0; i < MIN(description->nr_all_events, PMUPIPE_MAX_EVENTS); i++) {
+		const struct mux_pool *event = &reading->events[i];
 
-	if (event->waiting_ns)
-		figure_scale(&figure, event);
-	return figure;
-}
-
-void course_evaluate(const struct course *course, const struct reading *reading,
-		     struct track_value *values, size_t nr)
-{
-	size_t core_type = description_core_type(&course->capture->description, reading->cpu);
-
-	for (size_t i = 0; i < course->nr_events; i++) {
-		const struct turn_pool *event = &reading->events[i];
-
-		course->figures[i] = figure_of(reading, event);
-		if (i < nr)
-			values[i] = (struct track_value) {
+		counts[i] = count_of_time(event->counted_ns > 0, rounded_count(event->count),
+					  event->counted_ns, (double)reading->time_ns);
+		count_scale(&counts[i], event);
+		if (i < MIN(nr, nr_events))
+			values[i] = (struct metric_value) {
 				event->counted_ns ?
 				event->count * NS_PER_S / event->counted_ns : NAN,
 				event->counted_ns < (double)reading->time_ns,
 			};
 	}
-	for (size_t i = course->nr_events; i < nr; i++) {
-		const struct metric *formula = &course->metrics->all[i - course->nr_events];
-		struct metric_value metric = metric_evaluate(formula, core_type, course->figures);
-
-		values[i] = (struct track_value) {
-			isfinite(metric.value) ? metric.value : NAN, metric.estimated,
-		};
+	for (size_t i = nr_events; i < nr; i++) {
+		values[i] = metric_evaluate(&metrics->all[i - nr_events], core_type, counts);
+		values[i].value = isfinite(values[i].value) ? values[i].value : NAN;
 	}
+}
+
+const char *prev_state_name(enum prev_state state)
+{
+	static const char *const names[] = { NULL, "preempted", "futex", "blocked", "other" };
+
+	return names[state];
 }

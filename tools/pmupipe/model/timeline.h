@@ -3,9 +3,10 @@
 #ifndef MODEL_TIMELINE_H
 #define MODEL_TIMELINE_H
 
-#include "model/metrics/metrics.h"
-#include "spans.h"
-#include "tasks.h"
+#include "filter.h"
+#include "metrics/metrics.h"
+#include "span_tree.h"
+#include "thread_table.h"
 
 /* What one CPU counted in a sample, or in several that were added up. */
 struct reading {
@@ -14,56 +15,55 @@ struct reading {
 	uint64_t end_ns;
 	uint64_t time_ns;	/* that its samples cover */
 	uint64_t absent_ticks;	/* lost or late, so that nothing is known but the mean */
-	struct turn_pool events[PMUPIPE_MAX_EVENTS];	/* as in the description */
+	struct mux_pool events[PMUPIPE_MAX_EVENTS];	/* as in the description */
 };
 
-/* The time for which one owner had a CPU without a break. */
-struct stint {
+/* The time for which one thread had a CPU without a break. */
+struct sched_slice {
 	unsigned int cpu;
 	uint64_t start_ns;
 	uint64_t end_ns;
 	const struct thread *thread;
-	enum pmupipe_departure departure;
+	enum prev_state prev_state;
 };
 
-/* Each CPU's readings and stints come in order. */
-struct course_observer {
+/* For an output that wants each thing that the filter admits. Any of these may be NULL. */
+struct observer {
+	/* The thread is NULL unless the slice is one's. */
+	void (*on_slice)(void *context, const struct slice *slice, const struct thread *thread);
+	void (*on_sample)(void *context, const struct sample *sample);
+	/* Both or neither. */
 	void (*on_reading)(void *context, const struct reading *reading);
-	void (*on_stint)(void *context, const struct stint *stint);
-	struct activity_observer clients;	/* has the context */
+	void (*on_sched_slice)(void *context, const struct sched_slice *slice);
+	void (*on_span_begin)(void *context, const struct span *span);
+	void (*on_span)(void *context, const struct span_run *run);
+	void (*on_value)(void *context, const struct counter_value *value);
 };
 
-/*
- * The tracks of a CPU are the rates of the first @nr_events events, and then the metrics.
- * It points into itself, so it must not move.
- */
-struct course {
-	struct capture *capture;
-	const struct filter *filter;
-	const struct metrics *metrics;
-	size_t nr_events;
-	struct course_observer observer;
-	struct runs runs;
-	struct tasks tasks;
-	struct activity activity;
-	struct cpu_course **by_cpu;
-	struct figure *figures;
+/* Makes readings and sched slices. Starts as all zero but for the first three. */
+struct timeline {
+	const struct description *description;
+	const struct observer *observer;
+	void *context;
+	struct cpu_timeline *by_cpu[PMUPIPE_MAX_CPUS];
 };
 
-struct track_value {
-	double value;	/* NaN if it was not counted, or is not available */
-	bool estimated;
-};
+void timeline_add_slice(struct timeline *timeline, const struct slice *slice,
+			const struct thread *thread, bool is_wanted);
+void timeline_add_gap(struct timeline *timeline, const struct gap *gap);
+void timeline_add_sample(struct timeline *timeline, const struct sample *sample);
+/* After the last record. It frees the rest. */
+void timeline_finish(struct timeline *timeline);
 
-/* Rewinds @capture. @filter may be NULL. */
-void course_init(struct course *course, struct capture *capture, const struct filter *filter);
-/* Threads and spans stay valid until course_free(). */
-void course_follow(struct course *course, const struct metrics *metrics,
-		   struct course_observer observer);
-void course_free(struct course *course);
+/* The tracks of a CPU are the rates of so many events, and then the metrics. */
+static inline size_t nr_event_tracks(const struct description *description)
+{
+	return MIN(description->nr_events, PMUPIPE_MAX_EVENTS);
+}
 
 /* Yields the first @nr tracks. Rates are per second of counting. */
-void course_evaluate(const struct course *course, const struct reading *reading,
-		     struct track_value *values, size_t nr);
+void reading_evaluate(const struct reading *reading, const struct description *description,
+		      const struct metrics *metrics, struct metric_value *values, size_t nr);
+const char *prev_state_name(enum prev_state state);
 
 #endif

@@ -2,7 +2,7 @@
 #include "usage.h"
 #include "util/memory.h"
 
-static struct usage *usage_new(const struct description *description)
+struct usage *usage_new(const struct description *description)
 {
 	struct usage *usage;
 
@@ -11,21 +11,21 @@ static struct usage *usage_new(const struct description *description)
 	return usage;
 }
 
-static void usage_add_run(struct usage *usage, const struct run *run)
+void usage_add_counts(struct usage *usage, const struct event_count *events, uint64_t time_ns,
+		      bool is_multiplexed)
 {
-	usage->time_ns += run->end_ns - run->start_ns;
-	usage->switches += run->switched_in;
+	usage->time_ns += time_ns;
 	for (size_t i = 0; i < usage->nr_events; i++) {
-		const struct run_event *event = &run->events[i];
+		struct event_total *total = &usage->events[i];
 
-		usage->events[i].count += event->count;
-		usage->events[i].counted |= event->counted || event->count || event->counted_ns;
-		usage->events[i].counted_ns += event->counted_ns;
-		if (run->in_turns)
-			turn_pool_add(&usage->events[i].turns, &(struct turn_pool) {
-				(double)event->count, (double)event->counted_ns,
-				(double)event->waiting_ns,
-			}, 1);
+		total->count += events[i].count;
+		total->counted_ns += events[i].counted_ns;
+		total->counted |= events[i].is_present;
+		if (!is_multiplexed)
+			continue;
+		total->pool.count += (double)events[i].count;
+		total->pool.counted_ns += (double)events[i].counted_ns;
+		total->pool.waiting_ns += (double)events[i].waiting_ns;
 	}
 }
 
@@ -37,8 +37,24 @@ static void usage_add(struct usage *usage, const struct usage *more)
 		usage->events[i].count += more->events[i].count;
 		usage->events[i].counted |= more->events[i].counted;
 		usage->events[i].counted_ns += more->events[i].counted_ns;
-		turn_pool_add(&usage->events[i].turns, &more->events[i].turns, 1);
+		mux_pool_add(&usage->events[i].pool, &more->events[i].pool, 1);
 	}
+}
+
+static struct scaled_count unscaled(const struct usage *usage, size_t event)
+{
+	const struct event_total *total = &usage->events[event];
+
+	return count_of_time(total->counted, total->count, (double)total->counted_ns,
+			     (double)usage->time_ns);
+}
+
+struct scaled_count usage_count(const struct usage *usage, size_t event)
+{
+	struct scaled_count count = unscaled(usage, event);
+
+	count_scale(&count, &usage->events[event].pool);
+	return count;
 }
 
 static struct usage *get_usage(const struct description *description, struct usage **usage)
@@ -55,12 +71,20 @@ struct usage *work_total(const struct description *description, struct work *wor
 	return get_usage(description, &work->total);
 }
 
-void work_add_run(const struct description *description, struct work *work, const struct run *run)
+static void usage_add_slice(struct usage *usage, const struct slice *slice)
 {
-	usage_add_run(work_total(description, work), run);
+	usage->switches += slice->switched_in;
+	usage_add_counts(usage, slice->events, slice->end_ns - slice->start_ns,
+			 slice->is_multiplexed);
+}
+
+void work_add_slice(const struct description *description, struct work *work,
+		    const struct slice *slice)
+{
+	usage_add_slice(work_total(description, work), slice);
 	for (size_t i = 0; work->by_cores && i < description->nr_cores; i++)
-		if (pmupipe_cpus_has(&description->cores[i].cpus, run->cpu))
-			usage_add_run(get_usage(description, &work->by_cores[i]), run);
+		if (pmupipe_cpus_has(&description->cores[i].cpus, slice->cpu))
+			usage_add_slice(get_usage(description, &work->by_cores[i]), slice);
 }
 
 void work_add(const struct description *description, struct work *work, const struct work *more)
@@ -78,21 +102,16 @@ void work_free(const struct description *description, struct work *work)
 		free(work->by_cores[i]);
 	free(work->by_cores);
 	free(work->total);
+	*work = (struct work) {};
 }
 
-struct figure work_figure(const struct description *description, const struct work *work,
-			  size_t event)
+struct scaled_count work_count(const struct description *description, const struct work *work,
+			       size_t event)
 {
-	struct event_total unscaled = work->total->events[event];
-	struct figure figure;
+	struct scaled_count count = unscaled(work->total, event);
 
-	if (!work->by_cores)
-		return usage_figure(work->total, event);
-
-	unscaled.turns = (struct turn_pool) {};
-	figure = event_total_figure(&unscaled, work->total->time_ns);
-	for (size_t i = 0; i < description->nr_cores; i++)
-		if (work->by_cores[i])
-			figure_scale(&figure, &work->by_cores[i]->events[event].turns);
-	return figure;
+	for (size_t i = 0; i < (description->nr_cores ?: 1); i++)
+		if (work_on_cores(work, i))
+			count_scale(&count, &work_on_cores(work, i)->events[event].pool);
+	return count;
 }

@@ -1,11 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-/* A sum of runs: what a thread, a process or the idle CPUs counted. */
+/* A sum of slices or samples: what a CPU, a thread, a process or the idle task counted. */
 #ifndef MODEL_USAGE_H
 #define MODEL_USAGE_H
 
-#include "cpu_totals.h"
-#include "ipc.h"
-#include "runs.h"
+#include "read/description.h"
+#include "read/record.h"
+#include "scaled_count.h"
+
+struct event_total {
+	uint64_t count;
+	uint64_t counted_ns;
+	bool counted;		/* false is not the same as a count of zero */
+	struct mux_pool pool;	/* the part of these from CPUs whose events were multiplexed */
+};
 
 /* Free it with free(). */
 struct usage {
@@ -15,11 +22,11 @@ struct usage {
 	struct event_total events[];	/* as in the description */
 };
 
+struct usage *usage_new(const struct description *description);
+void usage_add_counts(struct usage *usage, const struct event_count *events, uint64_t time_ns,
+		      bool is_multiplexed);
 /* For the usage on one core type. */
-static inline struct figure usage_figure(const struct usage *usage, size_t event)
-{
-	return event_total_figure(&usage->events[event], usage->time_ns);
-}
+struct scaled_count usage_count(const struct usage *usage, size_t event);
 
 /* The usage of a thread, or of several, on each core type. Starts as all zero. */
 struct work {
@@ -30,12 +37,14 @@ struct work {
 
 /* Creates the total if there is none. */
 struct usage *work_total(const struct description *description, struct work *work);
-void work_add_run(const struct description *description, struct work *work, const struct run *run);
+void work_add_slice(const struct description *description, struct work *work,
+		    const struct slice *slice);
 void work_add(const struct description *description, struct work *work, const struct work *more);
+/* Leaves it all zero. */
 void work_free(const struct description *description, struct work *work);
-/* Each core type is scaled by itself, and those figures are added. */
-struct figure work_figure(const struct description *description, const struct work *work,
-			  size_t event);
+/* Each core type is scaled by itself, and those counts are added. */
+struct scaled_count work_count(const struct description *description, const struct work *work,
+			       size_t event);
 
 /* The usage on the description's core type @index, or NULL if there was none. */
 static inline struct usage *work_on_cores(const struct work *work, size_t index)

@@ -1,216 +1,211 @@
 // SPDX-License-Identifier: MIT
-#include <unistd.h>
+/* Opens a capture, or one of Arm NN's files: the packets of one direction, with no framing. */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 
+#include "base/clock.h"
 #include "capture.h"
-#include "plain_stream.h"
+#include "codec/metadata.h"
+#include "reader.h"
+#include "util/scratch_file.h"
 
-static int check_header(struct chunk_reader *chunks, struct pmupipe_error *error)
+#define PATIENCE_NS	(500 * NS_PER_MS)
+
+/* What a server sent has no magic, but opens with the ack. */
+static bool find_servers_byte_order(struct pmupipe_reader *stream)
 {
-	struct pmupipe_file_header header = {};
+	for (int big_endian = 0; big_endian <= 1; big_endian++) {
+		struct pmupipe_reader ahead = *stream;
+		struct pmupipe_packet first;
 
-	chunk_read_at(chunks, &header, sizeof(header), 0);
-	if (memcmp(header.magic, PMUPIPE_FILE_MAGIC, sizeof(header.magic)) != 0) {
-		/* A capture whose first bytes are damaged still has chunks near its start. */
-		struct chunk_reader start = { .fd = chunks->fd, .size = chunks->size };
+		ahead.big_endian = big_endian;
+		if (pmupipe_get_packet(&ahead, &first) && first.type == PMUPIPE_PKT_ACK &&
+		    !first.body.size) {
+			stream->big_endian = big_endian;
+			return true;
+		}
+	}
+	return false;
+}
 
-		if (start.size > 4 * PMUPIPE_CHUNK_MAX_BYTES)
-			start.size = 4 * PMUPIPE_CHUNK_MAX_BYTES;
-		chunks->damaged = true;
-		if (!chunk_next(&start))
+/* If the file is one, it becomes client 0. */
+static int check_plain_stream(struct capture *capture, struct pmupipe_reader start,
+			      struct pmupipe_error *error)
+{
+	struct pmupipe_metadata metadata = {};
+	struct pmupipe_packet first;
+	struct peer *peer;
+
+	if (pmupipe_find_byte_order(&start)) {
+		if (pmupipe_get_packet(&start, &first) &&
+		    pmupipe_get_metadata(&first.body, &metadata) == -EPROTONOSUPPORT)
 			return pmupipe_fail(error, -1,
-					    "it is not a capture: make one with 'pmupipe record'");
-	} else if (header.version > PMUPIPE_FILE_VERSION) {
+					    "it has the pipe protocol's 2019 layout: record it again with Arm NN 20.08 or later");
+	} else if (!find_servers_byte_order(&start)) {
+		return 0;
+	}
+	peer = map_get(&capture->peers, 0, sizeof(*peer));
+	peer->said.pid = metadata.pid;
+	peer->said.flags = start.big_endian ? PMUPIPE_PEER_BIG_ENDIAN : 0;
+	capture->description->is_plain_stream = true;
+	return 0;
+}
+
+static int check_header(struct capture *capture, struct pmupipe_reader start,
+			struct pmupipe_error *error)
+{
+	const struct pmupipe_file_header *header = (void *)pmupipe_get(&start, sizeof(*header));
+	struct chunk first = capture_start(capture);
+	uint64_t size = capture->size;
+	bool has_chunk;
+
+	capture->first_offset = sizeof(*header);
+	if (header && !memcmp(header->magic, PMUPIPE_FILE_MAGIC, sizeof(header->magic))) {
+		if (header->version <= PMUPIPE_FILE_VERSION_COMPRESSED)
+			return 0;
 		return pmupipe_fail(error, -1,
 				    "its format is version %u, and this release reads up to %u: upgrade pmupipe",
-				    header.version, PMUPIPE_FILE_VERSION);
+				    header->version, PMUPIPE_FILE_VERSION_COMPRESSED);
 	}
-	return 0;
+
+	/* A capture whose first bytes are damaged still has chunks near its start. */
+	capture->description->is_damaged = true;
+	capture->size = MIN(size, 4 * PMUPIPE_CHUNK_MAX_BYTES);
+	has_chunk = chunk_next(capture, &first);
+	capture->size = size;
+	return has_chunk ? 0 :
+	       pmupipe_fail(error, -1, "it is not a capture: make one with 'pmupipe record'");
 }
 
-static int describe(struct capture *capture, struct pmupipe_error *error)
+static int check_start(struct capture *capture, struct pmupipe_error *error)
 {
-	int plain;
+	struct buffer bytes = {};
+	struct pmupipe_reader start;
+	int err;
 
-	if (!capture->chunks.size)
+	if (!capture->size)
 		return pmupipe_fail(error, -1, "it is empty: make one with 'pmupipe record'");
-
-	plain = plain_stream_describe(&capture->description, &capture->chunks, error);
-	capture->is_plain_stream = plain > 0;
-	if (plain)
-		return MIN(plain, 0);
-	if (check_header(&capture->chunks, error))
-		return -1;
-	capture_rewind(capture);
-	description_load(&capture->description, &capture->chunks);
-	return 0;
+	capture_read_at(capture, &bytes, MIN(capture->size, PMUPIPE_CHUNK_MAX_BYTES), 0);
+	start = (struct pmupipe_reader) { bytes.data, bytes.used };
+	err = check_plain_stream(capture, start, error);
+	if (!err && !capture->description->is_plain_stream)
+		err = check_header(capture, start, error);
+	free(bytes.data);
+	return err;
 }
 
-struct capture *capture_open(int fd, struct pmupipe_error *error)
+struct capture *capture_open(int fd, struct description *description, struct pmupipe_error *error)
 {
 	struct capture *capture = zeroed(1, sizeof(*capture));
 	off_t size = lseek(fd, 0, SEEK_END);
 
-	capture->chunks.fd = fd;
-	capture->chunks.size = size < 0 ? 0 : size;
-	capture->chunks.payload = zeroed(PMUPIPE_CHUNK_MAX_BYTES, 1);
-	description_init(&capture->description);
-	if (describe(capture, error)) {
-		capture_close(capture);
+	*description = (struct description) { .whole_until_ns = UINT64_MAX };
+	capture->description = description;
+	capture->fd = fd;
+	capture->size = size < 0 ? 0 : size;
+	capture->event_by_uid = zeroed(NR_UIDS, sizeof(*capture->event_by_uid));
+	if (check_start(capture, error)) {
+		capture_close(capture, NULL);
 		return NULL;
 	}
-	capture_rewind(capture);
+	if (!description->is_plain_stream)
+		capture_describe(capture);
 	return capture;
 }
 
-static void free_rings(struct capture *capture)
+/* The CPUs' chunks are read side by side, which a pipe does not allow. */
+static int copy_to_file(int from, const char *path)
 {
-	for (unsigned int cpu = 0; capture->rings && cpu < PMUPIPE_MAX_CPUS; cpu++)
-		free(capture->rings[cpu]);
-	free(capture->rings);
+	int fd = open_scratch_file();
+	char buffer[1 << 16];
+	ssize_t length = 0;
+
+	while (fd >= 0 && (length = read(from, buffer, sizeof(buffer))) > 0)
+		if (write(fd, buffer, length) != length)
+			break;
+	if (length < 0)
+		err(EXIT_FAILURE, "cannot read %s", path);
+	if (fd < 0 || length)
+		errx(EXIT_FAILURE, "cannot copy %s to a temporary file: " SCRATCH_ADVICE, path);
+	close(from);
+	return fd;
 }
 
-void capture_close(struct capture *capture)
+struct capture *capture_open_path(const char *path, struct description *description,
+				  bool may_show_progress)
 {
-	close(capture->chunks.fd);
-	description_free(&capture->description);
-	client_reader_reset(&capture->clients);
-	free(capture->chunks.payload);
-	free_rings(capture);
+	int fd = strcmp(path, "-") != 0 ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+	struct pmupipe_error error;
+	struct capture *capture;
+	struct stat file;
+
+	if (fd < 0 || fstat(fd, &file))
+		err(EXIT_FAILURE, "cannot open %s", path);
+	if (!S_ISREG(file.st_mode) && !S_ISFIFO(file.st_mode) && !S_ISSOCK(file.st_mode))
+		errx(EXIT_FAILURE, "cannot read %s: name a capture file, or a pipe", path);
+
+	capture = capture_open(S_ISREG(file.st_mode) ? fd : copy_to_file(fd, path), description,
+			       &error);
+	if (!capture)
+		errx(EXIT_FAILURE, "cannot read %s: %s", path, error.text);
+	if (may_show_progress && isatty(STDERR_FILENO))
+		capture->progress_due_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+	return capture;
+}
+
+void capture_close(struct capture *capture, const char *path)
+{
+	struct description *description = capture->description;
+	size_t i;
+
+	if (path && description_is_truncated(description)) {
+		fflush(stdout);
+		warnx("%s is %s: every whole chunk was read, but totals may be short", path,
+		      description->has_end ? "damaged" : "cut short");
+	}
+	for (i = 0; i < description->nr_notes; i++) {
+		free(description->notes[i].key);
+		free(description->notes[i].value);
+	}
+	for (i = 0; i < description->nr_cores; i++) {
+		free(description->cores[i].pmu);
+		free(description->cores[i].cpu_list);
+	}
+	for (i = 0; i < description->nr_all_events; i++)
+		free(description->events[i].name);
+	free(description->notes);
+	free(description->cores);
+	free(description->events);
+
+	close(capture->fd);
+	map_free(&capture->peers);
+	ZSTD_freeDCtx(capture->zstd);
+	free(capture->compressed.data);
+	free(capture->columns.data);
+	free(capture->event_by_uid);
 	free(capture);
 }
 
-void capture_rewind(struct capture *capture)
+bool is_capture_file(const char *path)
 {
-	capture->chunks.offset = capture->is_plain_stream ? 0 : sizeof(struct pmupipe_file_header);
-	client_reader_reset(&capture->clients);
-	capture->unread = (struct pmupipe_reader) {};
-	free_rings(capture);
-	capture->rings = zeroed(PMUPIPE_MAX_CPUS, sizeof(struct ring_source *));
-}
+	struct description description;
+	struct pmupipe_error error;
+	struct capture *capture;
+	const struct peer *peer;
+	struct stat file;
+	bool is_original;
+	int fd;
 
-static bool enter_ring_chunk(struct capture *capture, struct item *item)
-{
-	const struct pmupipe_chunk_header *header = &capture->chunks.header;
-	struct ring_source *ring;
-
-	if (header->source >= PMUPIPE_MAX_CPUS)
+	if (stat(path, &file) || !S_ISREG(file.st_mode))
 		return false;
-
-	ring = capture->rings[header->source] ?: zeroed(1, sizeof(*ring));
-	capture->rings[header->source] = ring;
-	/* A stream may begin on rings that have been read from, so the first can start anywhere. */
-	item->after_hole = ring->position && ring->position != header->position;
-	if (item->after_hole) {
-		capture->chunks.damaged = true;
-		ring->decoder = (struct pmupipe_ring_decoder) {};
-	}
-	ring->position = header->position + header->length;
-	return true;
-}
-
-static bool next_ring_item(struct capture *capture, struct item *item)
-{
-	unsigned int cpu = capture->chunks.header.source;
-
-	while (pmupipe_get_packet(&capture->unread, &item->ring.packet)) {
-		pmupipe_ring_decode(&capture->rings[cpu]->decoder, &item->ring);
-		if (item->ring.kind != PMUPIPE_RING_MALFORMED) {
-			item->kind = ITEM_RING;
-			item->ring.sample.cpu = cpu;
-			item->period_ns = capture->rings[cpu]->decoder.period_ns;
-			return true;
-		}
-		capture->chunks.damaged = true;
-	}
-	capture->chunks.damaged |= pmupipe_left(&capture->unread) != 0;
-	capture->unread = (struct pmupipe_reader) {};
-	return false;
-}
-
-static bool next_packet_item(struct capture *capture, struct item *item)
-{
-	if (!client_reader_next(&capture->clients, &item->packet))
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	capture = fd < 0 ? NULL : capture_open(fd, &description, &error);
+	if (!capture)
 		return false;
-	item->kind = ITEM_PACKET;
-	item->client = capture->clients.client;
-	item->after_hole = capture->clients.after_hole;
-	capture->clients.after_hole = false;
-	return true;
-}
-
-static bool next_plain_item(struct capture *capture, struct item *item)
-{
-	while (!next_packet_item(capture, item)) {
-		if (!client_reader_add_plain(&capture->clients, &capture->chunks,
-					     &capture->description)) {
-			capture->ended = !client_reader_unread(&capture->clients);
-			return false;
-		}
-	}
-	return true;
-}
-
-bool capture_next(struct capture *capture, struct item *item)
-{
-	struct chunk_reader *chunks = &capture->chunks;
-	struct pmupipe_reader payload;
-
-	item->after_hole = false;
-	item->excluded = false;
-	item->more_samples = 0;
-	if (capture->is_plain_stream)
-		return next_plain_item(capture, item);
-
-	while (!next_ring_item(capture, item) && !next_packet_item(capture, item)) {
-		bool more = chunk_next(chunks);
-
-		if (capture->on_progress)
-			capture->on_progress(chunks);
-		if (!more)
-			return false;
-		if (!chunk_load(chunks, &payload))
-			continue;
-
-		switch (chunks->header.type) {
-		case PMUPIPE_CHUNK_RING:
-			if (enter_ring_chunk(capture, item))
-				capture->unread = payload;
-			else
-				chunks->damaged = true;
-			break;
-		case PMUPIPE_CHUNK_CLIENT:
-		case PMUPIPE_CHUNK_CLIENT_MORE:
-			client_reader_add_chunk(&capture->clients, chunks, &capture->description);
-			break;
-		case PMUPIPE_CHUNK_PEER:
-			client_reader_add_peer(&capture->clients, chunks);
-			break;
-		case PMUPIPE_CHUNK_CLOCK:
-			if (payload.size < sizeof(item->clock))
-				break;
-			item->kind = ITEM_CLOCK;
-			memcpy(&item->clock, payload.data, sizeof(item->clock));
-			return true;
-		case PMUPIPE_CHUNK_END:
-			capture->ended = true;
-			chunks->damaged |= chunks->offset != chunks->size ||
-					   client_reader_unread(&capture->clients) ||
-					   chunks->header.position + sizeof(chunks->header) !=
-					   chunks->payload_offset;
-			chunks->offset = chunks->size;
-			break;
-		}
-	}
-	return true;
-}
-
-bool capture_is_multiplexed(struct capture *capture)
-{
-	bool found = false;
-	struct item item;
-
-	while (!found && capture_next(capture, &item))
-		found = item.kind == ITEM_RING && item.ring.kind == PMUPIPE_RING_WAITING;
-	capture_rewind(capture);
-	return found;
+	peer = map_first(&capture->peers);
+	is_original = !description.is_plain_stream || peer->said.pid;
+	capture_close(capture, NULL);
+	return is_original;
 }

@@ -1,59 +1,112 @@
 /* SPDX-License-Identifier: MIT */
-/* Reads a capture item by item, in memory that does not grow with its length. */
+/* A capture's chunks, in the order of the file. For this directory alone. */
 #ifndef READ_CAPTURE_H
 #define READ_CAPTURE_H
 
-#include "client_reader.h"
-#include "codec/ring_decoder.h"
+#include <zstd.h>
 
-enum item_kind {
-	ITEM_RING,
-	ITEM_CLOCK,
-	ITEM_PACKET,	/* from a client */
-};
+#include "codec/chunk.h"
+#include "codec/packet.h"
+#include "description.h"
+#include "util/buffer.h"
+#include "util/map.h"
 
-/* Valid until the next. Items are in order within a CPU or a client, but not between them. */
-struct item {
-	enum item_kind kind;
-	struct pmupipe_ring_item ring;
-	uint64_t period_ns;	/* of that ring; 0 if unknown */
-	unsigned int more_samples;	/* that a sample stands for: see stretch.h */
-	bool after_hole;	/* the packets before this one are missing from the file */
-	bool excluded;		/* by a filter: it is followed, but adds to no total */
-	struct pmupipe_chunk_clock clock;
-	uint32_t client;
-	struct pmupipe_packet packet;
-};
+#define NR_UIDS	(UINT16_MAX + 1)
 
-struct ring_source {
-	struct pmupipe_ring_decoder decoder;
-	uint64_t position;	/* where its next chunk should start */
-	uint64_t nr_samples;	/* that stretch_extend() has met */
+/* One client's stream. */
+struct peer {
+	uint64_t number;
+	struct pmupipe_chunk_peer said;	/* the last chunk's, or all zero */
+	uint64_t next;			/* where its next chunk should start */
+	uint64_t reached;		/* as far as anything in the file says that it went */
+	uint64_t read_bytes;
+	unsigned int thread_id_bytes;
+	struct client_decoder *decoder;	/* or NULL */
 };
 
 struct capture {
-	struct description description;
-	struct chunk_reader chunks;
-	struct pmupipe_reader unread;	/* of the current chunk */
-	struct ring_source **rings;	/* by CPU; NULL where there is nothing yet */
-	struct client_reader clients;
-	void (*on_progress)(const struct chunk_reader *chunks);	/* or NULL; at each chunk */
-	bool is_plain_stream;
-	bool ended;
+	struct description *description;
+	int fd;
+	uint64_t first_offset;		/* of a chunk */
+	uint64_t size;
+	uint32_t *event_by_uid;		/* see uid_entry() */
+	struct map peers;
+	struct pmupipe_chunk_clock first_clock;
+	uint64_t last_ring_chunks[PMUPIPE_MAX_CPUS];	/* by CPU: the offset, or 0 */
+	bool has_unverified_events;
+
+	ZSTD_DCtx *zstd;
+	struct buffer compressed;
+	struct buffer columns;
+	uint64_t progress_due_ns;	/* monotonic; 0 to show none */
+	bool shows_progress;
 };
 
-/* Takes over @fd, which must be seekable. NULL, with the reason, if it is no capture. */
-struct capture *capture_open(int fd, struct pmupipe_error *error);
-void capture_close(struct capture *capture);
-void capture_rewind(struct capture *capture);
-bool capture_next(struct capture *capture, struct item *item);
-/* Whether events took turns on any CPU. Reads the capture, and rewinds it. */
-bool capture_is_multiplexed(struct capture *capture);
+struct chunk {
+	struct pmupipe_chunk_header header;
+	uint64_t offset;	/* of the payload */
+};
 
-/* Known once every item has been read. */
-static inline bool capture_truncated(const struct capture *capture)
+/* Where to begin with chunk_next(). */
+static inline struct chunk capture_start(const struct capture *capture)
 {
-	return capture->chunks.damaged || !capture->ended;
+	return (struct chunk) { .offset = capture->first_offset };
 }
+
+/* Whether it is compressed or not. */
+static inline enum pmupipe_chunk_type chunk_type(const struct chunk *chunk)
+{
+	return chunk->header.type & ~(PMUPIPE_CHUNK_ZSTD | PMUPIPE_CHUNK_COLUMNS);
+}
+
+/* Moves on, past any damage, to a chunk whose header is sound and whose payload is all there. */
+bool chunk_next(struct capture *capture, struct chunk *chunk);
+/* These two return false, and the capture counts as damaged, unless all is there and sound. */
+bool chunk_load(struct capture *capture, const struct chunk *chunk, struct buffer *payload);
+bool capture_read_at(struct capture *capture, struct buffer *to, size_t length, uint64_t offset);
+/* After a pass over the file. */
+void capture_clear_progress(struct capture *capture);
+
+/* Takes over @fd, which must be seekable. NULL, with the reason, if it is no capture. */
+struct capture *capture_open(int fd, struct description *description, struct pmupipe_error *error);
+/* "-" is standard input. Ends the program if there is no capture to read. */
+struct capture *capture_open_path(const char *path, struct description *description,
+				  bool may_show_progress);
+/* Takes what it needs from the chunks, and reads no payload of a ring or a client. */
+void capture_describe(struct capture *capture);
+/* With its description. Unless @path is NULL, it first says if parts were missing. */
+void capture_close(struct capture *capture, const char *path);
+
+/* Any of these may be NULL. */
+struct capture_visitor {
+	void (*on_ring)(void *context, const struct chunk *chunk, struct pmupipe_reader packets);
+	void (*on_clock)(void *context, const struct pmupipe_chunk_clock *clock);
+	/* Fails the body of a malformed packet. @after_hole: those before it are missing. */
+	void (*on_packet)(void *context, struct peer *peer, struct pmupipe_packet *packet,
+			  bool after_hole);
+	void *context;
+};
+
+void capture_visit(struct capture *capture, const struct capture_visitor *visitor);
+
+/* What a uid that means something has in the table. The others have 0. */
+static inline uint32_t uid_entry(size_t event, unsigned int cpu)
+{
+	return (event + 1) * PMUPIPE_MAX_CPUS + cpu;
+}
+
+/* The index of the event that @uid names on @cpu, or NO_EVENT. */
+static inline int capture_event(const struct capture *capture, unsigned int cpu, uint16_t uid)
+{
+	uint32_t entry = capture->event_by_uid[uid];
+
+	return entry % PMUPIPE_MAX_CPUS == cpu ? (int)(entry / PMUPIPE_MAX_CPUS) - 1 : NO_EVENT;
+}
+
+/* For description_is_suspect(): first marks the events that may be, and then takes each count. */
+void suspects_begin(struct capture *capture);
+void suspects_add(struct capture *capture, size_t event, size_t type, uint64_t count);
+/* From then on, capture_event() knows none that is still suspect. */
+void suspects_hide(struct capture *capture);
 
 #endif

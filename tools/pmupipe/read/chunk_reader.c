@@ -1,66 +1,142 @@
 // SPDX-License-Identifier: MIT
-#include <sys/param.h>
+/* Finds the whole chunks of a capture, past any damage, and loads them. */
 #include <unistd.h>
 
-#include "chunk_reader.h"
+#include "base/clock.h"
+#include "capture.h"
+#include "codec/columns.h"
 
-#define HEADER_BYTES	sizeof(struct pmupipe_chunk_header)
-#define SCAN_BYTES	4096
+#define HEADER_BYTES		sizeof(struct pmupipe_chunk_header)
+#define SCAN_BYTES		4096
+#define PROGRESS_EVERY_NS	(100 * NS_PER_MS)
 
-bool chunk_read_at(struct chunk_reader *reader, void *to, size_t length, uint64_t offset)
+static bool read_at(struct capture *capture, void *to, size_t length, uint64_t offset)
 {
-	bool whole = pread(reader->fd, to, length, (off_t)offset) == (ssize_t)length;
+	bool whole = pread(capture->fd, to, length, (off_t)offset) == (ssize_t)length;
 
-	reader->damaged |= !whole;
+	capture->description->is_damaged |= !whole;
 	return whole;
 }
 
-/* Moves on to the next place that has a chunk's magic, or near the end of the file. */
-static void skip_damage(struct chunk_reader *reader)
+bool capture_read_at(struct capture *capture, struct buffer *to, size_t length, uint64_t offset)
 {
-	const size_t magic_bytes = sizeof(reader->header.magic);
+	bool whole = read_at(capture, buffer_end(to, length), length, offset);
+
+	to->used += whole ? length : 0;
+	return whole;
+}
+
+static bool load_as_stored(struct capture *capture, const struct chunk *chunk, struct buffer *to)
+{
+	to->used = 0;
+	return capture_read_at(capture, to, chunk->header.length, chunk->offset) &&
+	       pmupipe_crc32c(to->data, to->used) == chunk->header.payload_crc;
+}
+
+static bool is_chunk_at(struct capture *capture, uint64_t at, struct chunk *chunk)
+{
+	chunk->offset = at + HEADER_BYTES;
+	return chunk->offset <= capture->size &&
+	       read_at(capture, &chunk->header, HEADER_BYTES, at) &&
+	       pmupipe_chunk_header_valid(&chunk->header) &&
+	       chunk->offset + chunk->header.length <= capture->size;
+}
+
+/* The first place from @at on that has a chunk's magic, or one near the end of the file. */
+static uint64_t find_magic(struct capture *capture, uint64_t at)
+{
+	const size_t magic_bytes = strlen(PMUPIPE_CHUNK_MAGIC);
 	const uint8_t *found = NULL;
 	uint8_t window[SCAN_BYTES];
 
-	reader->damaged = true;
-	reader->offset++;
-	while (!found && reader->offset + HEADER_BYTES <= reader->size) {
-		size_t length = MIN(sizeof(window), reader->size - reader->offset);
+	while (!found && at + HEADER_BYTES <= capture->size) {
+		size_t length = MIN(sizeof(window), capture->size - at);
 
-		if (chunk_read_at(reader, window, length, reader->offset))
+		if (read_at(capture, window, length, at))
 			found = memmem(window, length, PMUPIPE_CHUNK_MAGIC, magic_bytes);
-		reader->offset += found ? (size_t)(found - window) : length - magic_bytes + 1;
+		at += found ? (size_t)(found - window) : length - magic_bytes + 1;
 	}
+	return at;
 }
 
-bool chunk_next(struct chunk_reader *reader)
+bool chunk_next(struct capture *capture, struct chunk *chunk)
 {
-	while (reader->offset + HEADER_BYTES <= reader->size) {
-		reader->payload_offset = reader->offset + HEADER_BYTES;
-		if (chunk_read_at(reader, &reader->header, HEADER_BYTES, reader->offset) &&
-		    pmupipe_chunk_header_valid(&reader->header) &&
-		    reader->payload_offset + reader->header.length <= reader->size) {
-			reader->offset = reader->payload_offset + reader->header.length;
-			return true;
-		}
-		skip_damage(reader);
+	uint64_t at = chunk->offset + chunk->header.length;
+	struct chunk next;
+
+	if (at == capture->size)
+		return false;
+	if (!is_chunk_at(capture, at, &next)) {
+		capture->description->is_damaged = true;
+		/* If bytes are missing rather than wrong, the next chunk starts within this one. */
+		if (!load_as_stored(capture, chunk, &capture->compressed))
+			at = chunk->offset;
+		while (!is_chunk_at(capture, at = find_magic(capture, at), &next))
+			if (at++ + HEADER_BYTES > capture->size)
+				return false;
 	}
-	reader->damaged |= reader->offset != reader->size;
-	return false;
+	*chunk = next;
+	return true;
 }
 
-bool chunk_load(struct chunk_reader *reader, struct pmupipe_reader *payload)
+static bool decompress(struct capture *capture, struct buffer *to, size_t most)
 {
-	size_t length = reader->header.length;
+	const struct buffer *from = &capture->compressed;
+	uint64_t bytes = ZSTD_getFrameContentSize(from->data, from->used);
 
-	if (chunk_read_at(reader, reader->payload, length, reader->payload_offset) &&
-	    pmupipe_crc32c(reader->payload, length) == reader->header.payload_crc) {
-		*payload = (struct pmupipe_reader) { reader->payload, length };
-		return true;
-	}
+	capture->zstd = capture->zstd ?: checked(ZSTD_createDCtx());
+	to->used = 0;
+	if (bytes > most || ZSTD_decompressDCtx(capture->zstd, buffer_end(to, bytes), bytes,
+						from->data, from->used) != bytes)
+		return false;
+	to->used = bytes;
+	return true;
+}
 
-	/* If bytes are missing rather than wrong, the next chunk starts within this one. */
-	reader->offset = reader->payload_offset - 1;
-	skip_damage(reader);
-	return false;
+static bool expand(struct capture *capture, const struct chunk *chunk, struct buffer *payload)
+{
+	struct buffer *columns = &capture->columns, *packets = &capture->compressed;
+
+	if (!(chunk->header.type & PMUPIPE_CHUNK_COLUMNS))
+		return decompress(capture, payload, PMUPIPE_CHUNK_MAX_BYTES);
+	if (!decompress(capture, columns, PMUPIPE_COLUMNS_MAX_BYTES))
+		return false;
+	/* By way of a shared buffer, so that each CPU's own is only as large as it need be. */
+	packets->used = 0;
+	packets->used = pmupipe_from_columns(buffer_end(packets, PMUPIPE_COLUMNS_MAX_BYTES),
+					     columns->data, columns->used);
+	payload->used = 0;
+	buffer_add(payload, packets->data, packets->used);
+	return payload->used;
+}
+
+static void show_progress(struct capture *capture, uint64_t offset)
+{
+	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
+
+	if (now_ns < capture->progress_due_ns)
+		return;
+	fprintf(stderr, "\rreading %3.0f%%", 100.0 * (double)offset / (double)capture->size);
+	capture->progress_due_ns = now_ns + PROGRESS_EVERY_NS;
+	capture->shows_progress = true;
+}
+
+void capture_clear_progress(struct capture *capture)
+{
+	if (capture->shows_progress)
+		fprintf(stderr, "\r%*s\r", (int)strlen("reading 100%"), "");
+	capture->shows_progress = false;
+}
+
+bool chunk_load(struct capture *capture, const struct chunk *chunk, struct buffer *payload)
+{
+	bool is_sound = chunk->header.type == chunk_type(chunk) ?
+			load_as_stored(capture, chunk, payload) :
+			load_as_stored(capture, chunk, &capture->compressed) &&
+			expand(capture, chunk, payload);
+
+	if (capture->progress_due_ns)
+		show_progress(capture, chunk->offset);
+	capture->description->is_damaged |= !is_sound;
+	return is_sound;
 }

@@ -1,96 +1,133 @@
 // SPDX-License-Identifier: MIT
-#include "client_reader.h"
-#include "util/tree.h"
+/* Goes through a capture in the order of the file, and puts clients' packets together again. */
+#include "capture.h"
+#include "codec/timeline.h"
 
 #define MAX_PENDING_BYTES	(PMUPIPE_PKT_HEADER_BYTES + PMUPIPE_PKT_MAX_BYTES)
 
-struct position {
-	uint64_t client;
-	uint64_t next;
-	uint64_t reached;	/* as far as anything in the file says that the stream went */
-	uint64_t read_bytes;
+/* A packet's chunks are adjacent in the file, so one buffer serves all clients. */
+struct visit {
+	struct capture *capture;
+	const struct capture_visitor *visitor;
+	struct buffer payload;
+	struct buffer pending;
+	struct peer *peer;	/* whose those are */
+	bool after_hole;
 };
 
-void client_reader_reset(struct client_reader *reader)
+static void take_packet(struct visit *visit, struct pmupipe_packet packet)
 {
-	tdestroy(reader->positions, free);
-	free(reader->pending.data);
-	*reader = (struct client_reader) {};
-}
+	struct pmupipe_reader body = packet.body;
+	struct peer *peer = visit->peer;
 
-static void add(struct client_reader *reader, const struct description *description,
-		uint32_t client, const void *bytes, size_t length)
-{
-	buffer_consume(&reader->pending, reader->taken);
-	buffer_add(&reader->pending, bytes, length);
-	reader->taken = 0;
-	reader->client = client;
-	reader->big_endian = description_peer(description, client).flags & PMUPIPE_PEER_BIG_ENDIAN;
-}
+	peer->thread_id_bytes = peer->thread_id_bytes ?: PMUPIPE_THREAD_ID_BYTES;
+	if (packet.type == PMUPIPE_PKT_TIMELINE_DIRECTORY) {
+		int result = pmupipe_get_timeline_directory(&body);
 
-void client_reader_add_chunk(struct client_reader *reader, struct chunk_reader *chunks,
-			     const struct description *description)
-{
-	const struct pmupipe_chunk_header *header = &chunks->header;
-	struct position *position = tree_get(&reader->positions, header->source, sizeof(*position));
-	bool adjacent = header->position == position->next;
-
-	position->reached = MAX(position->reached, header->position + header->length);
-	if (header->type == PMUPIPE_CHUNK_CLIENT) {
-		chunks->damaged |= !adjacent || client_reader_unread(reader);
-		reader->after_hole = !adjacent;
-		reader->taken = reader->pending.used;
-	} else if (!adjacent || header->source != reader->client || !reader->pending.data ||
-		   client_reader_unread(reader) > MAX_PENDING_BYTES) {
-		/* Nothing says where a packet starts in it. */
-		chunks->damaged = true;
-		return;
+		packet.body.failed = result < 0;
+		peer->thread_id_bytes = result > 0 ? (unsigned int)result : peer->thread_id_bytes;
 	}
-	position->next = header->position + header->length;
-	position->read_bytes += header->length;
-	add(reader, description, header->source, chunks->payload, header->length);
+	visit->visitor->on_packet(visit->visitor->context, peer, &packet, visit->after_hole);
+	visit->capture->description->is_damaged |= packet.body.failed;
+	visit->after_hole = false;
 }
 
-void client_reader_add_peer(struct client_reader *reader, struct chunk_reader *chunks)
-{
-	const struct pmupipe_chunk_header *header = &chunks->header;
-	struct position *position = tree_get(&reader->positions, header->source, sizeof(*position));
-
-	position->reached = MAX(position->reached, header->position);
-	chunks->damaged |= header->position > position->next;
-}
-
-uint64_t client_reader_missing_bytes(const struct client_reader *reader, uint32_t client)
-{
-	const struct position *position = tree_find(reader->positions, client);
-
-	return position ? position->reached - MIN(position->reached, position->read_bytes) : 0;
-}
-
-bool client_reader_add_plain(struct client_reader *reader, struct chunk_reader *file,
-			     const struct description *description)
-{
-	size_t length = MIN(file->size - file->offset, PMUPIPE_CHUNK_MAX_BYTES);
-
-	if (!length || client_reader_unread(reader) > MAX_PENDING_BYTES ||
-	    !chunk_read_at(file, file->payload, length, file->offset))
-		return false;
-	file->offset += length;
-	add(reader, description, 0, file->payload, length);
-	return true;
-}
-
-bool client_reader_next(struct client_reader *reader, struct pmupipe_packet *packet)
+static void take_packets(struct visit *visit)
 {
 	struct pmupipe_reader stream = {
-		reader->pending.data, reader->pending.used, reader->taken, reader->big_endian,
+		visit->pending.data, visit->pending.used, 0,
+		visit->peer->said.flags & PMUPIPE_PEER_BIG_ENDIAN,
 	};
+	struct pmupipe_packet packet;
 
 	/* In file-only mode, Arm NN writes an empty packet of type 0 for each idle second. */
-	do {
-		if (!pmupipe_left(&stream) || !pmupipe_get_packet(&stream, packet))
-			return false;
-		reader->taken = stream.at;
-	} while (!packet->type && !packet->body.size);
-	return true;
+	while (pmupipe_get_packet(&stream, &packet))
+		if (packet.type || packet.body.size)
+			take_packet(visit, packet);
+	buffer_consume(&visit->pending, stream.at);
+}
+
+/* Returns false if it shows damage. */
+static bool add_client_chunk(struct visit *visit, const struct chunk *chunk, struct peer *peer)
+{
+	uint64_t end = chunk->header.position + visit->payload.used;
+	bool is_adjacent = chunk->header.position == peer->next, is_sound = is_adjacent;
+
+	peer->reached = MAX(peer->reached, end);
+	if (chunk_type(chunk) == PMUPIPE_CHUNK_CLIENT) {
+		is_sound &= !visit->pending.used;
+		visit->after_hole = !is_adjacent;
+		visit->pending.used = 0;
+		visit->peer = peer;
+	} else if (!is_adjacent || peer != visit->peer || visit->pending.used > MAX_PENDING_BYTES) {
+		/* Nothing says where a packet starts in it. */
+		return false;
+	}
+	peer->next = end;
+	peer->read_bytes += visit->payload.used;
+	buffer_add(&visit->pending, visit->payload.data, visit->payload.used);
+	take_packets(visit);
+	return is_sound;
+}
+
+static void visit_chunk(struct visit *visit, const struct chunk *chunk)
+{
+	const struct capture_visitor *visitor = visit->visitor;
+	enum pmupipe_chunk_type type = chunk_type(chunk);
+	struct capture *capture = visit->capture;
+	struct buffer *payload = &visit->payload;
+	struct peer *peer;
+
+	if (type == PMUPIPE_CHUNK_RING) {
+		if (visitor->on_ring && chunk_load(capture, chunk, payload))
+			visitor->on_ring(visitor->context, chunk,
+					 (struct pmupipe_reader) { payload->data, payload->used });
+	} else if (type == PMUPIPE_CHUNK_CLOCK) {
+		if (visitor->on_clock && chunk_load(capture, chunk, payload) &&
+		    payload->used >= sizeof(struct pmupipe_chunk_clock))
+			visitor->on_clock(visitor->context, (void *)payload->data);
+	} else if (type == PMUPIPE_CHUNK_PEER) {
+		/* It says how far the stream has come, which shows a missing end. */
+		peer = map_get(&capture->peers, chunk->header.source, sizeof(*peer));
+		peer->reached = MAX(peer->reached, chunk->header.position);
+		capture->description->is_damaged |= chunk->header.position > peer->next;
+	} else if (type == PMUPIPE_CHUNK_CLIENT || type == PMUPIPE_CHUNK_CLIENT_MORE) {
+		peer = map_get(&capture->peers, chunk->header.source, sizeof(*peer));
+		if (chunk_load(capture, chunk, payload) && !add_client_chunk(visit, chunk, peer))
+			capture->description->is_damaged = true;
+	}
+}
+
+static void visit_plain_stream(struct visit *visit)
+{
+	struct capture *capture = visit->capture;
+	size_t length;
+
+	visit->peer = map_first(&capture->peers);
+	for (uint64_t at = 0; at < capture->size; at += length) {
+		length = MIN(capture->size - at, PMUPIPE_CHUNK_MAX_BYTES);
+		if (visit->pending.used > MAX_PENDING_BYTES ||
+		    !capture_read_at(capture, &visit->pending, length, at))
+			break;
+		take_packets(visit);
+	}
+	capture->description->has_end = !visit->pending.used;
+}
+
+void capture_visit(struct capture *capture, const struct capture_visitor *visitor)
+{
+	struct chunk chunk = capture_start(capture);
+	struct visit visit = { capture, visitor };
+
+	map_for_each(struct peer, peer, &capture->peers)
+		if (!capture->description->is_live)
+			*peer = (struct peer) { peer->number, peer->said, .decoder = peer->decoder };
+	if (capture->description->is_plain_stream)
+		visit_plain_stream(&visit);
+	while (!capture->description->is_plain_stream && chunk_next(capture, &chunk))
+		visit_chunk(&visit, &chunk);
+	capture->description->is_damaged |= visit.pending.used != 0;
+	capture_clear_progress(capture);
+	free(visit.payload.data);
+	free(visit.pending.data);
 }

@@ -1,121 +1,219 @@
 // SPDX-License-Identifier: MIT
-#include <sys/param.h>
+/* Adds up like samples straight from their packets: most samples hold no surprise. */
+#include "rings.h"
 
-#include "coalesce.h"
-
-/* A stretch is at most this fraction of its ring so far, so a short capture keeps its detail. */
+/* At most this fraction of a ring so far is coalesced, so a short capture keeps its detail. */
 #define DETAIL		256
 /* Counts of under one in this many nanoseconds are all alike: the CPU is as good as idle. */
 #define IDLE_NS		16
+/* Few cores have more counters. */
+#define MAX_PAIRS	32
 
 struct narrow_sample {
 	struct pmupipe_pkt_sample head;
 	struct pmupipe_pkt_pair pairs[];
-} __attribute__((packed));
+} __packed;
 
 struct pattern {
 	const struct narrow_sample *first;
-	size_t nr_pairs;
 	size_t pace_pair;
 	uint64_t least_pace;
-	uint64_t most_pace;
+	uint64_t pace_range;
 	uint64_t longest_ns;
 	uint64_t until_ns;
 };
 
-static struct pattern pattern_of(const struct stretch *stretch, const struct capture *capture,
-				 const struct item *item)
+static size_t bytes_of(const struct narrow_sample *sample)
 {
-	const struct pmupipe_sample *sample = &item->ring.sample;
+	return PMUPIPE_PKT_HEADER_BYTES + sample->head.header.length;
+}
+
+static size_t nr_pairs_of(const struct narrow_sample *sample)
+{
+	return (bytes_of(sample) - sizeof(*sample)) / sizeof(*sample->pairs);
+}
+
+static const struct narrow_sample *nth_after(const struct narrow_sample *first, size_t nth)
+{
+	return (const void *)((const uint8_t *)first + nth * bytes_of(first));
+}
+
+static struct pattern pattern_of(const struct ring *ring, const struct coalescing *coalescing,
+				 const struct narrow_sample *first, size_t nr_pairs)
+{
+	const struct sample *sample = &ring->sample;
 	struct pattern pattern = {
-		(const void *)(item->ring.packet.body.data - PMUPIPE_PKT_HEADER_BYTES),
-		pmupipe_left(&item->ring.packet.body) / sizeof(struct pmupipe_pkt_pair),
-		.most_pace = UINT32_MAX, .longest_ns = item->period_ns + stretch->tolerance_ns,
-		.until_ns = UINT64_MAX,
+		first, .pace_range = UINT32_MAX,
+		.longest_ns = sample->period_ns + coalescing->tolerance_ns, .until_ns = UINT64_MAX,
 	};
+	uint32_t pace_uid;
 
-	for (size_t i = 0; i < ARRAY_SIZE(stretch->edges_ns); i++)
-		if (stretch->edges_ns[i] > sample->timestamp_ns - sample->interval_ns)
-			pattern.until_ns = MIN(pattern.until_ns, stretch->edges_ns[i]);
-	for (size_t i = 0; stretch->pace_event != NO_EVENT && i < pattern.nr_pairs; i++) {
-		uint64_t pace = pattern.first->pairs[i].delta, idle = item->period_ns / IDLE_NS;
+	for (size_t i = 0; i < ARRAY_SIZE(coalescing->edges_ns); i++)
+		if (coalescing->edges_ns[i] > sample->start_ns)
+			pattern.until_ns = MIN(pattern.until_ns, coalescing->edges_ns[i]);
+	if (coalescing->pace_event == NO_EVENT)
+		return pattern;
+	pace_uid = ring->capture->description->events[coalescing->pace_event].uid + sample->cpu;
+	while (pattern.pace_pair + 1 < nr_pairs && first->pairs[pattern.pace_pair].uid != pace_uid)
+		pattern.pace_pair++;
+	if (first->pairs[pattern.pace_pair].uid == pace_uid) {
+		uint64_t pace = first->pairs[pattern.pace_pair].delta;
+		uint64_t idle = sample->period_ns / IDLE_NS;
 
-		if (pattern.first->pairs[i].uid !=
-		    capture->description.events[stretch->pace_event].uid + sample->cpu)
-			continue;
-		pattern.pace_pair = i;
 		pattern.least_pace = pace < idle ? 0 : pace / 2;
-		pattern.most_pace = pace < idle ? idle : 2 * pace;
+		pattern.pace_range = pace < idle ? idle : 2 * pace - pace / 2;
 	}
 	return pattern;
 }
 
-static bool follows(const struct pattern *pattern, const struct narrow_sample *next,
-		    uint64_t since_ns)
+/* Adds up the samples after the first that follow the pattern. Returns how many there are in all. */
+static inline __attribute__((always_inline))
+size_t sum_up(const struct pattern *pattern, size_t most, size_t nr_pairs, uint64_t *result)
 {
-	uint32_t pace = next->pairs[pattern->pace_pair].delta;
+	const struct narrow_sample *first = pattern->first, *next = first;
+	uint64_t since_ns = first->head.timestamp_ns, sums[MAX_PAIRS];
+	size_t nr;
 
-	for (size_t i = 0; i < pattern->nr_pairs; i++)
-		if (next->pairs[i].uid != pattern->first->pairs[i].uid)
-			return false;
-	return next->head.header.type == PMUPIPE_PKT_SAMPLE &&
-	       next->head.header.length == pattern->first->head.header.length &&
-	       pace >= pattern->least_pace && pace <= pattern->most_pace &&
-	       since_ns < pattern->until_ns && next->head.timestamp_ns >= since_ns &&
-	       next->head.timestamp_ns - since_ns < pattern->longest_ns;
+#pragma GCC unroll 8
+	for (size_t i = 0; i < nr_pairs; i++)
+		sums[i] = 0;
+	for (nr = 1; nr < most; nr++, since_ns = next->head.timestamp_ns) {
+		unsigned int differs;
+
+		next = (const void *)&next->pairs[nr_pairs];
+		differs = memcmp(next, first, PMUPIPE_PKT_HEADER_BYTES) != 0;
+#pragma GCC unroll 8
+		for (size_t i = 0; i < nr_pairs; i++)
+			differs |= next->pairs[i].uid ^ first->pairs[i].uid;
+		if (differs || since_ns >= pattern->until_ns ||
+		    next->head.timestamp_ns - since_ns >= pattern->longest_ns ||
+		    next->pairs[pattern->pace_pair].delta - pattern->least_pace > pattern->pace_range)
+			break;
+#pragma GCC unroll 8
+		for (size_t i = 0; i < nr_pairs; i++)
+			sums[i] += next->pairs[i].delta;
+	}
+#pragma GCC unroll 8
+	for (size_t i = 0; i < nr_pairs; i++)
+		result[i] = sums[i];
+	return nr;
 }
 
-static void add_up(struct stretch *stretch, const struct pattern *pattern, size_t nr, size_t bytes)
+/* Whether each event counted throughout, or waited throughout, or did neither. */
+static bool is_steady(const struct ring *ring)
 {
-	for (size_t i = 0; i < pattern->nr_pairs; i++) {
-		const void *pair = &pattern->first->pairs[i];
-		uint64_t sum = 0;
+	const struct slice *slice = &ring->slice;
+	uint64_t time_ns = slice->end_ns - slice->start_ns;
 
-		for (size_t sample = 0; sample < nr; sample++, pair += bytes)
-			sum += ((const struct pmupipe_pkt_pair *)pair)->delta;
-		stretch->pairs[i] = (struct pmupipe_pkt_wide_pair) { pattern->first->pairs[i].uid,
-								    sum };
+	if (!slice->is_multiplexed)
+		return true;
+	for (size_t i = 0; i < ring->capture->description->nr_events; i++) {
+		uint64_t known_ns = MAX(slice->events[i].counted_ns, slice->events[i].waiting_ns);
+
+		if (known_ns && known_ns != time_ns)
+			return false;
+	}
+	/* A rotation at the very end would make the next sample another kind. */
+	return time_ns && ring->rotated_ns != slice->end_ns;
+}
+
+static void add_up(struct ring *ring, const uint64_t *sums, size_t nr_pairs, uint64_t more_ns)
+{
+	struct event_count *slice = ring->slice.events, *sample = ring->sample.events;
+	const struct pmupipe_pkt_pair *pairs = ring->coalesced->pairs;
+	const struct capture *capture = ring->capture;
+	bool is_multiplexed = ring->slice.is_multiplexed;
+
+	for (size_t i = 0, nr = capture->description->nr_events; i < nr; i++) {
+		if (is_multiplexed ? slice[i].counted_ns : sample[i].counted_ns) {
+			slice[i].counted_ns += more_ns;
+			sample[i].counted_ns += more_ns;
+		} else if (slice[i].waiting_ns) {
+			slice[i].waiting_ns += more_ns;
+			sample[i].waiting_ns += more_ns;
+		}
+	}
+	for (size_t i = 0; i < nr_pairs; i++) {
+		int index = capture_event(capture, ring->slice.cpu, pairs[i].uid);
+
+		if (index == NO_EVENT)
+			continue;
+		slice[index].count += sums[i];
+		slice[index].is_present |= sums[i] != 0;
+		sample[index].count += sums[i];
 	}
 }
 
-void stretch_extend(struct stretch *stretch, struct capture *capture, struct item *item)
+void ring_coalesce(struct ring *ring, const struct coalescing *coalescing,
+		   const struct pmupipe_packet *packet)
 {
-	struct pmupipe_sample *sample = &item->ring.sample;
-	const void *next = capture->unread.data;
-	struct ring_source *ring;
+	const struct narrow_sample *first = (const void *)pmupipe_packet_start(packet);
+	uint64_t interval_ns = ring->sample.end_ns - ring->sample.start_ns, end_ns;
 	struct pattern pattern;
-	size_t bytes, most, nr;
-	uint64_t end_ns;
+	size_t nr_pairs = nr_pairs_of(first), most, nr;
+	uint64_t sums[MAX_PAIRS];
 
-	if (item->kind != ITEM_RING || item->ring.packet.type != PMUPIPE_PKT_SAMPLE ||
-	    item->ring.turns)
+	if (packet->type != PMUPIPE_PKT_SAMPLE || nr_pairs - 1 >= MAX_PAIRS || !interval_ns ||
+	    interval_ns >= ring->sample.period_ns + coalescing->tolerance_ns ||
+	    !ring->slice_is_due || !is_steady(ring))
 		return;
-	pattern = pattern_of(stretch, capture, item);
-	if (!pattern.nr_pairs || pattern.nr_pairs > ARRAY_SIZE(stretch->pairs) ||
-	    !sample->interval_ns || sample->interval_ns >= pattern.longest_ns)
-		return;
-
-	ring = capture->rings[sample->cpu];
-	bytes = PMUPIPE_PKT_HEADER_BYTES + item->ring.packet.body.size;
 	ring->nr_samples++;
-	most = MIN(MAX_STRETCH, ring->nr_samples / DETAIL);
-	end_ns = sample->timestamp_ns;
-	most = MIN(most, 1 + pmupipe_left(&capture->unread) / bytes);
-	next += capture->unread.at;
-	for (nr = 1; nr < most && follows(&pattern, next, end_ns); nr++, next += bytes)
-		end_ns = ((const struct narrow_sample *)next)->head.timestamp_ns;
+	most = MIN(MAX_COALESCED, ring->nr_samples / DETAIL);
+	if (most * bytes_of(first) > pmupipe_left(&ring->unread))
+		most = MIN(most, 1 + pmupipe_left(&ring->unread) / bytes_of(first));
+	pattern = pattern_of(ring, coalescing, first, nr_pairs);
+	/* The usual numbers of events get loops of their own. */
+	if (nr_pairs == 4)
+		nr = sum_up(&pattern, most, 4, sums);
+	else if (nr_pairs == 6)
+		nr = sum_up(&pattern, most, 6, sums);
+	else
+		nr = sum_up(&pattern, most, nr_pairs, sums);
 	if (nr == 1)
 		return;
 
-	add_up(stretch, &pattern, nr, bytes);
-	item->ring.packet = (struct pmupipe_packet) {
-		PMUPIPE_PKT_WIDE_SAMPLE,
-		{ (const uint8_t *)stretch->pairs, pattern.nr_pairs * sizeof(*stretch->pairs) },
-	};
-	item->more_samples = nr - 1;
-	sample->interval_ns += end_ns - sample->timestamp_ns;
-	sample->timestamp_ns = end_ns;
+	ring->coalesced = first;
+	end_ns = nth_after(first, nr - 1)->head.timestamp_ns;
+	add_up(ring, sums, nr_pairs, end_ns - ring->sample.end_ns);
+	ring->slice.nr_samples = nr;
+	ring->slice.end_ns = end_ns;
+	ring->sample.nr_samples = nr;
+	ring->sample.end_ns = end_ns;
+	ring->due_ns = end_ns;
+	ring->next.start_ns = end_ns;
 	ring->nr_samples += nr - 1;
-	capture->unread.at += (nr - 1) * bytes;
+	ring->unread.at += (nr - 1) * bytes_of(first);
 	pmupipe_ring_skip_to(&ring->decoder, end_ns);
+}
+
+struct slice_part slice_part_at(const struct slice *slice, uint64_t time_ns, uint64_t *own,
+				uint64_t *left)
+{
+	const struct ring *ring = (const struct ring *)slice;
+	const struct narrow_sample *first = ring->coalesced;
+	struct slice_part part = { slice->start_ns, slice->end_ns };
+	size_t nth = 0;
+
+	for (size_t i = 0; i < ring->capture->description->nr_events; i++) {
+		own[i] = slice->events[i].count;
+		left[i] = own[i];
+	}
+	if (slice->nr_samples == 1)
+		return part;
+
+	for (; (part.end_ns = nth_after(first, nth)->head.timestamp_ns) <= time_ns; nth++)
+		part.start_ns = part.end_ns;
+	for (size_t i = 0; i < nr_pairs_of(first); i++) {
+		int index = capture_event(ring->capture, slice->cpu, first->pairs[i].uid);
+		uint64_t later = 0;
+
+		if (index == NO_EVENT)
+			continue;
+		for (size_t next = nth + 1; next < slice->nr_samples; next++)
+			later += nth_after(first, next)->pairs[i].delta;
+		/* The slice may have only the end of its first sample. */
+		own[index] = nth ? nth_after(first, nth)->pairs[i].delta : own[index] - later;
+		left[index] = own[index] + later;
+	}
+	return part;
 }

@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: MIT
+/* The counters that a client publishes. */
 #include <math.h>
-#include <sys/param.h>
 
-#include "counters.h"
+#include "clients.h"
+#include "codec/directory.h"
 #include "util/text.h"
-#include "util/tree.h"
+
+struct counter_uid {
+	uint64_t uid;
+	struct counter *counter;
+	uint64_t packet;	/* the last one that had it */
+};
 
 static char *device_name(const struct pmupipe_directory *directory, uint16_t uid)
 {
@@ -14,19 +20,20 @@ static char *device_name(const struct pmupipe_directory *directory, uint16_t uid
 	return NULL;
 }
 
-static void declare(struct client_counters *counters, const struct pmupipe_directory *directory,
+/* A uid keeps its first meaning. */
+static void declare(struct client_decoder *decoder, const struct pmupipe_directory *directory,
 		    const char *category, const struct pmupipe_dir_counter *record)
 {
 	struct counter *counter;
 	unsigned int nr_cores = 0;
 
 	while (record->uid + nr_cores <= record->max_uid &&
-	       !tree_find(counters->by_uid, record->uid + nr_cores))
+	       !map_find(&decoder->counters, record->uid + nr_cores))
 		nr_cores++;
 	if (!nr_cores || !isfinite(record->multiplier))
 		return;
 
-	counter = zeroed(1, sizeof(*counter) + nr_cores * sizeof(*counter->cores));
+	counter = zeroed(1, sizeof(*counter));
 	*counter = (struct counter) {
 		.category = valid_utf8(category),
 		.name = valid_utf8(record->name),
@@ -38,11 +45,12 @@ static void declare(struct client_counters *counters, const struct pmupipe_direc
 		.nr_cores = nr_cores,
 	};
 	for (unsigned int core = 0; core < nr_cores; core++) {
-		counter->cores[core] = (struct counter_core) { record->uid + core, counter };
-		checked(tsearch(&counter->cores[core], &counters->by_uid, compare_keys));
+		struct counter_uid *uid = map_get(&decoder->counters, record->uid + core,
+						  sizeof(*uid));
+
+		uid->counter = counter;
 	}
-	counters->all = grown(counters->all, counters->nr, sizeof(struct counter *));
-	counters->all[counters->nr++] = counter;
+	*append(decoder->client.counters, decoder->client.nr_counters) = counter;
 }
 
 static int compare_uids(const void *a, const void *b)
@@ -50,88 +58,49 @@ static int compare_uids(const void *a, const void *b)
 	return (*(struct counter **)a)->uid - (*(struct counter **)b)->uid;
 }
 
-bool counters_declare(struct client_counters *counters, struct pmupipe_reader *body)
+void counters_declare(struct client_decoder *decoder, struct pmupipe_reader *body)
 {
+	struct client *client = &decoder->client;
 	struct pmupipe_directory directory;
-	size_t known = counters->nr;
+	size_t known = client->nr_counters;
 
-	if (pmupipe_get_directory(body, &directory))
-		return false;
+	body->failed = pmupipe_get_directory(body, &directory);
+	if (body->failed)
+		return;
 	for (size_t i = 0; i < directory.nr_categories; i++) {
 		const struct pmupipe_dir_category *category = &directory.categories[i];
 
 		for (size_t j = 0; j < category->nr_counters; j++)
-			declare(counters, &directory, category->name, &category->counters[j]);
+			declare(decoder, &directory, category->name, &category->counters[j]);
 	}
 	pmupipe_free_decoded_directory(&directory);
-	if (counters->nr > known)
-		qsort(counters->all, counters->nr, sizeof(struct counter *), compare_uids);
-	return true;
+	if (client->nr_counters > known)
+		qsort(client->counters, client->nr_counters, sizeof(void *), compare_uids);
 }
 
-uint64_t counters_begin(struct client_counters *counters, struct pmupipe_packet *packet)
+void counters_add(struct client_decoder *decoder, struct pmupipe_packet *packet)
 {
-	uint64_t timestamp_ns = pmupipe_get_u64(&packet->body);
+	uint64_t timestamp_ns = pmupipe_get_u64(&packet->body) + client_to_raw_ns(decoder), value;
+	struct clients *clients = decoder->clients;
+	uint64_t number = ++clients->nr_records;
+	uint16_t uid;
 
 	/* A job's reference. */
 	if (packet->type != PMUPIPE_PKT_SAMPLE)
 		pmupipe_get_u64(&packet->body);
-	counters->nr_packets++;
-	return timestamp_ns;
-}
-
-static void merge(struct counter_core *into, const struct counter_core *from)
-{
-	if (!from->samples)
-		return;
-	into->min = into->samples ? MIN(into->min, from->min) : from->min;
-	into->max = MAX(into->max, from->max);
-	into->last = from->last;
-	into->sum += from->sum;
-	into->samples += from->samples;
-}
-
-const struct counter_core *counters_next(struct client_counters *counters,
-					 struct pmupipe_packet *packet)
-{
-	uint64_t value;
-	uint16_t uid;
-
 	while (pmupipe_get_pair(packet, &uid, &value)) {
-		struct counter_core *core = tree_find(counters->by_uid, uid);
+		struct counter_uid *known = map_find(&decoder->counters, uid);
+		struct queued_value *queued;
 
 		/* As for gatord, the first of a repeated uid holds. */
-		if (!core || core->packet == counters->nr_packets)
+		if (!known || known->packet == number)
 			continue;
-		core->packet = counters->nr_packets;
-		merge(core, &(struct counter_core) { .samples = 1, value, value, value, value });
-		return core;
+		known->packet = number;
+		queued = sorter_add(&clients->values,
+				    (struct heap_key) { timestamp_ns, clients->nr_records++ });
+		queued->value = (struct counter_value) {
+			&decoder->client, known->counter, timestamp_ns, uid - known->counter->uid,
+			value,
+		};
 	}
-	return NULL;
-}
-
-struct counter_core counter_summary(const struct counter *counter)
-{
-	struct counter_core summary = {};
-
-	for (unsigned int core = 0; core < counter->nr_cores; core++)
-		merge(&summary, &counter->cores[core]);
-	return summary;
-}
-
-static void keep(void *core)
-{
-}
-
-void counters_free(struct client_counters *counters)
-{
-	tdestroy(counters->by_uid, keep);
-	for (size_t i = 0; i < counters->nr; i++) {
-		free(counters->all[i]->category);
-		free(counters->all[i]->name);
-		free(counters->all[i]->device);
-		free(counters->all[i]->units);
-		free(counters->all[i]);
-	}
-	free(counters->all);
 }

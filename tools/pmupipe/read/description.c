@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* A whole capture has its description twice, and a damaged one parts of either copy. */
-#include "description.h"
+#include "capture.h"
+#include "codec/events.h"
 #include "util/text.h"
-#include "util/tree.h"
 
-static bool add_note(struct description *description, uint32_t number,
-		     struct pmupipe_reader *payload)
+static bool add_note(struct capture *capture, uint32_t number, struct pmupipe_reader *payload)
 {
+	struct description *description = capture->description;
 	const char *key = pmupipe_get_text(payload), *value = pmupipe_get_text(payload);
 
 	if (payload->failed || number >= PMUPIPE_MAX_NOTES)
@@ -20,9 +20,9 @@ static bool add_note(struct description *description, uint32_t number,
 	return true;
 }
 
-static bool add_cores(struct description *description, uint32_t number,
-		      struct pmupipe_reader *payload)
+static bool add_cores(struct capture *capture, uint32_t number, struct pmupipe_reader *payload)
 {
+	struct description *description = capture->description;
 	struct capture_cores cores = { .number = number };
 	struct pmupipe_error error;
 	const char *pmu, *cpu_list;
@@ -44,19 +44,9 @@ static bool add_cores(struct description *description, uint32_t number,
 	return true;
 }
 
-void description_add_event(struct description *description, struct capture_event event,
-			   uint32_t nr_cpus)
+static bool add_event(struct capture *capture, uint32_t number, struct pmupipe_reader *payload)
 {
-	event.name = valid_utf8(event.name);
-	*append(description->events, description->nr_events) = event;
-	description->nr_cpus = nr_cpus;
-	for (uint32_t cpu = 0; cpu < nr_cpus; cpu++)
-		description->event_by_uid[event.uid + cpu] = description->nr_events;
-}
-
-static bool add_event(struct description *description, uint32_t number,
-		      struct pmupipe_reader *payload)
-{
+	struct description *description = capture->description;
 	struct capture_event event = {};
 	const char *name;
 	uint32_t nr_cpus;
@@ -70,79 +60,106 @@ static bool add_event(struct description *description, uint32_t number,
 	    event.uid > NR_UIDS - nr_cpus || event.uid != (uint64_t)number * nr_cpus ||
 	    (description->nr_cpus && nr_cpus != description->nr_cpus))
 		return false;
-	event.name = (char *)name;
-	if (!description->event_by_uid[event.uid])
-		description_add_event(description, event, nr_cpus);
+	/* The readers of a live source have made room for its events by now. */
+	if (capture->event_by_uid[event.uid] || capture->description->is_live)
+		return true;
+	event.name = valid_utf8(name);
+	*append(description->events, description->nr_all_events) = event;
+	description->nr_events++;
+	description->nr_cpus = nr_cpus;
+	for (uint32_t cpu = 0; cpu < nr_cpus; cpu++)
+		capture->event_by_uid[event.uid + cpu] = uid_entry(description->nr_events - 1, cpu);
 	return true;
 }
 
-static bool add_clock(struct description *description, uint32_t number,
-		      struct pmupipe_reader *payload)
+static bool add_clock(struct capture *capture, uint32_t number, struct pmupipe_reader *payload)
 {
-	const void *clock = pmupipe_get(payload, sizeof(description->first_clock));
+	const struct pmupipe_chunk_clock *clock = (void *)pmupipe_get(payload, sizeof(*clock));
 
-	if (clock && !description->first_clock.raw_ns)
-		memcpy(&description->first_clock, clock, sizeof(description->first_clock));
-	return clock;
+	if (!clock)
+		return false;
+	if (!capture->first_clock.raw_ns)
+		capture->first_clock = *clock;
+	capture->description->start_ns = capture->first_clock.raw_ns;
+	capture->description->start_realtime_ns = capture->first_clock.realtime_ns;
+	capture->description->end_ns = clock->raw_ns;
+	return true;
 }
 
 /* The last one holds: a client's clock is only found out over time. */
-static bool add_peer(struct description *description, uint32_t number,
-		     struct pmupipe_reader *payload)
+static bool add_peer(struct capture *capture, uint32_t number, struct pmupipe_reader *payload)
 {
-	const void *peer = pmupipe_get(payload, sizeof(struct pmupipe_chunk_peer));
+	struct peer *peer = map_get(&capture->peers, number, sizeof(*peer));
+	const struct pmupipe_chunk_peer *said = (void *)pmupipe_get(payload, sizeof(*said));
 
-	if (peer)
-		description_set_peer(description, number, peer);
-	return peer;
+	if (said)
+		peer->said = *said;
+	return said;
 }
 
-void description_init(struct description *description)
+/* False if it shows damage. */
+static bool add_chunk(struct capture *capture, const struct chunk *chunk, struct buffer *payload)
 {
-	*description = (struct description) {
-		.event_by_uid = zeroed(NR_UIDS, sizeof(*description->event_by_uid)),
-	};
-}
-
-void description_load(struct description *description, struct chunk_reader *chunks)
-{
-	static bool (*const adders[])(struct description *, uint32_t, struct pmupipe_reader *) = {
+	static bool (*const adders[])(struct capture *, uint32_t, struct pmupipe_reader *) = {
 		[PMUPIPE_CHUNK_NOTE] = add_note,
 		[PMUPIPE_CHUNK_CORES] = add_cores,
 		[PMUPIPE_CHUNK_EVENT] = add_event,
 		[PMUPIPE_CHUNK_CLOCK] = add_clock,
 		[PMUPIPE_CHUNK_PEER] = add_peer,
 	};
-	struct pmupipe_reader payload;
+	uint32_t type = chunk_type(chunk), source = chunk->header.source;
+	uint64_t size = capture->size;
 
-	while (chunk_next(chunks)) {
-		uint32_t type = chunks->header.type;
-
-		if (type < ARRAY_SIZE(adders) && adders[type] && chunk_load(chunks, &payload))
-			chunks->damaged |= !adders[type](description, chunks->header.source,
-							 &payload);
+	switch (type) {
+	case PMUPIPE_CHUNK_RING:
+		if (source < PMUPIPE_MAX_CPUS)
+			capture->last_ring_chunks[source] = chunk->offset;
+		return source < PMUPIPE_MAX_CPUS;
+	case PMUPIPE_CHUNK_CLIENT:
+	case PMUPIPE_CHUNK_CLIENT_MORE:
+		map_get(&capture->peers, source, sizeof(struct peer));
+		return true;
+	case PMUPIPE_CHUNK_END:
+		capture->description->has_end = true;
+		capture->size = chunk->offset + chunk->header.length;
+		return size == capture->size &&
+		       chunk->header.position + sizeof(chunk->header) == chunk->offset;
 	}
+	return chunk_load(capture, chunk, payload) &&
+	       (type >= ARRAY_SIZE(adders) || !adders[type] ||
+		adders[type](capture, source,
+			     &(struct pmupipe_reader) { payload->data, payload->used }));
 }
 
-void description_free(struct description *description)
+static void add_span_events(struct description *description)
 {
-	size_t i;
+	struct pmupipe_event_list parsed;
+	struct pmupipe_error error;
+	const char *name;
+	size_t next = 0;
 
-	for (i = 0; i < description->nr_notes; i++) {
-		free(description->notes[i].key);
-		free(description->notes[i].value);
-	}
-	for (i = 0; i < description->nr_cores; i++) {
-		free(description->cores[i].pmu);
-		free(description->cores[i].cpu_list);
-	}
-	for (i = 0; i < description->nr_events; i++)
-		free(description->events[i].name);
-	free(description->notes);
-	free(description->cores);
-	free(description->events);
-	free(description->event_by_uid);
-	tdestroy(description->peers, free);
+	while ((name = description_next_note(description, SPAN_EVENT_NOTE, &next)))
+		if (description->nr_all_events < PMUPIPE_MAX_EVENTS && *name &&
+		    !pmupipe_event_list_parse(&parsed, name, &error))
+			*append(description->events, description->nr_all_events) =
+				(struct capture_event) {
+					format("%s", parsed.events->name), 0, parsed.events->code,
+					parsed.events->flags,
+				};
+}
+
+void capture_describe(struct capture *capture)
+{
+	struct chunk chunk = capture_start(capture);
+	struct buffer payload = {};
+
+	memset(capture->last_ring_chunks, 0, sizeof(capture->last_ring_chunks));
+	while (chunk_next(capture, &chunk))
+		if (!add_chunk(capture, &chunk, &payload))
+			capture->description->is_damaged = true;
+	free(payload.data);
+	if (!capture->description->is_live)
+		add_span_events(capture->description);
 }
 
 const char *description_next_note(const struct description *description, const char *key,
@@ -164,6 +181,16 @@ const char *description_note(const struct description *description, const char *
 	return description_next_note(description, key, &first);
 }
 
+uint64_t description_number(const struct description *description, const char *key, uint64_t most,
+			    uint64_t otherwise)
+{
+	const char *text = description_note(description, key) ?: "";
+	char *end;
+	uint64_t number = strtoull(text, &end, 10);
+
+	return end != text && !*end && number <= most ? number : otherwise;
+}
+
 size_t description_core_type(const struct description *description, unsigned int cpu)
 {
 	size_t i = 0;
@@ -178,24 +205,4 @@ const char *description_pmu(const struct description *description, unsigned int 
 	size_t type = description_core_type(description, cpu);
 
 	return type < description->nr_cores ? description->cores[type].pmu : NULL;
-}
-
-void description_set_peer(struct description *description, uint32_t client,
-			  const struct pmupipe_chunk_peer *peer)
-{
-	struct numbered_peer *entry = tree_get(&description->peers, client, sizeof(*entry));
-
-	entry->peer = *peer;
-}
-
-bool description_has_peer(const struct description *description, uint32_t client)
-{
-	return tree_find(description->peers, client);
-}
-
-struct pmupipe_chunk_peer description_peer(const struct description *description, uint32_t client)
-{
-	const struct numbered_peer *entry = tree_find(description->peers, client);
-
-	return entry ? entry->peer : (struct pmupipe_chunk_peer) {};
 }

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include <search.h>
+/* Shows the packets themselves, in the order of the file. */
+#include <unistd.h>
 
+#include "codec/ring_decoder.h"
 #include "dump.h"
-#include "dump_fields.h"
-#include "dump_packets.h"
+#include "reader.h"
 
 static void dump_description(const struct description *description)
 {
@@ -32,31 +33,31 @@ static void dump_description(const struct description *description)
 	}
 }
 
-static void print_event(const struct description *description, unsigned int cpu, uint16_t uid)
+static void print_event(const struct capture *capture, unsigned int cpu, uint16_t uid)
 {
-	int index = description_event(description, cpu, uid);
+	int index = capture_event(capture, cpu, uid);
 
 	if (index == NO_EVENT)
 		printf(" uid%u", uid);
 	else
-		print_name(" ", description->events[index].name);
+		print_name(" ", capture->description->events[index].name);
 }
 
-static void print_pairs(const struct description *description, struct pmupipe_ring_item *ring)
+static void print_pairs(const struct capture *capture, struct pmupipe_ring_item *ring)
 {
 	uint64_t delta;
 	uint16_t uid;
 
 	while (pmupipe_get_pair(&ring->packet, &uid, &delta)) {
-		print_event(description, ring->sample.cpu, uid);
+		print_event(capture, ring->sample.cpu, uid);
 		printf("=%" PRIu64, delta);
 	}
 }
 
-static void print_uids(const struct description *description, struct pmupipe_ring_item *ring)
+static void print_uids(const struct capture *capture, struct pmupipe_ring_item *ring)
 {
 	while (pmupipe_left(&ring->packet.body))
-		print_event(description, ring->sample.cpu, pmupipe_get_u16(&ring->packet.body));
+		print_event(capture, ring->sample.cpu, pmupipe_get_u16(&ring->packet.body));
 }
 
 static void print_id(const char *label, uint32_t id)
@@ -79,53 +80,49 @@ static void print_task(const struct pmupipe_pkt_task *task)
 	print_name(" comm=", task->comm);
 }
 
-static void dump_ring_item(const struct description *description, struct item *item)
+static void dump_ring_item(const struct capture *capture, struct pmupipe_ring_item *ring,
+			   uint64_t period_ns)
 {
+	static const char *const kinds[] = {
+		[PMUPIPE_RING_SAMPLE] = "sample", "gap", "state", "switch", "switch_gap", "task",
+		"waiting",
+	};
 	static const char *const causes[] = { "lost", "late", "throttled", "paused", "idle" };
 	static const char *const reasons[] = {
 		"start", "stop", "reselect", "offline", "online", "counters", "turn", "mark",
 	};
-	struct pmupipe_ring_item *ring = &item->ring;
-	unsigned int cpu = ring->sample.cpu;
 
-	if (item->after_hole)
-		printf("cpu %u packets are missing from the file\n", cpu);
-	printf("cpu %u", cpu);
+	printf("cpu %u", ring->sample.cpu);
+	if (ring->kind != PMUPIPE_RING_UNKNOWN)
+		printf(" %" PRIu64 " %s", ring->sample.timestamp_ns, kinds[ring->kind]);
 	switch (ring->kind) {
 	case PMUPIPE_RING_SAMPLE:
-		printf(" %" PRIu64 " sample", ring->sample.timestamp_ns);
-		print_pairs(description, ring);
+		print_pairs(capture, ring);
 		break;
 	case PMUPIPE_RING_GAP:
-		printf(" %" PRIu64 " gap", ring->sample.timestamp_ns);
 		print_choice(causes, ARRAY_SIZE(causes), ring->why);
 		printf(" ticks=%" PRIu64, ring->ticks);
 		break;
 	case PMUPIPE_RING_STATE:
-		printf(" %" PRIu64 " state", ring->sample.timestamp_ns);
 		print_choice(reasons, ARRAY_SIZE(reasons), ring->why);
-		printf(" selection=%u period_ns=%" PRIu64, ring->generation, item->period_ns);
-		print_uids(description, ring);
+		printf(" selection=%u period_ns=%" PRIu64, ring->generation, period_ns);
+		print_uids(capture, ring);
 		break;
 	case PMUPIPE_RING_WAITING:
-		printf(" %" PRIu64 " waiting", ring->sample.timestamp_ns);
-		print_uids(description, ring);
+		print_uids(capture, ring);
 		break;
 	case PMUPIPE_RING_SWITCH:
-		printf(" %" PRIu64 " switch", ring->sample.timestamp_ns);
 		print_id("pid", ring->pid);
 		print_id("tid", ring->tid);
 		printf(" migrations=%u", ring->migrations);
 		if (ring->departure)
 			printf(" departure=%u", ring->departure);
-		print_pairs(description, ring);
+		print_pairs(capture, ring);
 		break;
 	case PMUPIPE_RING_SWITCH_GAP:
-		printf(" %" PRIu64 " switch_gap records=%" PRIu64, ring->sample.timestamp_ns,
-		       ring->lost_records);
+		printf(" records=%" PRIu64, ring->lost_records);
 		break;
 	case PMUPIPE_RING_TASK:
-		printf(" %" PRIu64 " task", ring->sample.timestamp_ns);
 		print_task(&ring->task);
 		break;
 	default:
@@ -134,20 +131,54 @@ static void dump_ring_item(const struct description *description, struct item *i
 	putchar('\n');
 }
 
-void dump_capture(struct capture *capture)
-{
-	void *clients = NULL;
-	struct item item;
+struct dumped_ring {
+	uint64_t cpu;
+	struct pmupipe_ring_decoder decoder;
+	uint64_t position;
+};
 
-	dump_description(&capture->description);
-	while (capture_next(capture, &item)) {
-		if (item.kind == ITEM_RING)
-			dump_ring_item(&capture->description, &item);
-		else if (item.kind == ITEM_PACKET)
-			dump_packet(capture, &clients, &item);
-		else if (item.kind == ITEM_CLOCK)
-			printf("clock raw=%" PRIu64 " monotonic=%" PRIu64 " realtime=%" PRIu64 "\n",
-			       item.clock.raw_ns, item.clock.monotonic_ns, item.clock.realtime_ns);
+struct dump {
+	struct capture *capture;
+	struct map rings;
+};
+
+static void dump_ring(void *context, const struct chunk *chunk, struct pmupipe_reader packets)
+{
+	struct dump *dump = context;
+	struct dumped_ring *ring = map_get(&dump->rings, chunk->header.source, sizeof(*ring));
+	struct pmupipe_ring_item item = { .sample.cpu = chunk->header.source };
+	bool *is_damaged = &dump->capture->description->is_damaged;
+
+	if (ring->position && ring->position != chunk->header.position) {
+		printf("cpu %u packets are missing from the file\n", item.sample.cpu);
+		ring->decoder = (struct pmupipe_ring_decoder) {};
+		*is_damaged = true;
 	}
-	tdestroy(clients, free);
+	ring->position = chunk->header.position + packets.size;
+	while (pmupipe_get_packet(&packets, &item.packet)) {
+		pmupipe_ring_decode(&ring->decoder, &item);
+		if (item.kind == PMUPIPE_RING_MALFORMED)
+			*is_damaged = true;
+		else
+			dump_ring_item(dump->capture, &item, ring->decoder.period_ns);
+	}
+	*is_damaged |= pmupipe_left(&packets) != 0;
+}
+
+static void dump_clock(void *context, const struct pmupipe_chunk_clock *clock)
+{
+	printf("clock raw=%" PRIu64 " monotonic=%" PRIu64 " realtime=%" PRIu64 "\n", clock->raw_ns,
+	       clock->monotonic_ns, clock->realtime_ns);
+}
+
+void dump_capture(const char *path)
+{
+	struct description description;
+	struct dump dump = { capture_open_path(path, &description, !isatty(STDOUT_FILENO)) };
+
+	dump_description(&description);
+	capture_visit(dump.capture,
+		      &(struct capture_visitor) { dump_ring, dump_clock, dump_packet, &dump });
+	map_free(&dump.rings);
+	capture_close(dump.capture, path);
 }

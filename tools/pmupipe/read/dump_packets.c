@@ -5,16 +5,9 @@
 #include "codec/selection.h"
 #include "codec/spans.h"
 #include "codec/timeline.h"
-#include "dump_fields.h"
-#include "dump_packets.h"
-#include "util/tree.h"
+#include "dump.h"
 
-struct dumped_client {
-	uint64_t number;
-	int thread_id_bytes;
-};
-
-static void print_metadata(struct dumped_client *client, struct pmupipe_packet *packet)
+static void print_metadata(const struct peer *peer, struct pmupipe_packet *packet)
 {
 	struct pmupipe_metadata metadata;
 
@@ -51,7 +44,7 @@ static void print_counter(const char *category, const struct pmupipe_dir_counter
 	print_name(" description=", counter->description);
 }
 
-static void print_directory(struct dumped_client *client, struct pmupipe_packet *packet)
+static void print_directory(const struct peer *peer, struct pmupipe_packet *packet)
 {
 	struct pmupipe_directory directory;
 
@@ -68,7 +61,7 @@ static void print_directory(struct dumped_client *client, struct pmupipe_packet 
 	pmupipe_free_decoded_directory(&directory);
 }
 
-static void print_selection(struct dumped_client *client, struct pmupipe_packet *packet)
+static void print_selection(const struct peer *peer, struct pmupipe_packet *packet)
 {
 	struct pmupipe_reader body = packet->body;
 	const char *before = " uids=";
@@ -82,7 +75,7 @@ static void print_selection(struct dumped_client *client, struct pmupipe_packet 
 		printf("%s%u", before, uid);
 }
 
-static void print_values(struct dumped_client *client, struct pmupipe_packet *packet)
+static void print_values(const struct peer *peer, struct pmupipe_packet *packet)
 {
 	uint64_t value;
 	uint16_t uid;
@@ -94,18 +87,13 @@ static void print_values(struct dumped_client *client, struct pmupipe_packet *pa
 		printf(" %u=%" PRIu64, uid, value);
 }
 
-static void print_timeline_directory(struct dumped_client *client, struct pmupipe_packet *packet)
+static void print_timeline_directory(const struct peer *peer, struct pmupipe_packet *packet)
 {
-	int result = pmupipe_get_timeline_directory(&packet->body);
-
-	packet->body.failed = result < 0;
-	if (result < 0)
-		return;
-	client->thread_id_bytes = result;
-	printf(" thread_id_bytes=%d", result);
+	if (!packet->body.failed)
+		printf(" thread_id_bytes=%u", peer->thread_id_bytes);
 }
 
-static void print_messages(struct dumped_client *client, struct pmupipe_packet *packet)
+static void print_messages(const struct peer *peer, struct pmupipe_packet *packet)
 {
 	static const char *const kinds[] = {
 		"label", "entity", "event_class", "relationship", "event",
@@ -113,9 +101,7 @@ static void print_messages(struct dumped_client *client, struct pmupipe_packet *
 	static const char *const links[] = { "retention", "execution", "data", "label" };
 	struct pmupipe_message message;
 
-	while (pmupipe_get_message(&packet->body,
-				   client->thread_id_bytes ?: PMUPIPE_THREAD_ID_BYTES,
-				   &message)) {
+	while (pmupipe_get_message(&packet->body, peer->thread_id_bytes, &message)) {
 		printf("\n  %s %" PRIx64, kinds[message.kind], message.guid);
 		if (message.kind == PMUPIPE_MSG_LABEL) {
 			print_name(" ", message.text);
@@ -133,12 +119,12 @@ static void print_messages(struct dumped_client *client, struct pmupipe_packet *
 	}
 }
 
-static void print_number(struct dumped_client *client, struct pmupipe_packet *packet)
+static void print_number(const struct peer *peer, struct pmupipe_packet *packet)
 {
 	printf(" %" PRIu64, pmupipe_get_u64(&packet->body));
 }
 
-static void print_setup(struct dumped_client *client, struct pmupipe_packet *packet)
+static void print_setup(const struct peer *peer, struct pmupipe_packet *packet)
 {
 	print_name(" ", pmupipe_get_text(&packet->body));
 }
@@ -226,7 +212,7 @@ static bool print_span_record(struct pmupipe_packet *packet)
 	}
 }
 
-static void print_spans(struct dumped_client *client, struct pmupipe_packet *packet)
+static void print_spans(const struct peer *peer, struct pmupipe_packet *packet)
 {
 	struct pmupipe_packet record;
 	bool sound = true;
@@ -245,7 +231,7 @@ static void print_spans(struct dumped_client *client, struct pmupipe_packet *pac
 static const struct printer {
 	uint32_t type;
 	const char *name;
-	void (*print)(struct dumped_client *client, struct pmupipe_packet *packet);
+	void (*print)(const struct peer *peer, struct pmupipe_packet *packet);
 } printers[] = {
 	{ PMUPIPE_PKT_METADATA, "stream_metadata", print_metadata },
 	{ PMUPIPE_PKT_ACK, "connection_ack" },
@@ -274,21 +260,18 @@ static const struct printer *find_printer(uint32_t type)
 	return NULL;
 }
 
-void dump_packet(struct capture *capture, void **clients, struct item *item)
+void dump_packet(void *context, struct peer *peer, struct pmupipe_packet *packet, bool after_hole)
 {
-	const struct printer *printer = find_printer(item->packet.type);
-	struct pmupipe_packet *packet = &item->packet;
+	const struct printer *printer = find_printer(packet->type);
 
-	if (item->after_hole)
-		printf("client %u packets are missing from the file\n", item->client);
-	printf("client %u ", item->client);
+	if (after_hole)
+		printf("client %" PRIu64 " packets are missing from the file\n", peer->number);
+	printf("client %" PRIu64 " ", peer->number);
 	if (printer)
 		fputs(printer->name, stdout);
 	else
 		printf("packet type=0x%08x bytes=%zu", packet->type, packet->body.size);
 	if (printer && printer->print)
-		printer->print(tree_get(clients, item->client, sizeof(struct dumped_client)),
-			       packet);
+		printer->print(peer, packet);
 	puts(packet->body.failed ? " (malformed)" : "");
-	capture->chunks.damaged |= packet->body.failed;
 }

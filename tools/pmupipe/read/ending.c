@@ -2,16 +2,6 @@
 #include "ending.h"
 #include "util/memory.h"
 
-static uint64_t number_of(const struct description *description, const char *key, uint64_t most,
-			  uint64_t otherwise)
-{
-	const char *text = description_note(description, key) ?: "";
-	char *end;
-	uint64_t number = strtoull(text, &end, 10);
-
-	return end != text && !*end && number <= most ? number : otherwise;
-}
-
 static bool ended_by_signal(const struct description *description)
 {
 	return !strcmp(description_note(description, ENDED_BY_NOTE) ?: "", "signal");
@@ -20,10 +10,10 @@ static bool ended_by_signal(const struct description *description)
 struct ending ending_of(const struct description *description)
 {
 	return (struct ending) {
-		(int)number_of(description, EXIT_STATUS_NOTE, UINT8_MAX, NO_EXIT_STATUS),
-		(int)number_of(description, EXIT_SIGNAL_NOTE, UINT8_MAX, 0),
-		number_of(description, ELAPSED_NOTE, INT64_MAX, 0),
-		ended_by_signal(description) && description_note(description, "arg") &&
+		(int)description_number(description, EXIT_STATUS_NOTE, UINT8_MAX, NO_EXIT_STATUS),
+		(int)description_number(description, EXIT_SIGNAL_NOTE, UINT8_MAX, 0),
+		description_number(description, ELAPSED_NOTE, INT64_MAX, 0),
+		ended_by_signal(description) && description_note(description, ARGUMENT_NOTE) &&
 		!description_note(description, EXIT_STATUS_NOTE),
 	};
 }

@@ -5,18 +5,7 @@
 
 #include "description.h"
 
-#define ENDED_BY_NOTE		"ended_by"
-#define EXIT_STATUS_NOTE	"exit_status"
-#define EXIT_SIGNAL_NOTE	"exit_signal"
-#define ELAPSED_NOTE		"elapsed_ns"
-/* These two repeat: a client's pid, and "PID COMM" of a descendant that outlived the command. */
-#define RUNNING_NOTE		"running"
-#define LEFT_RUNNING_NOTE	"left_running"
-
 #define NO_EXIT_STATUS		(-1)
-
-/* What has become of a client's process. */
-enum fate { FATE_UNKNOWN, FATE_RUNNING, FATE_EXITED };
 
 struct ending {
 	int exit_status;	/* as a shell would give it, or NO_EXIT_STATUS */

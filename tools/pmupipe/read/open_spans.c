@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
-#include <sys/param.h>
 
 #include "open_spans.h"
-#include "util/tree.h"
 
 /* With a coarse clock, several threads can begin one path at the same time. */
 struct detached_spans {
-	uint64_t start_ns;
-	uint64_t path;
 	struct open_span *open;
 	size_t nr_open;
 	size_t nr_early_ends;
@@ -16,7 +12,7 @@ struct detached_spans {
 
 struct stacked_span *open_spans_stacked(struct open_spans *spans, uint32_t ring, uint32_t path)
 {
-	return tree_get(&spans->stacked, (uint64_t)ring << 32 | path, sizeof(struct stacked_span));
+	return map_get(&spans->stacked, (uint64_t)ring << 32 | path, sizeof(struct stacked_span));
 }
 
 void open_spans_add_stacked(struct open_spans *spans, uint32_t ring, struct open_span open)
@@ -38,36 +34,19 @@ void stacked_span_remove(struct stacked_span *stacked, uint64_t start_ns)
 		stacked->open.path = 0;
 }
 
-static int compare_detached(const void *a, const void *b)
-{
-	const struct detached_spans *left = a, *right = b;
-
-	return compare_keys(&left->start_ns, &right->start_ns) ?:
-	       compare_keys(&left->path, &right->path);
-}
-
 static struct detached_spans *detached_like(struct open_spans *spans, struct open_span span)
 {
-	struct detached_spans key = { span.start_ns, span.path };
-	struct detached_spans **slot = checked(tsearch(&key, &spans->detached, compare_detached));
+	const uint64_t key[] = { span.start_ns, span.path };
 
-	if (*slot == &key)
-		*slot = memcpy(zeroed(1, sizeof(key)), &key, sizeof(key));
-	return *slot;
-}
-
-static void free_detached(void *member)
-{
-	free(((struct detached_spans *)member)->open);
-	free(member);
+	return map_get_key(&spans->detached, key, sizeof(key), sizeof(struct detached_spans));
 }
 
 static void forget_if_settled(struct open_spans *spans, struct detached_spans *alike)
 {
 	if (alike->nr_open || alike->nr_early_ends)
 		return;
-	tdelete(alike, &spans->detached, compare_detached);
-	free_detached(alike);
+	free(alike->open);
+	map_remove(&spans->detached, alike);
 }
 
 void open_spans_add_detached(struct open_spans *spans, struct open_span open)
@@ -97,44 +76,27 @@ void open_spans_end_detached(struct open_spans *spans, struct open_span ended)
 	forget_if_settled(spans, alike);
 }
 
-static void gather_stacked(void *member, void *context)
-{
-	const struct stacked_span *stacked = member;
-	struct open_spans *spans = context;
-
-	if (stacked->open.path)
-		*append(spans->left, spans->nr_left) = stacked->open;
-}
-
-static void gather_detached(void *member, void *context)
-{
-	const struct detached_spans *alike = member;
-	struct open_spans *spans = context;
-
-	for (size_t i = 0; i < alike->nr_open; i++)
-		*append(spans->left, spans->nr_left) = alike->open[i];
-}
-
 /* A parent's id is the lower. */
 static int compare_starts(const void *a, const void *b)
 {
 	const struct open_span *left = a, *right = b;
 
-	return compare_keys(&left->start_ns, &right->start_ns) ?:
+	return compare_u64(&left->start_ns, &right->start_ns) ?:
 	       (left->path > right->path) - (left->path < right->path);
 }
 
 void open_spans_finish(struct open_spans *spans)
 {
-	tree_for_each(spans->stacked, gather_stacked, spans);
-	tree_for_each(spans->detached, gather_detached, spans);
+	map_for_each(struct stacked_span, stacked, &spans->stacked)
+		if (stacked->open.path)
+			*append(spans->left, spans->nr_left) = stacked->open;
+	map_for_each(struct detached_spans, alike, &spans->detached) {
+		for (size_t i = 0; i < alike->nr_open; i++)
+			*append(spans->left, spans->nr_left) = alike->open[i];
+		free(alike->open);
+	}
+	map_free(&spans->stacked);
+	map_free(&spans->detached);
 	if (spans->nr_left)
 		qsort(spans->left, spans->nr_left, sizeof(*spans->left), compare_starts);
-}
-
-void open_spans_free(struct open_spans *spans)
-{
-	tdestroy(spans->stacked, free);
-	tdestroy(spans->detached, free_detached);
-	free(spans->left);
 }

@@ -4,8 +4,8 @@
 #define READ_OPEN_SPANS_H
 
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+
+#include "util/map.h"
 
 struct open_span {
 	uint32_t path;		/* 0 for none */
@@ -24,8 +24,8 @@ struct stacked_span {
 
 /* Starts as all zero. */
 struct open_spans {
-	void *stacked;		/* by ring and path */
-	void *detached;		/* by path and start */
+	struct map stacked;	/* by ring and path */
+	struct map detached;	/* by path and start */
 	struct open_span *left;	/* can no longer end; after open_spans_finish(), all of them */
 	size_t nr_left;
 };
@@ -39,8 +39,7 @@ void stacked_span_remove(struct stacked_span *stacked, uint64_t start_ns);
 void open_spans_add_detached(struct open_spans *spans, struct open_span open);
 void open_spans_end_detached(struct open_spans *spans, struct open_span ended);
 
-/* Gathers the rest in @left, in order of their start. */
+/* Gathers the rest in @left, in order of their start. Only that is left to free. */
 void open_spans_finish(struct open_spans *spans);
-void open_spans_free(struct open_spans *spans);
 
 #endif

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include <math.h>
-#include <sys/param.h>
-
-#include "span_rings.h"
+/* Follows the rings in which one client's threads left their spans. */
+#include "clients.h"
+#include "codec/spans.h"
 #include "util/text.h"
-#include "util/tree.h"
 
 /* What the runs that have ended within an open one came to, of one event. */
 struct nested_count {
@@ -17,84 +15,65 @@ struct nested_count {
 struct ring_path {
 	uint64_t id;
 	struct ring_path *parent;
-	struct span_node *node;
+	const struct span_path *path;
 	struct stacked_span *stacked;
 	size_t name_bytes;
 	uint64_t nested_ns;
-	struct turn_pool *nested_pools;	/* by event and pool, or NULL */
-	struct nested_count nested[];	/* by the tree's events */
+	struct nested_count nested[];	/* by the capture's events */
 };
 
 /* A span that has left its thread's stack may end in a ring that does not know its path. */
 struct client_path {
 	uint64_t id;
-	struct span_node *node;
+	const struct span_path *path;
 };
 
 struct thread_event {
-	int column;		/* among the tree's, or NO_EVENT */
+	int column;		/* among the capture's, or NO_EVENT */
 	struct pmupipe_span_overhead overhead;
 };
 
 struct span_ring {
 	uint64_t number;
+	struct client_decoder *decoder;
+	struct reader *reader;
 	uint32_t tid;
-	bool in_turns;		/* its counts are those of a multiplexed sampler */
-	void *paths;
+	unsigned int flags;	/* of its spans */
+	struct map paths;
 	struct thread_event *events;
 	unsigned int nr_events;
+	struct span_count counts[];	/* of the latest run */
 };
 
-void span_rings_begin(struct span_rings *rings, struct pmupipe_reader *body)
+static int column_of(const struct description *description, const char *name)
 {
-	uint64_t drops;
-
-	rings->current = tree_get(&rings->by_number, pmupipe_get_u32(body),
-				  sizeof(*rings->current));
-	rings->drop_causes |= pmupipe_get_u32(body);
-	drops = pmupipe_get_u64(body);
-	rings->drops = MAX(rings->drops, drops);
-	rings->shares = rings->shares ?: zeroed(rings->spans->nr_events, sizeof(*rings->shares));
+	for (size_t i = 0; i < description->nr_all_events; i++)
+		if (!strcmp(description->events[i].name, name))
+			return (int)i;
+	return NO_EVENT;
 }
 
-static void free_path(void *member)
+static bool add_thread(struct span_ring *ring, struct pmupipe_reader *body)
 {
-	struct ring_path *path = member;
-
-	free(path->nested_pools);
-	free(path);
-}
-
-static void forget_thread(struct span_ring *ring)
-{
-	tdestroy(ring->paths, free_path);
-	free(ring->events);
-	*ring = (struct span_ring) { ring->number };
-}
-
-static bool add_thread(struct span_rings *rings, struct pmupipe_reader *body)
-{
-	struct span_ring *ring = rings->current;
-	struct span_tree *spans = rings->spans;
 	struct pmupipe_span_thread thread;
 
-	forget_thread(ring);
+	map_free(&ring->paths);
 	if (!pmupipe_get_span_thread(body, &thread))
 		return false;
 	ring->tid = thread.tid;
-	ring->in_turns = rings->series->multiplexed && thread.way == PMUPIPE_WAY_MODULE;
+	ring->flags = thread.way == PMUPIPE_WAY_MODULE ? SPAN_FROM_SAMPLER : 0;
 	ring->nr_events = thread.nr_events;
+	free(ring->events);
 	ring->events = zeroed(thread.nr_events, sizeof(*ring->events));
 	for (uint32_t i = 0; i < thread.nr_events; i++)
-		ring->events[i].column = span_tree_event(spans, thread.events[i]);
+		ring->events[i].column = column_of(&ring->reader->description, thread.events[i]);
 	if (thread.nr_events && thread.way < NR_SPAN_WAYS && thread.obstacle < NR_SPAN_OBSTACLES)
-		spans->threads[thread.way][thread.obstacle]++;
+		ring->reader->span_threads[thread.way][thread.obstacle]++;
 	return true;
 }
 
-static bool add_overhead(struct span_rings *rings, struct pmupipe_reader *body)
+static bool add_overhead(struct span_ring *ring, struct pmupipe_reader *body)
 {
-	struct span_ring *ring = rings->current;
 	struct pmupipe_span_overhead overhead;
 
 	while (pmupipe_get_overhead(body, &overhead)) {
@@ -102,38 +81,38 @@ static bool add_overhead(struct span_rings *rings, struct pmupipe_reader *body)
 		    ring->events[overhead.event].column == NO_EVENT)
 			continue;
 		ring->events[overhead.event].overhead = overhead;
-		rings->spans->overheads[ring->events[overhead.event].column] += overhead.once;
+		ring->reader->span_overheads[ring->events[overhead.event].column] += overhead.once;
 	}
 	return !body->failed;
 }
 
-static bool add_path(struct span_rings *rings, struct pmupipe_reader *body)
+static bool add_path(struct span_ring *ring, struct pmupipe_reader *body)
 {
-	struct span_ring *ring = rings->current;
-	struct span_tree *spans = rings->spans;
-	struct client_path *shared;
+	size_t nested_bytes = ring->reader->description.nr_all_events * sizeof(struct nested_count);
 	struct pmupipe_span_path record;
-	struct ring_path *path, *parent;
+	struct ring_path *own, *parent;
+	struct client_path *shared;
+	struct span_path *path;
 	char *name;
 
 	if (!pmupipe_get_span_path(body, &record))
 		return false;
-	parent = tree_find(ring->paths, record.parent);
+	parent = map_find(&ring->paths, record.parent);
 	if (record.parent && !parent)
 		return true;
 
-	path = tree_get(&ring->paths, record.id,
-			sizeof(*path) + spans->nr_events * sizeof(*path->nested));
 	name = valid_utf8(record.name);
-	path->parent = parent;
-	path->node = span_tree_child(spans, parent ? parent->node : &spans->root, SPAN_PLAIN, name);
+	path = span_path_get(ring->decoder->clients, parent ? parent->path : NULL, SPAN_PLAIN, name);
 	free(name);
-	if (*record.backend && !path->node->backend)
-		path->node->backend = valid_utf8(record.backend);
-	path->name_bytes = strlen(record.name);
-	path->stacked = open_spans_stacked(&rings->open, ring->number, record.id);
-	shared = tree_get(&rings->paths, record.id, sizeof(*shared));
-	shared->node = path->node;
+	if (*record.backend && !path->backend)
+		path->backend = valid_utf8(record.backend);
+	own = map_get(&ring->paths, record.id, sizeof(*own) + nested_bytes);
+	own->parent = parent;
+	own->path = path;
+	own->name_bytes = strlen(record.name);
+	own->stacked = open_spans_stacked(&ring->decoder->open, ring->number, record.id);
+	shared = map_get(&ring->decoder->paths, record.id, sizeof(*shared));
+	shared->path = path;
 	return true;
 }
 
@@ -150,41 +129,38 @@ static uint64_t overhead_around(const struct pmupipe_span_overhead *overhead,
 }
 
 /* @enclosing may be NULL. */
-static void charge_edges(struct span_rings *rings, const struct pmupipe_span_run *record,
+static void charge_edges(struct span_ring *ring, const struct pmupipe_span_run *record,
 			 const struct ring_path *path, struct ring_path *enclosing)
 {
-	const struct span_ring *ring = rings->current;
-
 	for (unsigned int i = 0; i < ring->nr_events; i++) {
 		uint64_t overhead = overhead_around(&ring->events[i].overhead, record, path);
 		int column = ring->events[i].column;
 
 		if (column == NO_EVENT)
 			continue;
-		rings->spans->overheads[column] += overhead;
+		ring->reader->span_overheads[column] += overhead;
 		if (enclosing)
 			enclosing->nested[column].overhead += overhead;
 	}
 }
 
 /* The open span of @path is off the stack. What the library did within it, it did in @enclosing. */
-static void pop(const struct span_tree *spans, struct ring_path *path, struct ring_path *enclosing)
+static void pop(const struct span_ring *ring, struct ring_path *path, struct ring_path *enclosing)
 {
-	for (size_t i = 0; enclosing && i < spans->nr_events; i++)
-		enclosing->nested[i].overhead += path->nested[i].overhead;
+	for (size_t i = 0; i < ring->reader->description.nr_all_events; i++) {
+		if (enclosing)
+			enclosing->nested[i].overhead += path->nested[i].overhead;
+		path->nested[i] = (struct nested_count) {};
+	}
 	path->nested_ns = 0;
-	memset(path->nested, 0, spans->nr_events * sizeof(*path->nested));
-	if (path->nested_pools)
-		memset(path->nested_pools, 0,
-		       spans->nr_events * spans->nr_pools * sizeof(*path->nested_pools));
 }
 
-static void fill_shares(struct span_rings *rings, const struct pmupipe_span_run *record,
+static void fill_counts(struct span_ring *ring, const struct pmupipe_span_run *record,
 			const struct ring_path *path, struct ring_path *enclosing)
 {
-	const struct span_ring *ring = rings->current;
+	const struct description *description = &ring->reader->description;
 
-	memset(rings->shares, 0, rings->spans->nr_events * sizeof(*rings->shares));
+	memset(ring->counts, 0, description->nr_all_events * sizeof(*ring->counts));
 	for (unsigned int i = 0; i < ring->nr_events; i++) {
 		int column = ring->events[i].column;
 		const struct nested_count *nested;
@@ -199,139 +175,79 @@ static void fill_shares(struct span_rings *rings, const struct pmupipe_span_run 
 		}
 		nested = &path->nested[column];
 		count = record->counts[i];
+		/* Of these, no sample can tell. */
+		if ((size_t)column >= description->nr_events)
+			suspects_add(ring->decoder->clients->capture, column, description->nr_cores,
+				     count);
 		count -= MIN(count, ring->events[i].overhead.inside + nested->overhead);
-		rings->shares[column] = (struct span_share) {
-			true, count, count - MIN(count, nested->count), nested->is_partial,
+		ring->counts[column] = (struct span_count) {
+			count, count - MIN(count, nested->count), true, nested->is_partial,
 		};
 		if (enclosing)
 			enclosing->nested[column].count += count;
 	}
 }
 
-/*
- * The span has the exact count; the samples only say how it divides among core types.
- * False if they do not have the thread running at all.
- */
-static bool divide_count(struct turn_pool *pools, size_t nr, uint64_t count)
+static void add_run(struct span_ring *ring, const struct pmupipe_span_run *record)
 {
-	struct turn_pool sum = {};
-
-	for (size_t i = 0; i < nr; i++)
-		turn_pool_add(&sum, &pools[i], 1);
-	for (size_t i = 0; i < nr && sum.counted_ns; i++)
-		pools[i].count = sum.count ? (double)count * (pools[i].count / sum.count) :
-				 (double)count * (pools[i].counted_ns / sum.counted_ns);
-	return sum.counted_ns || sum.waiting_ns;
-}
-
-/* The thread's task switches say for how long each event counted. Without, a count is useless. */
-static void fill_pools(struct span_rings *rings, const struct pmupipe_span_run *record,
-		       struct ring_path *path, struct ring_path *enclosing)
-{
-	size_t nr_events = rings->spans->nr_events, nr_pools = rings->spans->nr_pools;
-	size_t nr = nr_events * nr_pools;
-	bool known;
-
-	if (!rings->pools) {
-		rings->interpolated = zeroed(nr_events, sizeof(*rings->interpolated));
-		rings->pools = zeroed(nr, sizeof(*rings->pools));
-		rings->self_pools = zeroed(nr, sizeof(*rings->pools));
-	}
-	if (enclosing && !enclosing->nested_pools)
-		enclosing->nested_pools = zeroed(nr, sizeof(*rings->pools));
-	known = process_series_between(rings->series, rings->pid, rings->current->tid,
-				       record->start_ns + rings->to_raw_ns,
-				       record->end_ns + rings->to_raw_ns, rings->interpolated,
-				       rings->pools);
-
-	for (size_t event = 0; event < nr_events; event++) {
-		struct span_share *share = &rings->shares[event];
-
-		if (!share->counted || !known || isnan(rings->interpolated[event]) ||
-		    !divide_count(rings->pools + event * nr_pools, nr_pools, share->total)) {
-			*share = (struct span_share) {};
-			continue;
-		}
-		for (size_t i = event * nr_pools; i < (event + 1) * nr_pools; i++) {
-			rings->self_pools[i] = rings->pools[i];
-			if (path->nested_pools)
-				turn_pool_add(&rings->self_pools[i], &path->nested_pools[i], -1);
-			if (enclosing)
-				turn_pool_add(&enclosing->nested_pools[i], &rings->pools[i], 1);
-		}
-	}
-}
-
-/* False if there is nothing to add. */
-static bool make_run(struct span_rings *rings, const struct pmupipe_span_run *record,
-		     struct span_run *run)
-{
+	struct ring_path *path = map_find(&ring->paths, record->path), *enclosing;
 	bool adopted = record->flags & PMUPIPE_RUN_ADOPTED;
-	struct ring_path *path = tree_find(rings->current->paths, record->path), *enclosing;
 
-	rings->orphans += !path;
+	ring->decoder->client.orphans += !path;
 	if (!path)
-		return false;
-	enclosing = adopted ? tree_find(rings->current->paths, record->link) : path->parent;
+		return;
+	enclosing = adopted ? map_find(&ring->paths, record->link) : path->parent;
 	if (!adopted)
 		stacked_span_remove(path->stacked, record->start_ns);
-	charge_edges(rings, record, path, enclosing);
+	charge_edges(ring, record, path, enclosing);
 	/* The span's own thread took a share of the work, which it counts anyway. */
-	if (adopted && enclosing && span_node_contains(path->node, enclosing->node))
-		return false;
+	if (adopted && enclosing && span_path_contains(path->path, enclosing->path))
+		return;
 
-	fill_shares(rings, record, path, enclosing);
-	*run = (struct span_run) {
-		.node = path->node,
-		.thread = rings->current->tid,
-		.start_ns = record->start_ns,
-		.end_ns = record->end_ns,
-		.nested_ns = path->nested_ns,
-		.shares = rings->shares,
-		.adopted = adopted,
-		.enclosing = enclosing ? enclosing->node : NULL,
-		.link = adopted ? 0 : record->link,
-	};
-	if (rings->current->in_turns) {
-		fill_pools(rings, record, path, enclosing);
-		run->pools[SPAN_TOTAL] = rings->pools;
-		run->pools[SPAN_SELF] = rings->self_pools;
-	}
-	pop(rings->spans, path, enclosing);
+	fill_counts(ring, record, path, enclosing);
+	/* Its own share would include that of the missing runs. */
+	if (!(record->flags & PMUPIPE_RUN_CUT))
+		span_queue_add(ring->decoder, &(struct span) {
+			.path = path->path,
+			.enclosing = enclosing ? enclosing->path : NULL,
+			.thread = ring->tid,
+			.start_ns = record->start_ns,
+			.end_ns = record->end_ns,
+			.nested_ns = path->nested_ns,
+			.link = adopted ? 0 : record->link,
+			.flags = ring->flags | (adopted ? SPAN_ADOPTED : 0),
+			.counts = ring->counts,
+		});
+	pop(ring, path, enclosing);
 	if (enclosing)
 		enclosing->nested_ns += record->end_ns - record->start_ns;
-	/* Its own share would include that of the missing runs. */
-	return !(record->flags & PMUPIPE_RUN_CUT);
 }
 
-static bool make_detached_run(struct span_rings *rings, const struct pmupipe_span_run *record,
-			      struct span_run *run)
+static void add_detached_run(struct client_decoder *decoder, const struct pmupipe_span_run *record)
 {
-	const struct client_path *path = tree_find(rings->paths, record->path);
+	const struct client_path *path = map_find(&decoder->paths, record->path);
 
 	if (record->flags & PMUPIPE_RUN_WAS_OPEN)
-		open_spans_end_detached(&rings->open, (struct open_span) {
+		open_spans_end_detached(&decoder->open, (struct open_span) {
 			record->path, record->tid, record->start_ns,
 		});
-	rings->orphans += !path;
-	if (!path)
-		return false;
-	*run = (struct span_run) {
-		.node = path->node,
-		.thread = record->tid,
-		.start_ns = record->start_ns,
-		.end_ns = record->end_ns,
-		.nested_ns = record->nested_ns,
-		.adopted = record->flags & PMUPIPE_RUN_ADOPTED,
-		.detached = true,
-		.link = record->link,
-	};
-	return !(record->flags & PMUPIPE_RUN_CUT);
+	decoder->client.orphans += !path;
+	if (path && !(record->flags & PMUPIPE_RUN_CUT))
+		span_queue_add(decoder, &(struct span) {
+			.path = path->path,
+			.thread = record->tid,
+			.start_ns = record->start_ns,
+			.end_ns = record->end_ns,
+			.nested_ns = record->nested_ns,
+			.link = record->link,
+			.flags = SPAN_DETACHED |
+				 (record->flags & PMUPIPE_RUN_ADOPTED ? SPAN_ADOPTED : 0),
+		});
 }
 
-static bool add_open(struct span_rings *rings, struct pmupipe_reader *body)
+static bool add_open(struct span_ring *ring, struct pmupipe_reader *body)
 {
-	struct span_ring *ring = rings->current;
+	struct open_spans *all = &ring->decoder->open;
 	struct pmupipe_span_open record;
 	struct ring_path *left;
 	struct open_span open;
@@ -344,80 +260,89 @@ static bool add_open(struct span_rings *rings, struct pmupipe_reader *body)
 	};
 	if (!open.detached) {
 		if (open.path)
-			open_spans_add_stacked(&rings->open, ring->number, open);
+			open_spans_add_stacked(all, ring->number, open);
 		return true;
 	}
 
-	left = tree_find(ring->paths, record.left_path);
+	left = map_find(&ring->paths, record.left_path);
 	if (left)
-		pop(rings->spans, left, left->parent);
+		pop(ring, left, left->parent);
 	if (!open.path)
 		return true;
 	/* The recorder may have found it on the stack a moment before. */
-	stacked_span_remove(open_spans_stacked(&rings->open, ring->number, open.path),
-			    open.start_ns);
+	stacked_span_remove(open_spans_stacked(all, ring->number, open.path), open.start_ns);
 	if (!(record.flags & PMUPIPE_OPEN_ENDED))
-		open_spans_add_detached(&rings->open, open);
+		open_spans_add_detached(all, open);
 	return true;
 }
 
-bool span_rings_next(struct span_rings *rings, struct pmupipe_reader *body, struct span_run *run)
+/* False if it is malformed. */
+static bool add_packet(struct span_ring *ring, struct pmupipe_packet *packet)
 {
 	struct pmupipe_span_run record;
-	struct pmupipe_packet packet;
-	bool sound = true;
 
-	while (sound && pmupipe_get_packet(body, &packet)) {
-		if (packet.type == PMUPIPE_PKT_SPAN_RUN) {
-			sound = pmupipe_get_span_run(&packet.body, &record);
-			if (sound && (record.flags & PMUPIPE_RUN_DETACHED ?
-				      make_detached_run(rings, &record, run) :
-				      make_run(rings, &record, run)))
-				return true;
-		} else if (packet.type == PMUPIPE_PKT_SPAN_THREAD) {
-			sound = add_thread(rings, &packet.body);
-		} else if (packet.type == PMUPIPE_PKT_OVERHEAD) {
-			sound = add_overhead(rings, &packet.body);
-		} else if (packet.type == PMUPIPE_PKT_SPAN_PATH) {
-			sound = add_path(rings, &packet.body);
-		} else if (packet.type == PMUPIPE_PKT_SPAN_OPEN) {
-			sound = add_open(rings, &packet.body);
-		}
+	switch (packet->type) {
+	case PMUPIPE_PKT_SPAN_RUN:
+		if (!pmupipe_get_span_run(&packet->body, &record))
+			return false;
+		if (record.flags & PMUPIPE_RUN_DETACHED)
+			add_detached_run(ring->decoder, &record);
+		else
+			add_run(ring, &record);
+		return true;
+	case PMUPIPE_PKT_SPAN_THREAD:
+		return add_thread(ring, &packet->body);
+	case PMUPIPE_PKT_OVERHEAD:
+		return add_overhead(ring, &packet->body);
+	case PMUPIPE_PKT_SPAN_PATH:
+		return add_path(ring, &packet->body);
+	case PMUPIPE_PKT_SPAN_OPEN:
+		return add_open(ring, &packet->body);
+	default:
+		return true;
 	}
-	body->failed |= !sound || pmupipe_left(body);
-	return false;
 }
 
-void span_rings_finish(struct span_rings *rings, void (*on_unfinished)(void *, struct span_run *),
-		       void *context)
+void span_rings_add(struct client_decoder *decoder, struct pmupipe_reader *body)
 {
-	open_spans_finish(&rings->open);
-	for (size_t i = 0; i < rings->open.nr_left; i++) {
-		const struct open_span *open = &rings->open.left[i];
-		const struct client_path *path = tree_find(rings->paths, open->path);
+	struct reader *reader = decoder->clients->reader;
+	size_t counts_bytes = reader->description.nr_all_events * sizeof(struct span_count);
+	struct span_ring *ring = map_get(&decoder->rings, pmupipe_get_u32(body),
+					 sizeof(*ring) + counts_bytes);
+	struct pmupipe_packet packet;
+	bool is_sound = true;
+	uint64_t drops;
 
-		rings->orphans += !path;
+	ring->decoder = decoder;
+	ring->reader = reader;
+	decoder->client.drop_causes |= pmupipe_get_u32(body);
+	drops = pmupipe_get_u64(body);
+	decoder->client.dropped_spans = MAX(decoder->client.dropped_spans, drops);
+	while (is_sound && pmupipe_get_packet(body, &packet))
+		is_sound = add_packet(ring, &packet);
+	body->failed |= !is_sound || pmupipe_left(body);
+}
+
+void span_rings_finish(struct client_decoder *decoder)
+{
+	open_spans_finish(&decoder->open);
+	/* Like any others, the innermost first. */
+	for (size_t i = decoder->open.nr_left; i--;) {
+		const struct open_span *open = &decoder->open.left[i];
+		const struct client_path *path = map_find(&decoder->paths, open->path);
+
+		decoder->client.orphans += !path;
 		if (path)
-			on_unfinished(context, &(struct span_run) {
-				path->node, open->tid, open->start_ns, open->seen_ns,
-				.unfinished = true, .detached = open->detached,
+			span_queue_add(decoder, &(struct span) {
+				.path = path->path, .thread = open->tid, open->start_ns, open->seen_ns,
+				.flags = SPAN_UNFINISHED | (open->detached ? SPAN_DETACHED : 0),
 			});
 	}
-}
-
-static void free_ring(void *ring)
-{
-	forget_thread(ring);
-	free(ring);
-}
-
-void span_rings_free(struct span_rings *rings)
-{
-	tdestroy(rings->by_number, free_ring);
-	tdestroy(rings->paths, free);
-	open_spans_free(&rings->open);
-	free(rings->shares);
-	free(rings->interpolated);
-	free(rings->pools);
-	free(rings->self_pools);
+	map_for_each(struct span_ring, ring, &decoder->rings) {
+		map_free(&ring->paths);
+		free(ring->events);
+	}
+	map_free(&decoder->rings);
+	map_free(&decoder->paths);
+	free(decoder->open.left);
 }

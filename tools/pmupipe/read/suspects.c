@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
+/* Follows the events that a core may lack without saying so: see description_is_suspect(). */
+#include "capture.h"
 #include "device/cores.h"
-#include "suspects.h"
 
 #define MAX_TYPES	64
 
@@ -10,83 +11,59 @@ static uint64_t type_bit(size_t type)
 	return UINT64_C(1) << MIN(type, MAX_TYPES - 1);
 }
 
-bool silence_begin(struct description *description)
+void suspects_begin(struct capture *capture)
 {
-	for (size_t i = 0; i < description->nr_events; i++) {
+	const struct description *description = capture->description;
+
+	for (size_t i = 0; i < description->nr_all_events; i++) {
 		struct capture_event *event = &description->events[i];
 
-		if (capture_event_is_checked(event))
+		/* Cores announce these. */
+		if (pmupipe_pmu_lacks(0, 0, event->code))
 			continue;
 		for (size_t type = 0; type <= description->nr_cores; type++)
 			if (type == description->nr_cores ||
 			    pmupipe_core_supports(description->cores[type].midr, event->code) !=
 			    PMUPIPE_EVENT_PRESENT)
-				event->doubted_types |= type_bit(type);
-		description->has_doubts |= !!event->doubted_types;
+				event->unverified_types |= type_bit(type);
+		capture->has_unverified_events |= i < description->nr_events;
 	}
-	return description->has_doubts;
 }
 
-static bool has_silent_types(const struct description *description)
+void suspects_add(struct capture *capture, size_t event, size_t type, uint64_t count)
 {
-	uint64_t known = type_bit(description->nr_cores ?: 1) - 1;
-	const struct capture_event *events = description->events;
+	const struct description *description = capture->description;
+	uint64_t known_types = type_bit(description->nr_cores ?: 1) - 1;
+	struct capture_event *events = description->events;
 
-	for (size_t i = 0; i < description->nr_events; i++)
-		if (events[i].doubted_types & ~events[i].heard_types & known)
-			return true;
-	return false;
-}
-
-bool silence_add(struct description *description, const struct item *item)
-{
-	unsigned int cpu = item->ring.sample.cpu;
-	struct pmupipe_packet pairs;
-	uint64_t type, delta;
-	uint16_t uid;
-
-	if (!description->has_doubts || item->kind != ITEM_RING ||
-	    item->ring.kind != PMUPIPE_RING_SAMPLE)
-		return description->has_doubts;
-
-	type = type_bit(description_core_type(description, cpu));
-	for (pairs = item->ring.packet; pmupipe_get_pair(&pairs, &uid, &delta);) {
-		int index = description_event(description, cpu, uid);
-
-		if (index == NO_EVENT)
-			continue;
-		description->events[index].sampled_types |= type;
-		description->events[index].heard_types |= delta ? type : 0;
-	}
-	description->has_doubts = has_silent_types(description);
-	return description->has_doubts;
-}
-
-bool event_is_silent(const struct capture_event *event, uint64_t types)
-{
-	types &= event->sampled_types;
-	return types && !(types & (event->heard_types | ~event->doubted_types));
-}
-
-bool is_silent(const struct description *description, size_t event, size_t type)
-{
-	return event_is_silent(&description->events[event],
-			       type < description->nr_cores ? type_bit(type) : ALL_TYPES);
-}
-
-void silence_hide(struct capture *capture)
-{
-	struct description *description = &capture->description;
-	struct item item;
-
-	if (!silence_begin(description))
+	events[event].sampled_types |= type_bit(type);
+	if (!count || events[event].nonzero_types & type_bit(type))
 		return;
-	while (capture_next(capture, &item) && silence_add(description, &item))
-		;
-	capture_rewind(capture);
+	events[event].nonzero_types |= type_bit(type);
+	capture->has_unverified_events = false;
+	for (size_t i = 0; i < description->nr_events; i++)
+		if (events[i].unverified_types & ~events[i].nonzero_types & known_types)
+			capture->has_unverified_events = true;
+}
+
+bool description_is_suspect(const struct description *description, size_t event, size_t type)
+{
+	const struct capture_event *one = &description->events[event];
+	uint64_t types = one->sampled_types;
+
+	if (type < description->nr_cores)
+		types &= type_bit(type);
+	return types && !(types & (one->nonzero_types | ~one->unverified_types));
+}
+
+void suspects_hide(struct capture *capture)
+{
+	const struct description *description = capture->description;
 
 	for (size_t i = 0; i < description->nr_events; i++)
 		for (unsigned int cpu = 0; cpu < description->nr_cpus; cpu++)
-			if (is_silent(description, i, description_core_type(description, cpu)))
-				description->event_by_uid[description->events[i].uid + cpu] = 0;
+			if (description_is_suspect(description, i,
+						   description_core_type(description, cpu)))
+				capture->event_by_uid[description->events[i].uid + cpu] = 0;
+	capture->has_unverified_events = false;
 }

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include <sys/param.h>
-
-#include "timeline_graph.h"
+/* Follows one client's timeline, to find the runs of its inferences, layers and spans. */
+#include "clients.h"
 #include "util/text.h"
-#include "util/tree.h"
 
 /* Arm NN gives its input and output layers a new workload for each inference. */
 #define KEPT_WORKLOADS	64
@@ -43,11 +41,11 @@ struct entity {
 	struct reference owner;
 	struct reference execution_of;
 	bool has_many_owners;
-	struct span_run run;
+	struct span run;
 	bool has_begun;
 
 	/* Of a network. Those with the same layers are added up. */
-	void *layer_names;
+	struct map layer_names;
 	uint64_t shape;
 
 	/* Of a layer. */
@@ -56,45 +54,23 @@ struct entity {
 	uint64_t nr_workloads;
 };
 
-static void free_label(void *label)
-{
-	free(((struct label *)label)->text);
-	free(label);
-}
-
-static void free_entity(void *member)
-{
-	struct entity *entity = member;
-
-	tdestroy(entity->layer_names, free);
-	free(entity->workloads);
-	free(entity);
-}
-
-static void keep_if_unfinished(void *member, void *context)
-{
-	struct timeline_graph *graph = context;
-	const struct entity *entity = member;
-
-	if (entity->has_begun)
-		*append(graph->unfinished, graph->nr_unfinished) = entity->run;
-}
-
 static void forget(struct timeline_graph *graph, struct entity *entity)
 {
-	keep_if_unfinished(entity, graph);
-	tree_remove(&graph->entities, entity);
-	free_entity(entity);
+	if (entity->has_begun)
+		*append(graph->unfinished, graph->nr_unfinished) = entity->run;
+	map_free(&entity->layer_names);
+	free(entity->workloads);
+	map_remove(&graph->entities, entity);
 }
 
 static struct entity *follow(const struct timeline_graph *graph, struct reference reference)
 {
-	return reference.is_set ? tree_find(graph->entities, reference.guid) : NULL;
+	return reference.is_set ? map_find(&graph->entities, reference.guid) : NULL;
 }
 
 static int meaning_of(const struct timeline_graph *graph, uint64_t guid)
 {
-	const struct label *label = tree_find(graph->labels, guid);
+	const struct label *label = map_find(&graph->labels, guid);
 
 	return label ? label->meaning : MEANS_NOTHING;
 }
@@ -102,7 +78,7 @@ static int meaning_of(const struct timeline_graph *graph, uint64_t guid)
 /* By text, because GUIDs depend on the client's C++ library. */
 static void declare_label(struct timeline_graph *graph, uint64_t guid, const char *text)
 {
-	struct label *label = tree_get(&graph->labels, guid, sizeof(*label));
+	struct label *label = map_get(&graph->labels, guid, sizeof(*label));
 
 	if (label->text)
 		return;
@@ -116,7 +92,7 @@ static void declare_label(struct timeline_graph *graph, uint64_t guid, const cha
 static void declare_class(struct timeline_graph *graph, uint64_t guid, uint64_t name)
 {
 	int meaning = meaning_of(graph, name);
-	struct label *class = tree_get(&graph->labels, guid, sizeof(*class));
+	struct label *class = map_get(&graph->labels, guid, sizeof(*class));
 
 	class->meaning = meaning;
 }
@@ -125,16 +101,16 @@ static void declare_entity(struct timeline_graph *graph, uint64_t guid)
 {
 	struct entity *entity;
 
-	if (tree_find(graph->entities, guid))
+	if (map_find(&graph->entities, guid))
 		return;
-	entity = tree_get(&graph->entities, guid, sizeof(*entity));
+	entity = map_get(&graph->entities, guid, sizeof(*entity));
 	entity->type = MEANS_NOTHING;
 }
 
 static void add_label(struct timeline_graph *graph, struct entity *entity,
 		      const struct pmupipe_message *link)
 {
-	const struct label *value = tree_find(graph->labels, link->tail);
+	const struct label *value = map_find(&graph->labels, link->tail);
 	int key = meaning_of(graph, link->attribute);
 
 	if (value && key == PMUPIPE_KNOWN_TYPE)
@@ -148,7 +124,7 @@ static void add_label(struct timeline_graph *graph, struct entity *entity,
 static void add_layer(struct entity *network, struct entity *layer)
 {
 	uint64_t hash = pmupipe_hash_guid(layer->name ?: "");
-	struct namesakes *namesakes = tree_get(&network->layer_names, hash, sizeof(*namesakes));
+	struct namesakes *namesakes = map_get(&network->layer_names, hash, sizeof(*namesakes));
 
 	layer->earlier_namesakes = namesakes->count++;
 	network->shape += hash;
@@ -161,17 +137,17 @@ static void add_workload(struct timeline_graph *graph, struct entity *layer, uin
 
 	layer->workloads = layer->workloads ?: zeroed(KEPT_WORKLOADS, sizeof(*slot));
 	slot = &layer->workloads[layer->nr_workloads % KEPT_WORKLOADS];
-	oldest = layer->nr_workloads++ < KEPT_WORKLOADS ? NULL : tree_find(graph->entities, *slot);
+	oldest = layer->nr_workloads++ < KEPT_WORKLOADS ? NULL : map_find(&graph->entities, *slot);
 	*slot = guid;
 	if (oldest && oldest->type == PMUPIPE_KNOWN_WORKLOAD)
 		forget(graph, oldest);
 }
 
-static struct span_node *span_node(struct timeline_graph *graph, struct span_node *parent,
+static struct span_path *span_path(struct clients *clients, const struct span_path *parent,
 				   const struct entity *span)
 {
-	return span->run.node ?:
-	       span_tree_child(graph->spans, parent, SPAN_PLAIN, span->name ?: "(unnamed)");
+	return (struct span_path *)span->run.path ?:
+	       span_path_get(clients, parent, SPAN_PLAIN, span->name ?: "(unnamed)");
 }
 
 static void add_child(struct timeline_graph *graph, struct entity *owner, struct entity *child)
@@ -192,15 +168,15 @@ static void add_child(struct timeline_graph *graph, struct entity *owner, struct
 
 	/* A span's events come when it ends, which is after its children's. */
 	if (owner->type == MEANS_SPAN && child->type == MEANS_SPAN) {
-		owner->run.node = span_node(graph, &graph->spans->root, owner);
-		child->run.node = span_node(graph, owner->run.node, child);
+		owner->run.path = span_path(graph->clients, NULL, owner);
+		child->run.path = span_path(graph->clients, owner->run.path, child);
 	}
 }
 
 static void add_retention(struct timeline_graph *graph, struct entity *head,
 			  const struct pmupipe_message *link)
 {
-	struct entity *tail = tree_find(graph->entities, link->tail);
+	struct entity *tail = map_find(&graph->entities, link->tail);
 	int attribute = meaning_of(graph, link->attribute);
 
 	if (tail && attribute == PMUPIPE_KNOWN_CHILD)
@@ -210,28 +186,27 @@ static void add_retention(struct timeline_graph *graph, struct entity *head,
 }
 
 /* The second of its kind is "name #2". */
-static struct span_node *numbered_child(struct span_tree *spans, struct span_node *parent,
+static struct span_path *numbered_child(struct clients *clients, const struct span_path *parent,
 					enum span_kind kind, const char *name, unsigned int earlier)
 {
 	char *numbered = earlier ? format("%s #%u", name, earlier + 1) : NULL;
-	struct span_node *node = span_tree_child(spans, parent, kind, numbered ?: name);
+	struct span_path *path = span_path_get(clients, parent, kind, numbered ?: name);
 
 	free(numbered);
-	return node;
+	return path;
 }
 
-static struct span_node *inference_node(struct timeline_graph *graph, struct entity *inference)
+static struct span_path *inference_path(struct timeline_graph *graph, struct entity *inference)
 {
 	const struct entity *network = follow(graph, inference->execution_of);
-	struct span_tree *spans = graph->spans;
-	struct namesakes *shape = tree_get(&spans->network_shapes, network ? network->shape : 0,
-					   sizeof(*shape));
+	struct map *shapes = &graph->clients->network_shapes;
+	struct namesakes *shape = map_get(shapes, network ? network->shape : 0, sizeof(*shape));
 
-	shape->count = shape->count ?: ++spans->nr_network_shapes;
-	return numbered_child(spans, &spans->root, SPAN_INFERENCE, "inference", shape->count - 1);
+	shape->count = shape->count ?: map_count(shapes);
+	return numbered_child(graph->clients, NULL, SPAN_INFERENCE, "inference", shape->count - 1);
 }
 
-static struct span_node *layer_node(struct timeline_graph *graph, struct span_node *parent,
+static struct span_path *layer_path(struct timeline_graph *graph, const struct span_path *parent,
 				    struct entity *execution)
 {
 	const struct entity *workload = follow(graph, execution->execution_of);
@@ -239,125 +214,120 @@ static struct span_node *layer_node(struct timeline_graph *graph, struct span_no
 
 	/* After late activation, Arm NN 20.08 gives every workload to every layer. */
 	if (!layer || !layer->name || workload->has_many_owners)
-		return span_tree_child(graph->spans, parent, SPAN_UNATTRIBUTED,
+		return span_path_get(graph->clients, parent, SPAN_UNATTRIBUTED,
 				       UNATTRIBUTED_SPAN_NAME);
 	execution->backend = workload->backend;
-	return numbered_child(graph->spans, parent, SPAN_LAYER, layer->name,
+	return numbered_child(graph->clients, parent, SPAN_LAYER, layer->name,
 			      layer->earlier_namesakes);
 }
 
 static void begin(struct timeline_graph *graph, struct entity *entity, const struct event *event)
 {
 	const struct entity *owner = follow(graph, entity->owner);
-	struct span_node *parent = owner && owner->run.node ? owner->run.node : &graph->spans->root;
-	struct span_node *node;
+	const struct span_path *parent = owner ? owner->run.path : NULL;
+	struct span_path *path;
 
 	if (entity->type == PMUPIPE_KNOWN_INFERENCE)
-		node = inference_node(graph, entity);
+		path = inference_path(graph, entity);
 	else if (entity->type == PMUPIPE_KNOWN_WORKLOAD_EXECUTION)
-		node = layer_node(graph, parent, entity);
+		path = layer_path(graph, parent, entity);
 	else if (entity->type == MEANS_SPAN)
-		node = span_node(graph, parent, entity);
+		path = span_path(graph->clients, parent, entity);
 	else
 		return;
 
-	if (entity->backend && !node->backend)
-		node->backend = checked(strdup(entity->backend));
-	entity->run.node = node;
-	entity->run.thread = event->thread;
-	entity->run.start_ns = event->timestamp_ns;
-	entity->run.on_timeline = true;
+	if (entity->backend && !path->backend)
+		path->backend = checked(strdup(entity->backend));
+	entity->run = (struct span) {
+		.path = path, .parent_id = entity->owner.guid, .thread = event->thread,
+		.start_ns = event->timestamp_ns, .nested_ns = entity->run.nested_ns,
+		.link = entity->guid, .flags = SPAN_ON_TIMELINE,
+	};
 	entity->has_begun = true;
 }
 
-static bool end(struct timeline_graph *graph, struct entity *entity, const struct event *event,
-		struct span_run *run)
+static void end(struct client_decoder *decoder, struct entity *entity, const struct event *event)
 {
-	bool is_whole = entity->has_begun && event->timestamp_ns >= entity->run.start_ns;
-	struct entity *owner = follow(graph, entity->owner);
+	struct entity *owner = follow(&decoder->graph, entity->owner);
 
-	*run = entity->run;
-	run->end_ns = event->timestamp_ns;
-	if (is_whole && owner)
-		owner->run.nested_ns += run->end_ns - run->start_ns;
-	entity->has_begun &= !is_whole;
-	forget(graph, entity);
-	return is_whole;
+	if (entity->has_begun && event->timestamp_ns >= entity->run.start_ns) {
+		entity->run.end_ns = event->timestamp_ns;
+		span_queue_add(decoder, &entity->run);
+		if (owner)
+			owner->run.nested_ns += entity->run.end_ns - entity->run.start_ns;
+		entity->has_begun = false;
+	}
+	forget(&decoder->graph, entity);
 }
 
-static bool add_event(struct timeline_graph *graph, struct entity *entity,
-		      const struct pmupipe_message *link, struct span_run *run)
+static void add_relationship(struct client_decoder *decoder, const struct pmupipe_message *link)
 {
-	struct event *event = tree_find(graph->events, link->tail);
-	int class = meaning_of(graph, link->attribute);
-	bool ended = false;
-
-	if (!event)
-		return false;
-	if (entity && class == PMUPIPE_KNOWN_START_OF_LIFE)
-		begin(graph, entity, event);
-	else if (entity && class == PMUPIPE_KNOWN_END_OF_LIFE)
-		ended = end(graph, entity, event, run);
-	tree_remove(&graph->events, event);
-	free(event);
-	return ended;
-}
-
-static bool add_relationship(struct timeline_graph *graph, const struct pmupipe_message *link,
-			     struct span_run *run)
-{
-	struct entity *head = tree_find(graph->entities, link->head);
+	struct timeline_graph *graph = &decoder->graph;
+	struct entity *head = map_find(&graph->entities, link->head);
+	struct event *event;
+	int class;
 
 	if (head && link->link == PMUPIPE_LINK_LABEL)
 		add_label(graph, head, link);
 	else if (head && link->link == PMUPIPE_LINK_RETENTION)
 		add_retention(graph, head, link);
-	return link->link == PMUPIPE_LINK_EXECUTION && add_event(graph, head, link, run);
+	event = link->link == PMUPIPE_LINK_EXECUTION ? map_find(&graph->events, link->tail) : NULL;
+	if (!event)
+		return;
+	class = meaning_of(graph, link->attribute);
+	if (head && class == PMUPIPE_KNOWN_START_OF_LIFE)
+		begin(graph, head, event);
+	else if (head && class == PMUPIPE_KNOWN_END_OF_LIFE)
+		end(decoder, head, event);
+	map_remove(&graph->events, event);
 }
 
-bool timeline_graph_add(struct timeline_graph *graph, const struct pmupipe_message *message,
-			struct span_run *run)
+void timeline_graph_add(struct client_decoder *decoder, struct pmupipe_reader *messages)
 {
+	struct timeline_graph *graph = &decoder->graph;
+	struct pmupipe_message message;
 	struct event *event;
 
-	switch (message->kind) {
-	case PMUPIPE_MSG_LABEL:
-		declare_label(graph, message->guid, message->text);
-		break;
-	case PMUPIPE_MSG_EVENT_CLASS:
-		declare_class(graph, message->guid, message->name);
-		break;
-	case PMUPIPE_MSG_ENTITY:
-		declare_entity(graph, message->guid);
-		break;
-	case PMUPIPE_MSG_EVENT:
-		event = tree_get(&graph->events, message->guid, sizeof(*event));
-		*event = (struct event) { message->guid, message->timestamp_ns, message->thread };
-		graph->latest_ns = MAX(graph->latest_ns, message->timestamp_ns);
-		break;
-	case PMUPIPE_MSG_RELATIONSHIP:
-		return add_relationship(graph, message, run);
+	decoder->client.has_timeline = true;
+	graph->clients = decoder->clients;
+	while (pmupipe_get_message(messages, decoder->peer->thread_id_bytes, &message)) {
+		switch (message.kind) {
+		case PMUPIPE_MSG_LABEL:
+			declare_label(graph, message.guid, message.text);
+			break;
+		case PMUPIPE_MSG_EVENT_CLASS:
+			declare_class(graph, message.guid, message.name);
+			break;
+		case PMUPIPE_MSG_ENTITY:
+			declare_entity(graph, message.guid);
+			break;
+		case PMUPIPE_MSG_EVENT:
+			event = map_get(&graph->events, message.guid, sizeof(*event));
+			event->timestamp_ns = message.timestamp_ns;
+			event->thread = message.thread;
+			graph->latest_ns = MAX(graph->latest_ns, message.timestamp_ns);
+			break;
+		case PMUPIPE_MSG_RELATIONSHIP:
+			add_relationship(decoder, &message);
+		}
 	}
-	return false;
 }
 
-void timeline_graph_init(struct timeline_graph *graph, struct span_tree *spans)
+void timeline_graph_finish(struct client_decoder *decoder)
 {
-	*graph = (struct timeline_graph) { spans, PMUPIPE_THREAD_ID_BYTES };
-}
+	struct timeline_graph *graph = &decoder->graph;
 
-void timeline_graph_finish(struct timeline_graph *graph,
-			   void (*on_unfinished)(void *, struct span_run *), void *context)
-{
-	tree_for_each(graph->entities, keep_if_unfinished, graph);
-	for (size_t i = 0; i < graph->nr_unfinished; i++) {
+	map_for_each(struct entity, entity, &graph->entities)
+		forget(graph, entity);
+	/* Like any others, the innermost first. */
+	for (size_t i = graph->nr_unfinished; i--;) {
 		graph->unfinished[i].end_ns = graph->latest_ns;
-		graph->unfinished[i].unfinished = true;
-		on_unfinished(context, &graph->unfinished[i]);
+		graph->unfinished[i].flags |= SPAN_UNFINISHED;
+		span_queue_add(decoder, &graph->unfinished[i]);
 	}
+	map_for_each(struct label, label, &graph->labels)
+		free(label->text);
+	map_free(&graph->labels);
+	map_free(&graph->events);
 	free(graph->unfinished);
-	tdestroy(graph->entities, free_entity);
-	tdestroy(graph->labels, free_label);
-	tdestroy(graph->events, free);
-	timeline_graph_init(graph, graph->spans);
 }

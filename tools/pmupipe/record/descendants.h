@@ -3,15 +3,10 @@
 #ifndef RECORD_DESCENDANTS_H
 #define RECORD_DESCENDANTS_H
 
-#include <sys/types.h>
-
-struct descendant {
-	pid_t pid;
-	char comm[16];
-};
+#include "util/process.h"
 
 struct descendants {
-	struct descendant *all;		/* children first. Free it with free() */
+	struct process_stat *all;	/* children first. Free it with free() */
 	size_t nr;
 };
 

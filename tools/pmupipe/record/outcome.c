@@ -4,13 +4,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "codec/content.h"
 #include "outcome.h"
-#include "read/content.h"
-#include "read/ending.h"
 #include "signals.h"
-#include "util/tree.h"
+#include "util/map.h"
+#include "util/notes.h"
 
-#define CONTENT_MEASURED	(CONTENT_VALUES | CONTENT_SPANS)
+#define CONTENT_MEASURED	(PMUPIPE_CONTENT_VALUES | PMUPIPE_CONTENT_SPANS)
 
 struct client_process {
 	uint64_t pid;
@@ -19,7 +19,7 @@ struct client_process {
 
 static bool lacks_span_counts(const struct outcome *outcome, const struct recording *recording)
 {
-	return recording->span_setup.events.nr && !(outcome->content & CONTENT_SPAN_COUNTS);
+	return recording->span_setup.events.nr && !(outcome->content & PMUPIPE_CONTENT_SPAN_COUNTS);
 }
 
 static void add_packets(struct outcome *outcome, struct pmupipe_reader packets)
@@ -27,10 +27,10 @@ static void add_packets(struct outcome *outcome, struct pmupipe_reader packets)
 	struct pmupipe_packet packet;
 
 	while (pmupipe_get_packet(&packets, &packet))
-		outcome->content |= content_of(packet);
+		outcome->content |= pmupipe_content_of(packet);
 	/* A packet that fills a chunk, or a big-endian client: no reason to cry wolf. */
 	if (pmupipe_left(&packets))
-		outcome->content |= CONTENT_MEASURED | CONTENT_SPAN_COUNTS;
+		outcome->content |= CONTENT_MEASURED | PMUPIPE_CONTENT_SPAN_COUNTS;
 }
 
 void outcome_add_chunks(struct outcome *outcome, const struct recording *recording,
@@ -44,9 +44,9 @@ void outcome_add_chunks(struct outcome *outcome, const struct recording *recordi
 		memcpy(&header, chunks->data + at, sizeof(header));
 		payload.size = header.length;
 		if (header.type == PMUPIPE_CHUNK_PEER)
-			tree_get(&outcome->clients, pmupipe_get_u32(&payload),
+			map_get(&outcome->clients, pmupipe_get_u32(&payload),
 				 sizeof(struct client_process));
-		if (header.type != PMUPIPE_CHUNK_CLIENT || recording->device)
+		if (header.type != PMUPIPE_CHUNK_CLIENT || recording->source)
 			continue;
 		if (!(outcome->content & CONTENT_MEASURED) || lacks_span_counts(outcome, recording))
 			add_packets(outcome, payload);
@@ -66,12 +66,12 @@ static bool has_exited(pid_t pid)
 	return is_over;
 }
 
-static void find_fate(void *member, void *context)
+/* Of those that have come since the last look. */
+static void find_fates(struct outcome *outcome)
 {
-	struct client_process *client = member;
-
-	if (client->pid && !client->fate)
-		client->fate = has_exited((pid_t)client->pid) ? FATE_EXITED : FATE_RUNNING;
+	map_for_each(struct client_process, client, &outcome->clients)
+		if (client->pid && !client->fate)
+			client->fate = has_exited((pid_t)client->pid) ? FATE_EXITED : FATE_RUNNING;
 }
 
 void outcome_settle(struct outcome *outcome, const struct recording *recording)
@@ -86,7 +86,7 @@ void outcome_settle(struct outcome *outcome, const struct recording *recording)
 		outcome->ended_by = "exit";
 	else
 		outcome->ended_by = "duration";
-	tree_for_each(outcome->clients, find_fate, NULL);
+	find_fates(outcome);
 }
 
 /* Takes over @value. A note that fails is one of over a million, or the stream has failed too. */
@@ -96,23 +96,16 @@ static void note(struct pmupipe_stream *stream, const char *key, char *value)
 	free(value);
 }
 
-static void note_running(void *member, void *stream)
-{
-	struct client_process *client = member;
-
-	/* It may have come too late for the first look. */
-	find_fate(client, NULL);
-	if (client->fate == FATE_RUNNING)
-		note(stream, RUNNING_NOTE, format("%d", (pid_t)client->pid));
-}
-
 int outcome_note(struct outcome *outcome, const struct recording *recording,
 		 struct pmupipe_stream *stream)
 {
 	const struct descendants *left = &outcome->left_running;
 	int err = workload_note(&recording->workload, stream);
 
-	tree_for_each(outcome->clients, note_running, stream);
+	find_fates(outcome);
+	map_for_each(struct client_process, client, &outcome->clients)
+		if (client->fate == FATE_RUNNING)
+			note(stream, RUNNING_NOTE, format("%d", (pid_t)client->pid));
 	for (size_t i = 0; i < left->nr; i++)
 		note(stream, LEFT_RUNNING_NOTE,
 		     format("%d %s", left->all[i].pid, left->all[i].comm));
@@ -122,22 +115,19 @@ int outcome_note(struct outcome *outcome, const struct recording *recording,
 
 void outcome_warn(const struct outcome *outcome, const struct recording *recording)
 {
-	struct pmupipe_stats stats = { sizeof(stats) };
-
-	if (recording->device) {
-		if (!pmupipe_device_stats(recording->device, PMUPIPE_ALL_CPUS, &stats) &&
-		    !stats.samples)
+	if (recording->source) {
+		if (!source_stats(recording->source).samples)
 			warnx("nothing was counted, since no CPU was sampled: run 'pmupipe doctor'");
 	} else if (outcome->content & CONTENT_MEASURED) {
 		if (lacks_span_counts(outcome, recording))
 			warnx("nothing was counted of the events, since no span had counters: 'pmupipe report' says why");
-	} else if (outcome->content & CONTENT_DROPS) {
+	} else if (outcome->content & PMUPIPE_CONTENT_DROPS) {
 		warnx("nothing was counted, since the program dropped it all: 'pmupipe report' says why");
 	} else if (outcome->left_running.nr) {
 		warnx("nothing was counted, since no spans and no counters came before the command ended");
-	} else if (recording->settings.pid) {
+	} else if (recording->settings->pid) {
 		warnx("nothing was counted, since process %d sent no spans and no counters: record it while they run, or leave out --no-pmu",
-		      recording->settings.pid);
+		      recording->settings->pid);
 	} else {
 		warnx("nothing was counted, since --no-pmu counts only in spans and clients, and none came: add PMUPIPE_SPAN() to the program, or leave out --no-pmu");
 	}
@@ -145,6 +135,6 @@ void outcome_warn(const struct outcome *outcome, const struct recording *recordi
 
 void outcome_free(struct outcome *outcome)
 {
-	tdestroy(outcome->clients, free);
+	map_free(&outcome->clients);
 	free(outcome->left_running.all);
 }

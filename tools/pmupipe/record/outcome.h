@@ -5,11 +5,12 @@
 
 #include "descendants.h"
 #include "recording.h"
+#include "util/map.h"
 
 /* Starts as all zero. */
 struct outcome {
 	unsigned int content;	/* CONTENT_*, as far as it has been of interest */
-	void *clients;		/* by pid */
+	struct map clients;		/* by pid */
 	const char *ended_by;
 	struct descendants left_running;
 };

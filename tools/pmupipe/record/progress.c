@@ -10,11 +10,11 @@
 #define REFRESH_NS	(400 * NS_PER_MS)
 #define ERASE_LINE	"\r\033[K"
 
-void progress_start(struct progress *progress, struct pmupipe_device *device,
+void progress_start(struct progress *progress, struct source *source,
 		    const struct pmupipe_stream *stream)
 {
 	*progress = (struct progress) {
-		.device = device,
+		.source = source,
 		.stream = stream,
 		.start_ns = pmupipe_clock_ns(CLOCK_MONOTONIC),
 		.live = isatty(STDERR_FILENO),
@@ -23,10 +23,9 @@ void progress_start(struct progress *progress, struct pmupipe_device *device,
 
 static char *describe(const struct progress *progress, struct pmupipe_stats *stats)
 {
-	*stats = (struct pmupipe_stats) { .size = sizeof(*stats) };
-	if (!progress->device)
+	*stats = source_stats(progress->source);
+	if (!progress->source)
 		return format("%s", as_size(pmupipe_stream_bytes(progress->stream)).text);
-	pmupipe_device_stats(progress->device, PMUPIPE_ALL_CPUS, stats);
 	return format("%s samples, %s lost, %s missed, %s%s", as_count(stats->samples).text,
 		      as_count(stats->lost).text, as_count(stats->missed).text,
 		      stats->sets > 1 ? "multiplexed, " : "",
@@ -78,7 +77,7 @@ void progress_summarise(const struct progress *progress, const struct reception 
 	if (clients->spool.dropped_bytes)
 		warnx("%s from clients were lost: choose a faster output",
 		      as_size(clients->spool.dropped_bytes).text);
-	if (clients->nr_recorded || !progress->device)
+	if (clients->nr_recorded || !progress->source)
 		warnx("%u client%s, %s in %s", clients->nr_recorded,
 		      clients->nr_recorded == 1 ? "" : "s", figures, output);
 	else

@@ -3,19 +3,18 @@
 #ifndef RECORD_PROGRESS_H
 #define RECORD_PROGRESS_H
 
-#include <pmupipe.h>
-
 #include "record/server/connection.h"
+#include "source.h"
 
 struct progress {
-	struct pmupipe_device *device;	/* or NULL */
+	struct source *source;	/* or NULL */
 	const struct pmupipe_stream *stream;
 	uint64_t start_ns;
 	uint64_t shown_ns;
 	bool live;
 };
 
-void progress_start(struct progress *progress, struct pmupipe_device *device,
+void progress_start(struct progress *progress, struct source *source,
 		    const struct pmupipe_stream *stream);
 void progress_update(struct progress *progress);
 /* Makes way for a message. */

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <unistd.h>
 
-#include "read/description.h"
-#include "record/module/select.h"
+#include "compressor.h"
 #include "recording.h"
 #include "signals.h"
 #include "span_setup.h"
@@ -10,21 +9,21 @@
 
 void recording_prepare(struct recording *recording)
 {
-	const struct record_settings *settings = &recording->settings;
+	const struct record_settings *settings = recording->settings;
 
 	/* Early, since its default would end us. */
 	if (settings->flight.history_ns)
 		signals_catch_trigger();
 	recording->pid_fd = settings->pid ? workload_watch(settings->pid) : -1;
-	if (!settings->no_pmu)
-		recording->device = sampling_prepare(settings);
-	span_setup_prepare(&recording->span_setup, settings, recording->device);
+	recording->source = source_prepare(settings);
+	recording->compressor = settings->compresses ? compressor_new() : NULL;
+	span_setup_prepare(&recording->span_setup, settings, recording->source);
 }
 
 int recording_start(struct recording *recording, const struct recipient *recipient,
 		    bool stdout_to_stderr)
 {
-	const struct record_settings *settings = &recording->settings;
+	const struct record_settings *settings = recording->settings;
 	const struct reception reception = {
 		.recipient = recipient,
 		.span_setup = &recording->span_setup,
@@ -36,8 +35,7 @@ int recording_start(struct recording *recording, const struct recipient *recipie
 
 	if (!server_open(&recording->server, settings->socket, settings->period_ns, &reception))
 		return EXIT_FAILURE;
-	if (recording->device && pmupipe_device_start(recording->device)) {
-		warnx("%s", pmupipe_device_error(recording->device));
+	if (!source_start(recording->source)) {
 		server_stop(&recording->server);
 		return EXIT_FAILURE;
 	}
@@ -63,26 +61,26 @@ bool recording_is_over(struct recording *recording)
 
 	return signals_stop_request() || pmupipe_clock_ns(CLOCK_MONOTONIC) >= recording->end_ns ||
 	       (process.fd >= 0 && poll(&process, 1, 0) > 0) ||
-	       (*recording->settings.command && !workload_running(&recording->workload));
+	       (*recording->settings->command && !workload_running(&recording->workload));
 }
 
 void recording_free(struct recording *recording)
 {
 	spool_free(&recording->server.reception.spool);
-	pmupipe_device_close(recording->device);
-	record_settings_free(&recording->settings);
+	source_close(recording->source);
+	compressor_free(recording->compressor);
 }
 
 int recording_open_stream(const struct recording *recording, struct pmupipe_stream **stream, int fd,
 			  unsigned int flags)
 {
-	const struct record_settings *settings = &recording->settings;
+	const struct record_settings *settings = recording->settings;
 	const struct pmupipe_event_list *span_events = &recording->span_setup.events;
-	int err = pmupipe_stream_open(stream, recording->device, fd, flags);
+	int err = source_open_stream(recording->source, stream, fd, flags, recording->compressor);
 
 	for (char **word = settings->command; !err && *word; word++)
-		err = pmupipe_stream_note(*stream, "arg", *word);
-	for (unsigned int i = 0; !err && !recording->device && i < span_events->nr; i++) {
+		err = pmupipe_stream_note(*stream, ARGUMENT_NOTE, *word);
+	for (unsigned int i = 0; !err && !recording->source && i < span_events->nr; i++) {
 		char event[PMUPIPE_EVENT_TEXT_BYTES];
 
 		pmupipe_event_spell(event, &span_events->events[i]);
@@ -105,6 +103,6 @@ static void note_process(struct pmupipe_stream *stream, const char *key, pid_t p
 
 void recording_note_processes(const struct recording *recording, struct pmupipe_stream *stream)
 {
-	note_process(stream, "target", recording->target);
+	note_process(stream, TARGET_NOTE, recording->target);
 	note_process(stream, RECORDER_NOTE, getpid());
 }

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/* What an ordinary recording and a flight recorder share: the device, the server, the command. */
+/* What an ordinary recording and a flight recorder share: the source, the server, the command. */
 #ifndef RECORD_RECORDING_H
 #define RECORD_RECORDING_H
 
 #include "record/server/server.h"
-#include "settings.h"
+#include "source.h"
 #include "workload.h"
 
 struct recording {
-	struct record_settings settings;
-	struct pmupipe_device *device;	/* NULL with --no-pmu */
+	struct record_settings *settings;
+	struct source *source;		/* NULL with --no-pmu */
+	struct pmupipe_compressor *compressor;	/* NULL without -z */
 	int pid_fd;			/* -1 without -p */
 	struct pmupipe_span_setup span_setup;
 	struct server server;

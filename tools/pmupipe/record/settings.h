@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The command line of "pmupipe record". */
+/* What is to be recorded, and how. */
 #ifndef RECORD_SETTINGS_H
 #define RECORD_SETTINGS_H
 
@@ -7,27 +7,11 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "model/metrics/sources.h"
 #include "record/flight/options.h"
 #include "record/server/users.h"
 
-enum {
-	OPT_PERIOD = 256,
-	OPT_BUFFER_SIZE,
-	OPT_DURATION,
-	OPT_SOCKET,
-	OPT_SPAN_COUNTERS,
-	OPT_NO_PMU,
-	OPT_NO_MULTIPLEX,
-	OPT_IO_URING,
-	OPT_SKIP_IDLE,
-	OPT_ALLOW_USER,
-	OPT_TIMELINE,
-};
-
 struct record_settings {
 	char *events;		/* NULL for the default */
-	struct metric_options metrics;
 	char **metric_notes;
 	size_t nr_metric_notes;
 	const char *cpus;	/* NULL for all */
@@ -50,13 +34,8 @@ struct record_settings {
 	bool no_multiplex;
 	bool io_uring;
 	bool no_threads;
+	bool needs_threads;	/* to do without them is no option */
+	bool compresses;
 };
-
-/* Refuses whatever is wrong on any machine, and turns metrics into events. */
-void record_settings_parse(struct record_settings *settings, int argc, char **argv);
-/* Its steps, for another command that takes some of these options. */
-void record_settings_take(struct record_settings *settings, int option);
-void record_settings_check(struct record_settings *settings);
-void record_settings_free(struct record_settings *settings);
 
 #endif

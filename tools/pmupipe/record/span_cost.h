@@ -16,7 +16,7 @@ static inline bool module_is_cheaper(uint64_t direct_ns, uint64_t module_ns)
 	return module_ns && module_ns < direct_ns;
 }
 
-/* Times both ways on this thread. The device must be sampling. */
+/* Times both ways on this thread. The source must be sampling. */
 bool span_cost_prefers_module(const struct pmupipe_span_setup *setup);
 
 #endif

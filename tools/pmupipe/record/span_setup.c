@@ -76,22 +76,13 @@ static bool lacks_interrupt(void)
 	return false;
 }
 
-/* For what a client cannot find out by itself. */
-static void rule_out_direct(struct pmupipe_span_setup *setup, enum pmupipe_span_obstacle why)
+void span_setup_rule_out_direct(struct pmupipe_span_setup *setup, enum pmupipe_span_obstacle why)
 {
 	if (setup->ways & PMUPIPE_WAY_DIRECT)
 		setup->ways = (setup->ways & ~PMUPIPE_WAY_DIRECT) | why << PMUPIPE_OBSTACLE_SHIFT;
 }
 
-void span_setup_check_device(struct pmupipe_span_setup *setup, const struct pmupipe_device *device)
-{
-	if (device->nr_pmus > 1)
-		rule_out_direct(setup, PMUPIPE_OBSTACLE_CORE_TYPES);
-	if (device->pmus[0].raw.out_flags & PMUPIPE_PMU_NO_INTERRUPT)
-		rule_out_direct(setup, PMUPIPE_OBSTACLE_INTERRUPT);
-}
-
-static void choose_countable(struct pmupipe_span_setup *setup, const struct pmupipe_core_pmu *pmu)
+void span_setup_choose_countable(struct pmupipe_span_setup *setup, const struct pmupipe_core_pmu *pmu)
 {
 	for (unsigned int i = 0; i < setup->events.nr; i++) {
 		struct pmupipe_event *event = &setup->events.events[i];
@@ -115,47 +106,40 @@ static void require_direct(const struct pmupipe_span_setup *setup)
 		     span_obstacle_text(trial.obstacle));
 }
 
-void span_setup_prepare(struct pmupipe_span_setup *setup, const struct record_settings *settings,
-			struct pmupipe_device *device)
+static void prepare_without_source(struct pmupipe_span_setup *setup, const char *events)
 {
 	struct pmupipe_core_pmu pmu = {};
 	struct pmupipe_error error;
 
+	pmupipe_event_list_parse(&setup->events, events, &error);
+	read_common_events(&pmu);
+	if (!read_midr(&pmu.raw.out_midr))
+		span_setup_rule_out_direct(setup, PMUPIPE_OBSTACLE_CORE_TYPES);
+	if (PMUPIPE_HAS_COUNTERS && setup->events.nr && lacks_interrupt())
+		span_setup_rule_out_direct(setup, PMUPIPE_OBSTACLE_INTERRUPT);
+	span_setup_choose_countable(setup, &pmu);
+}
+
+void span_setup_prepare(struct pmupipe_span_setup *setup, const struct record_settings *settings,
+			struct source *source)
+{
 	*setup = (struct pmupipe_span_setup) { settings->span_ways, .fd = -1 };
-	if (!device)
+	if (!source)
 		setup->ways &= ~PMUPIPE_WAY_MODULE;
 	if (!setup->ways)
 		return;
-
-	if (device) {
-		struct pmupipe_selection selection = { sizeof(selection) };
-
-		pmupipe_device_selection(device, &selection);
-		pmupipe_event_list_parse(&setup->events, selection.events, &error);
-		pmu = device->pmus[0];
-		span_setup_check_device(setup, device);
-	} else {
-		pmupipe_event_list_parse(&setup->events, settings->events, &error);
-		read_common_events(&pmu);
-		if (!read_midr(&pmu.raw.out_midr))
-			rule_out_direct(setup, PMUPIPE_OBSTACLE_CORE_TYPES);
-		if (PMUPIPE_HAS_COUNTERS && setup->events.nr && lacks_interrupt())
-			rule_out_direct(setup, PMUPIPE_OBSTACLE_INTERRUPT);
-	}
-	choose_countable(setup, &pmu);
-
-	if (!device || settings->span_ways == PMUPIPE_WAY_DIRECT)
+	if (source)
+		source->ops->prepare_spans(source, setup);
+	else
+		prepare_without_source(setup, settings->events);
+	if (!source || settings->span_ways == PMUPIPE_WAY_DIRECT)
 		require_direct(setup);
-	if (device && setup->ways & PMUPIPE_WAY_MODULE)
-		setup->fd = pmupipe_device_open_counts(device);
-	if (device && settings->span_ways == PMUPIPE_WAY_MODULE && setup->fd < 0)
-		errx(EXIT_FAILURE, "%s", pmupipe_device_error(device));
 }
 
 void span_setup_take_cheaper_way(struct pmupipe_span_setup *setup)
 {
 	if (setup->fd >= 0 && span_cost_prefers_module(setup))
-		rule_out_direct(setup, PMUPIPE_OBSTACLE_COST);
+		span_setup_rule_out_direct(setup, PMUPIPE_OBSTACLE_COST);
 }
 
 void span_setup_export(const struct pmupipe_span_setup *setup)

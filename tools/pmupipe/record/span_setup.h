@@ -3,19 +3,20 @@
 #ifndef RECORD_SPAN_SETUP_H
 #define RECORD_SPAN_SETUP_H
 
-#include <pmupipe.h>
+#include "source.h"
 
-#include "codec/spans.h"
-#include "settings.h"
+struct pmupipe_core_pmu;
 
-/* @device may be NULL. Ends the program if the way that the user chose cannot work. */
+/* @source may be NULL. Ends the program if the way that the user chose cannot work. */
 void span_setup_prepare(struct pmupipe_span_setup *setup, const struct record_settings *settings,
-			struct pmupipe_device *device);
+			struct source *source);
 /* Lets a command that is started from now on inherit it. */
 void span_setup_export(const struct pmupipe_span_setup *setup);
-/* Rules out the direct way where the device knows it to be unsafe. */
-void span_setup_check_device(struct pmupipe_span_setup *setup, const struct pmupipe_device *device);
-/* Where both are allowed. The device must be sampling. */
+/* For a source. The first is for what a client cannot find out by itself. */
+void span_setup_rule_out_direct(struct pmupipe_span_setup *setup, enum pmupipe_span_obstacle why);
+void span_setup_choose_countable(struct pmupipe_span_setup *setup,
+				 const struct pmupipe_core_pmu *pmu);
+/* Where both are allowed. The source must be sampling. */
 void span_setup_take_cheaper_way(struct pmupipe_span_setup *setup);
 
 #endif

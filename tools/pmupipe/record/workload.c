@@ -12,9 +12,9 @@
 
 #include "base/clock.h"
 #include "descendants.h"
-#include "read/ending.h"
 #include "signals.h"
 #include "util/memory.h"
+#include "util/notes.h"
 #include "util/text.h"
 #include "workload.h"
 

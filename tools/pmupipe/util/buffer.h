@@ -3,8 +3,6 @@
 #ifndef UTIL_BUFFER_H
 #define UTIL_BUFFER_H
 
-#include <sys/param.h>
-
 #include "codec/bytes.h"
 #include "memory.h"
 

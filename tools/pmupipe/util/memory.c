@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <err.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -18,16 +17,35 @@ void *zeroed(size_t count, size_t size)
 	return checked(calloc(count ?: 1, size));
 }
 
+char *vformat(const char *pattern, va_list arguments)
+{
+	char *text;
+
+	return checked(vasprintf(&text, pattern, arguments) < 0 ? NULL : text);
+}
+
 char *format(const char *pattern, ...)
 {
 	va_list arguments;
 	char *text;
-	int length;
 
 	va_start(arguments, pattern);
-	length = vasprintf(&text, pattern, arguments);
+	text = vformat(pattern, arguments);
 	va_end(arguments);
-	return checked(length < 0 ? NULL : text);
+	return text;
+}
+
+void extend_text(char **text, const char *pattern, ...)
+{
+	char *earlier = *text, *more;
+	va_list arguments;
+
+	va_start(arguments, pattern);
+	more = vformat(pattern, arguments);
+	va_end(arguments);
+	*text = format("%s%s", earlier ?: "", more);
+	free(earlier);
+	free(more);
 }
 
 /* The room doubles at each power of two, so it needs no count of its own. */

@@ -2,7 +2,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/clock.h"
+#include "memory.h"
 #include "options.h"
+#include "text.h"
 
 int next_option(int argc, char **argv, const struct syntax *syntax)
 {
@@ -81,6 +84,19 @@ uint64_t parse_duration_ns(const char *option, const char *text)
 		     "bad %s '%s': give a time above zero with its unit, like 100us, 1ms or 5s",
 		     option, text);
 	return ns;
+}
+
+uint64_t parse_interval_ns(const char *text)
+{
+	bool is_bare = strtod(text, NULL) > 0 && !text[strspn(text, "0123456789.")];
+	char *with_unit = format("%s%s", text, is_bare ? "s" : "");
+	uint64_t interval_ns = parse_duration_ns("--interval", with_unit);
+
+	free(with_unit);
+	if (interval_ns < 100 * NS_PER_MS || interval_ns > 3600 * NS_PER_S)
+		errx(EXIT_USAGE, "an interval of %s is out of range: choose from 100ms to 1h",
+		     as_duration(interval_ns).text);
+	return interval_ns;
 }
 
 uint64_t parse_bytes(const char *option, const char *text)

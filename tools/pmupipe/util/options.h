@@ -25,6 +25,8 @@ const char *capture_operand(int argc, char **argv);
 
 unsigned int parse_whole(const char *option, const char *text, int least);
 uint64_t parse_duration_ns(const char *option, const char *text);
+/* Of --interval: from 100ms to 1h. A bare number is seconds, as for top and perf top. */
+uint64_t parse_interval_ns(const char *text);
 uint64_t parse_bytes(const char *option, const char *text);
 uint64_t parse_frequency_as_period_ns(const char *option, const char *text);
 

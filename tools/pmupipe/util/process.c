@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/directory.h"
@@ -12,26 +14,40 @@
 /* Pids are reused, so a chain of parents might be a loop. */
 #define MAX_GENERATIONS	1000
 
-/* 0 if there is no such process. */
-static pid_t process_parent(pid_t pid)
+/* The numbers of /proc/PID/stat, from the parent on. */
+enum { STAT_PARENT, STAT_FLAGS = 5, STAT_THREADS = 16, NR_STAT_FIELDS };
+
+struct process_stat process_read_stat(pid_t pid)
 {
-	char *path = format("/proc/%d/stat", pid), line[256] = "";
+	char *path = format("/proc/%d/stat", pid), line[512] = "", *comm, *at;
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	const char *name_end;
+	bool is_read = fd >= 0 && read(fd, line, sizeof(line) - sizeof(") S")) > 0;
+	struct process_stat task = {};
+	long fields[NR_STAT_FIELDS];
 
 	free(path);
-	if (fd < 0)
-		return 0;
-	/* "pid (name) state parent ...", where the name may hold anything. */
-	name_end = read(fd, line, sizeof(line) - sizeof(") S ")) > 0 ? strrchr(line, ')') : NULL;
-	close(fd);
-	return name_end ? (pid_t)strtol(name_end + strlen(") S "), NULL, 10) : 0;
+	if (fd >= 0)
+		close(fd);
+	/* "pid (comm) state parent ...", where the name may hold anything. */
+	comm = strchr(line, '(');
+	at = strrchr(line, ')');
+	if (!is_read || !comm || at < comm)
+		return task;
+	snprintf(task.comm, sizeof(task.comm), "%.*s", (int)(at - comm - 1), comm + 1);
+	at += strlen(") S");
+	for (int i = 0; i < NR_STAT_FIELDS; i++)
+		fields[i] = strtol(at, &at, 10);
+	task.pid = pid;
+	task.parent = (pid_t)fields[STAT_PARENT];
+	task.flags = fields[STAT_FLAGS];
+	task.threads = fields[STAT_THREADS];
+	return task;
 }
 
 bool process_descends_from(pid_t pid, pid_t ancestor)
 {
 	for (int i = 0; pid > 0 && pid != ancestor && i < MAX_GENERATIONS; i++)
-		pid = process_parent(pid);
+		pid = process_read_stat(pid).parent;
 	return pid == ancestor;
 }
 
@@ -83,7 +99,7 @@ static void visit_task(pid_t tid, void *context)
 {
 	const struct task_visit *each = context;
 	struct pmupipe_task_status status;
-	struct task task = { tid };
+	struct proc_task task = { tid };
 
 	read_status(&status, tid);
 	task.own_id = innermost_id(&status, "\nNSpid:") ?: tid;
@@ -101,9 +117,9 @@ void process_visit_tasks(pid_t pid, task_visit_fn *visit, void *context)
 	free(path);
 }
 
-static void add_to_summary(const struct task *task, void *context)
+static void add_to_summary(const struct proc_task *task, void *context)
 {
-	struct task *process = context;
+	struct proc_task *process = context;
 
 	if (task->id == process->id)
 		process->own_id = task->own_id;
@@ -111,9 +127,9 @@ static void add_to_summary(const struct task *task, void *context)
 		process->filters = task->filters;
 }
 
-struct task process_summary(pid_t pid)
+struct proc_task process_summary(pid_t pid)
 {
-	struct task process = { pid };
+	struct proc_task process = { pid };
 
 	process_visit_tasks(pid, add_to_summary, &process);
 	return process;
@@ -134,6 +150,11 @@ bool process_may_map(pid_t pid, const char *name)
 	free(line);
 	free(path);
 	return found || is_empty;
+}
+
+bool process_has_thread(pid_t pid, pid_t tid)
+{
+	return !syscall(SYS_tgkill, pid, tid, 0) || errno != ESRCH;
 }
 
 struct user_search {

@@ -3,7 +3,9 @@
 #ifndef UTIL_SPAN_WAYS_H
 #define UTIL_SPAN_WAYS_H
 
-#include "codec/spans.h"
+#include <stddef.h>
+
+#include "codec/span_limits.h"
 
 #define NR_SPAN_WAYS		(PMUPIPE_WAY_MODULE + 1)
 #define NR_SPAN_OBSTACLES	(PMUPIPE_OBSTACLE_COST + 1)

@@ -18,17 +18,27 @@ void table_column(struct table *table, enum alignment alignment, const char *tit
 	table_cell(table, "%s", title);
 }
 
+void table_columns(struct table *table, ...)
+{
+	const char *title;
+	va_list titles;
+
+	va_start(titles, table);
+	while ((title = va_arg(titles, const char *)))
+		table_column(table, table->nr_columns ? ALIGN_RIGHT : ALIGN_LEFT, title);
+	va_end(titles);
+}
+
 void table_cell(struct table *table, const char *pattern, ...)
 {
 	struct table_column *column = &table->columns[table->nr_cells % table->nr_columns];
 	char *raw, *cell;
 	va_list arguments;
-	int length;
 
 	va_start(arguments, pattern);
-	length = vasprintf(&raw, pattern, arguments);
+	raw = vformat(pattern, arguments);
 	va_end(arguments);
-	cell = for_terminal(checked(length < 0 ? NULL : raw));
+	cell = for_terminal(raw);
 	free(raw);
 	if (!table->cuts_last_column || column == table->columns)
 		cut_to_width(cell, column == table->columns ? MAX_LABEL_WIDTH : MAX_CELL_WIDTH);

@@ -26,6 +26,8 @@ struct table {
 };
 
 void table_column(struct table *table, enum alignment alignment, const char *title);
+/* Up to a NULL. A table's first is on the left, and the others on the right. */
+__attribute__((sentinel)) void table_columns(struct table *table, ...);
 __attribute__((format(printf, 2, 3)))
 void table_cell(struct table *table, const char *pattern, ...);
 /* Prints to stdout, and frees the contents. */

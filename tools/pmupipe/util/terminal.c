@@ -39,11 +39,17 @@ const char *plot_level(double share, bool utf8)
 	return levels[utf8][lround(share * 7)];
 }
 
-void print_paragraph(const char *label, int indent, const char *text)
+void print_paragraph(const char *label, int indent, const char *pattern, ...)
 {
 	size_t room = TABLE_WIDTH - indent, used = 0;
-	char *safe = for_terminal(text), *rest;
+	char *text, *safe, *rest;
+	va_list arguments;
 
+	va_start(arguments, pattern);
+	text = vformat(pattern, arguments);
+	va_end(arguments);
+	safe = for_terminal(text);
+	free(text);
 	printf("%-*s", indent, label);
 	for (char *word = strtok_r(safe, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
 		char *fitting = cut_to_width(checked(strdup(word)), room);

@@ -12,7 +12,8 @@ const char *style(enum style which);
 bool terminal_has_utf8(void);
 /* One column of a plot, for a @share of its height from 0 to 1. */
 const char *plot_level(double share, bool utf8);
-/* Prints @label, and @text from column @indent on, in as many lines as it takes. */
-void print_paragraph(const char *label, int indent, const char *text);
+/* Prints @label, and the text from column @indent on, in as many lines as it takes. */
+__attribute__((format(printf, 3, 4)))
+void print_paragraph(const char *label, int indent, const char *pattern, ...);
 
 #endif

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -81,10 +81,15 @@ static size_t beyond_ascii(const uint8_t *at)
 	return *at >= 0x80;
 }
 
+char *as_ascii(const char *bytes)
+{
+	return escaped(bytes, beyond_ascii);
+}
+
 char *valid_utf8(const char *bytes)
 {
 	json_t *valid = json_string(bytes);
-	char *copy = valid ? checked(strdup(bytes)) : escaped(bytes, beyond_ascii);
+	char *copy = valid ? checked(strdup(bytes)) : as_ascii(bytes);
 
 	json_decref(valid);
 	return copy;
@@ -148,38 +153,10 @@ char *cut_to_width(char *utf8, size_t width)
 
 void extend_list(char **list, const char *more)
 {
-	char *earlier = *list;
-
-	*list = format("%s%s%s", earlier ?: "", earlier ? "," : "", more);
-	free(earlier);
+	extend_text(list, "%s%s", *list ? "," : "", more);
 }
 
-void put_csv_field(FILE *out, const char *utf8)
+bool name_matches(const char *pattern, const char *name)
 {
-	char *text = for_terminal(utf8);
-	bool quoted = strpbrk(text, "\",;");
-	char first = text[strspn(text, " ")];
-
-	if (quoted)
-		fputc('"', out);
-	/* A spreadsheet would run it as a formula. */
-	if (first && strchr("=+-@", first))
-		fputc('\'', out);
-	for (const char *at = text; *at; at++) {
-		if (*at == '"')
-			fputc('"', out);
-		fputc(*at, out);
-	}
-	if (quoted)
-		fputc('"', out);
-	free(text);
-}
-
-void put_csv_column(FILE *out, const char *prefix, const char *name)
-{
-	char *title = format("%s:%s", prefix, name);
-
-	fputc(',', out);
-	put_csv_field(out, title);
-	free(title);
+	return !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
 }

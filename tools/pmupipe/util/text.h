@@ -3,6 +3,7 @@
 #ifndef UTIL_TEXT_H
 #define UTIL_TEXT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -18,6 +19,7 @@ struct short_text as_moment(uint64_t ns);	/* 12.001500s: as --time takes it */
 struct short_text as_size(uint64_t bytes);	/* 1.2 MiB */
 
 /* These return a copy, in which what does not belong is spelt like \x1b. */
+char *as_ascii(const char *bytes);
 char *valid_utf8(const char *bytes);
 char *for_terminal(const char *bytes);
 
@@ -27,8 +29,7 @@ size_t text_width(const char *utf8);
 char *cut_to_width(char *utf8, size_t width);
 /* Adds to an allocated list like "a,b", which starts as NULL. */
 void extend_list(char **list, const char *more);
-void put_csv_field(FILE *out, const char *utf8);
-/* A comma, and the field "PREFIX:NAME". */
-void put_csv_column(FILE *out, const char *prefix, const char *name);
+/* A name may have brackets in it, so it also matches itself. */
+bool name_matches(const char *pattern, const char *name);
 
 #endif

@@ -13,10 +13,7 @@ static struct value value_of(const struct subject *subject, enum side side, size
 
 	if (!amount->nr_runs)
 		return value;
-	if (amount->partial || amount->nr_runs != nr_runs)
-		value.quality = QUALITY_PARTIAL;
-	else
-		value.quality = amount->estimated ? QUALITY_ESTIMATED : QUALITY_EXACT;
+	value.quality = amount->nr_runs == nr_runs ? amount->quality : QUALITY_PARTIAL;
 	value.mean = amount->sum / (double)nr_runs;
 	if (value.quality != QUALITY_PARTIAL && nr_runs > 1 && amount->spread.nr == nr_runs)
 		value.spread = &amount->spread;

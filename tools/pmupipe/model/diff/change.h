@@ -6,9 +6,6 @@
 #include "comparison.h"
 
 /* From best to worst. */
-enum quality { QUALITY_EXACT, QUALITY_ESTIMATED, QUALITY_PARTIAL, QUALITY_NOT_COUNTED };
-
-/* The same. */
 enum verdict { VERDICT_NONE, VERDICT_PASS, VERDICT_REGRESSION, VERDICT_REFUSED };
 
 struct value {

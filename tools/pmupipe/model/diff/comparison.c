@@ -1,11 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include <fnmatch.h>
-#include <search.h>
-
 #include "comparison.h"
-#include "read/input.h"
-#include "read/suspects.h"
-#include "util/memory.h"
 
 int measure_event(const struct measure *measure, const struct capture_event *events, size_t nr)
 {
@@ -30,16 +24,13 @@ static bool has_measure(const struct comparison *comparison, const struct captur
 	return false;
 }
 
-static void add_events(struct comparison *comparison, const struct source *source)
+static void add_events(struct comparison *comparison, const struct input *input)
 {
-	struct span_tree tree;
+	const struct description *description = &input->reader->description;
 
-	/* It also knows the events that only spans count. */
-	span_tree_init(&tree, &source->capture->description);
-	for (size_t i = 0; i < tree.nr_events; i++)
-		if (!has_measure(comparison, &tree.events[i]))
-			add_measure(comparison, tree.events[i]);
-	span_tree_free(&tree);
+	for (size_t i = 0; i < description->nr_all_events; i++)
+		if (!has_measure(comparison, &description->events[i]))
+			add_measure(comparison, description->events[i]);
 }
 
 static void init_subject(const struct comparison *comparison, struct subject *subject)
@@ -52,54 +43,41 @@ void comparison_open(struct comparison *comparison)
 {
 	add_measure(comparison, (struct capture_event) { "time" });
 	add_measure(comparison, (struct capture_event) { "cpu_time" });
-	for (size_t i = 0; i < comparison->nr_sources; i++) {
-		struct source *source = &comparison->sources[i];
+	for (size_t i = 0; i < comparison->nr_inputs; i++) {
+		struct input *input = &comparison->inputs[i];
 
-		source->capture = input_open(source->path);
-		silence_hide(source->capture);
-		comparison->nr_captures[source->side]++;
-		add_events(comparison, source);
+		input->reader = reader_open(input->path, true);
+		comparison->nr_captures[input->side]++;
+		add_events(comparison, input);
 	}
 	init_subject(comparison, &comparison->totals);
 	init_subject(comparison, &comparison->whole);
 }
 
-bool span_matches(const char *pattern, const char *name)
-{
-	return !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
-}
-
 static bool is_wanted(const struct comparison *comparison, const char *name)
 {
 	for (size_t i = 0; i < comparison->nr_patterns; i++)
-		if (span_matches(comparison->patterns[i], name))
+		if (name_matches(comparison->patterns[i], name))
 			return true;
 	return !comparison->nr_patterns;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	const struct subject *left = a, *right = b;
-
-	return strcmp(left->name, right->name) ?: (int)left->kind - (int)right->kind;
-}
-
 struct subject *comparison_span(struct comparison *comparison, const struct span_node *node)
 {
-	struct subject key = { node->kind, node->name }, *span;
-	struct subject **found = tfind(&key, &comparison->spans_by_name, compare_names);
+	struct subject *span;
 
-	if (found || comparison->no_spans)
-		return found ? *found : NULL;
+	if (comparison->no_spans)
+		return NULL;
+	span = map_get_key(&comparison->spans_by_name, node->name, strlen(node->name),
+			   (SPAN_UNATTRIBUTED + 1) * sizeof(*span));
+	span += node->kind;
+	if (span->name)
+		return span;
 
-	span = zeroed(1, sizeof(*span));
-	*span = (struct subject) { node->kind, checked(strdup(node->name)) };
+	*span = (struct subject) { node->kind, node->name };
 	span->is_wanted = is_wanted(comparison, node->name);
 	init_subject(comparison, span);
-	checked(tsearch(span, &comparison->spans_by_name, compare_names));
-	comparison->spans = grown(comparison->spans, comparison->nr_all_spans,
-				  sizeof(struct subject *));
-	comparison->spans[comparison->nr_all_spans++] = span;
+	*append(comparison->spans, comparison->nr_all_spans) = span;
 	comparison->nr_spans += span->is_wanted;
 	return span;
 }
@@ -118,13 +96,13 @@ static int compare_longest_first(const void *a, const void *b)
 		return left->is_wanted ? -1 : 1;
 	if (time_of(left) != time_of(right))
 		return time_of(left) > time_of(right) ? -1 : 1;
-	return compare_names(left, right);
+	return strcmp(left->name, right->name) ?: (int)left->kind - (int)right->kind;
 }
 
 void comparison_read(struct comparison *comparison)
 {
-	for (size_t i = 0; i < comparison->nr_sources; i++)
-		source_read(&comparison->sources[i], comparison);
+	for (size_t i = 0; i < comparison->nr_inputs; i++)
+		input_read(&comparison->inputs[i], comparison);
 	if (comparison->nr_all_spans)
 		qsort(comparison->spans, comparison->nr_all_spans, sizeof(struct subject *),
 		      compare_longest_first);
@@ -136,34 +114,26 @@ static void free_amounts(struct subject *subject)
 		free(subject->amounts[side]);
 }
 
-static void free_span(void *member)
-{
-	struct subject *span = member;
-
-	free_amounts(span);
-	free(span->name);
-	free(span);
-}
-
 void comparison_free(struct comparison *comparison)
 {
-	for (size_t i = 0; i < comparison->nr_sources; i++) {
-		struct source *source = &comparison->sources[i];
+	for (size_t i = 0; i < comparison->nr_inputs; i++) {
+		struct input *input = &comparison->inputs[i];
 
-		for (size_t type = 0; type < source->nr_cores; type++)
-			free(source->cores[type].name);
-		free(source->cores);
-		free(source->last_abandoned);
-		capture_close(source->capture);
+		for (size_t type = 0; type < input->nr_cores; type++)
+			free(input->cores[type].name);
+		free(input->cores);
+		reader_close(input->reader, NULL);
 	}
 	for (size_t i = 0; i < comparison->nr_measures; i++)
 		free(comparison->measures[i].name);
-	tdestroy(comparison->spans_by_name, free_span);
+	for (size_t i = 0; i < comparison->nr_all_spans; i++)
+		free_amounts(comparison->spans[i]);
+	map_free(&comparison->spans_by_name);
 	free_amounts(&comparison->totals);
 	free_amounts(&comparison->whole);
 	free(comparison->nestings);
 	free(comparison->spans);
 	free(comparison->measures);
 	free(comparison->patterns);
-	free(comparison->sources);
+	free(comparison->inputs);
 }

@@ -3,10 +3,8 @@
 #ifndef MODEL_DIFF_COMPARISON_H
 #define MODEL_DIFF_COMPARISON_H
 
-#include "model/losses.h"
-#include "model/span_tree.h"
+#include "model/model.h"
 #include "model/spread.h"
-#include "read/capture.h"
 
 enum side { SIDE_A, SIDE_B, NR_SIDES };
 
@@ -28,14 +26,13 @@ struct amount {
 	double self;		/* the part of @sum that no nested span has */
 	uint64_t nr_runs;	/* in the captures that counted it */
 	struct spread spread;	/* of the runs whose own value is known */
-	bool estimated;
-	bool partial;
+	enum quality quality;	/* the worst of those that counted it */
 };
 
 /* The totals, whose runs are the captures; or a span. */
 struct subject {
 	enum span_kind kind;
-	char *name;			/* NULL for the totals */
+	const char *name;			/* NULL for the totals */
 	uint64_t nr_runs[NR_SIDES];
 	struct amount *amounts[NR_SIDES];	/* by measure */
 	bool is_wanted;			/* a span that --span does not leave out */
@@ -56,10 +53,10 @@ struct core_share {
 	const struct capture_cores *cores;
 };
 
-struct source {
+struct input {
 	const char *path;
 	enum side side;
-	struct capture *capture;
+	struct reader *reader;
 	enum scope scope;
 	struct pmupipe_cpus cpus;	/* those sampled */
 	bool has_all_cpus;
@@ -69,15 +66,15 @@ struct source {
 	struct losses losses;
 	uint64_t nr_unended_layers;	/* on a timeline, of a program whose fate is not known */
 	uint64_t nr_abandoned;		/* spans that were open when their process exited */
-	char *last_abandoned;		/* the name of the one that began last, or NULL */
+	const char *last_abandoned;	/* the name of the one that began last, or NULL */
 	struct core_share *cores;
 	size_t nr_cores;
 };
 
 /* Starts as all zero. */
 struct comparison {
-	struct source *sources;		/* those of A first */
-	size_t nr_sources;
+	struct input *inputs;		/* those of A first */
+	size_t nr_inputs;
 	size_t nr_captures[NR_SIDES];
 	const char **patterns;		/* of --span, which leaves the totals out */
 	size_t nr_patterns;
@@ -91,21 +88,19 @@ struct comparison {
 	size_t nr_all_spans;
 	struct nesting *nestings;
 	size_t nr_nestings;
-	void *spans_by_name;
+	struct map spans_by_name;
 };
 
-/* Opens the sources and finds the measures. One that is no capture ends the program. */
+/* Opens the inputs and finds the measures. One that is no capture ends the program. */
 void comparison_open(struct comparison *comparison);
 void comparison_read(struct comparison *comparison);
 void comparison_free(struct comparison *comparison);
 
-/* For the reader of one source. NULL with --no-spans. */
+/* For the reader of one input. NULL with --no-spans. */
 struct subject *comparison_span(struct comparison *comparison, const struct span_node *node);
 /* The index among @events of the one that is @measure, or NO_EVENT. */
 int measure_event(const struct measure *measure, const struct capture_event *events, size_t nr);
-void source_read(struct source *source, struct comparison *comparison);
-
-bool span_matches(const char *pattern, const char *name);
+void input_read(struct input *input, struct comparison *comparison);
 
 static inline bool subject_is_on_both_sides(const struct subject *subject)
 {

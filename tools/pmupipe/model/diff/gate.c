@@ -157,7 +157,7 @@ static void check_pattern(struct gate *gate, const struct comparison *comparison
 {
 	for (size_t i = 0; i < comparison->nr_spans; i++)
 		if (subject_is_on_both_sides(comparison->spans[i]) &&
-		    span_matches(pattern, comparison->spans[i]->name))
+		    name_matches(pattern, comparison->spans[i]->name))
 			return;
 	gate_add_problem(gate, "missing_span",
 			 format("No span named '%s' ran on both sides: leave out --span to see which did.",
@@ -185,7 +185,7 @@ void gate_judge(struct gate *gate, const struct comparison *comparison)
 {
 	size_t nr_earlier = gate->nr_problems;
 
-	gate_check_sources(gate, comparison);
+	gate_check_inputs(gate, comparison);
 	gate->distrusts_all = gate->nr_problems > nr_earlier;
 	for (size_t i = 0; i < comparison->nr_patterns; i++)
 		check_pattern(gate, comparison, comparison->patterns[i]);

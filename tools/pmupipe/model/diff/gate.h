@@ -39,7 +39,7 @@ void gate_free(struct gate *gate);
 /* Takes over @text. */
 void gate_add_problem(struct gate *gate, const char *cause, char *text);
 /* Those of whole captures, whatever the limits are. */
-void gate_check_sources(struct gate *gate, const struct comparison *comparison);
+void gate_check_inputs(struct gate *gate, const struct comparison *comparison);
 
 /* A problem with the captures puts every figure in doubt, those that look sound too. */
 static inline enum verdict gate_verdict_of(const struct gate *gate, struct change change)

@@ -1,155 +1,132 @@
 // SPDX-License-Identifier: MIT
 /* Adds one capture to its side of a comparison. */
 #include "comparison.h"
-#include "model/span_counts.h"
-#include "model/spans.h"
-#include "model/thread_totals.h"
 #include "read/ending.h"
-#include "util/tree.h"
 
 /* The implementer and the part. Revisions of one core count alike. */
 #define MIDR_MODEL_MASK	0xff0ffff0U
-/* The changes between turns take about half a percent, which makes no estimate a partial one. */
-#define NEARLY_ALL	0.98
 
-struct reading {
+struct loading {
 	struct comparison *comparison;
-	struct source *source;
-	struct cpu_totals cpus;
-	struct thread_totals threads;
-	struct activity activity;
+	struct input *input;
+	struct model *model;
 	int *events;		/* by measure: its index in the capture, or NO_EVENT */
-	void *paths;		/* by the address of their node */
+	struct path {
+		bool is_resolved;
+		struct subject *span;	/* NULL if its runs are not compared */
+	} *paths;		/* by their index */
 };
 
-struct path {
-	uint64_t key;
-	bool is_resolved;
-	struct subject *span;	/* NULL if its runs are not compared */
-};
-
-static struct path *path_of(struct reading *reading, const struct span_node *node)
+static void add_run(void *context, const struct span_run *run)
 {
-	struct path *path = tree_get(&reading->paths, (uintptr_t)node, sizeof(*path));
-
-	/* An inner run of a recursive span is a part of the outermost. */
-	if (!path->is_resolved && !span_node_is_recursive(node))
-		path->span = comparison_span(reading->comparison, node);
-	path->is_resolved = true;
-	return path;
-}
-
-static void add_run(void *context, const struct client *client, const struct span_run *run)
-{
-	struct reading *reading = context;
+	const struct span *span = run->span;
+	struct loading *loading = context;
+	struct path *path = &loading->paths[span->path->index];
 	struct amount *amounts;
-	struct path *path;
 
-	if (run->adopted || run->unfinished)
+	if (span->flags & (SPAN_ADOPTED | SPAN_UNFINISHED))
 		return;
-	path = path_of(reading, run->node);
+	/* An inner run of a recursive span is a part of the outermost. */
+	if (!path->is_resolved && !span_node_is_recursive(run->node))
+		path->span = comparison_span(loading->comparison, run->node);
+	path->is_resolved = true;
 	if (!path->span)
 		return;
 
-	amounts = path->span->amounts[reading->source->side];
-	spread_add(&amounts[MEASURE_TIME].spread, run->end_ns - run->start_ns);
-	for (size_t i = FIRST_EVENT_MEASURE; i < reading->comparison->nr_measures; i++) {
-		int event = reading->events[i];
+	amounts = path->span->amounts[loading->input->side];
+	spread_add(&amounts[MEASURE_TIME].spread, span->end_ns - span->start_ns);
+	for (size_t i = FIRST_EVENT_MEASURE; i < loading->comparison->nr_measures; i++) {
+		int event = loading->events[i];
+		struct scaled_count count = {};
 
-		if (event == NO_EVENT)
-			continue;
-		if (run->shares && run->shares[event].counted)
-			spread_add(&amounts[i].spread, run->shares[event].total);
-		else if (run->node->kind != SPAN_PLAIN && run->estimates &&
-			 !isnan(run->estimates[event]))
-			spread_add(&amounts[i].spread, rounded_count(run->estimates[event]));
+		if (event != NO_EVENT)
+			count = span_run_count(&loading->model->spans, run, event,
+					       own_view(run->node, event));
+		if (count.counted)
+			spread_add(&amounts[i].spread, count.raw);
 	}
 }
 
-static struct figure exactly(uint64_t value)
+static struct scaled_count exactly(uint64_t value)
 {
-	return (struct figure) { .counted = true, .raw = value, .total = value };
+	return (struct scaled_count) { .counted = true, .raw = value, .total = value };
 }
 
-static void add_figure(struct amount *amount, struct figure figure, uint64_t nr_runs)
+static void add_count(struct amount *amount, struct scaled_count count, uint64_t nr_runs)
 {
-	if (!figure.counted)
+	if (!count.counted)
 		return;
-	amount->sum += (double)figure.total;
+	amount->sum += (double)count.total;
 	amount->nr_runs += nr_runs;
-	amount->estimated |= figure.scaled;
-	amount->partial |= figure.scaled ? figure_scaled_coverage(figure) < NEARLY_ALL :
-					   figure_coverage(figure) < 1;
+	amount->quality = MAX(amount->quality, count_quality(count));
 }
 
-static void add_span(struct reading *reading, const struct span_tree *flat,
+static void add_span(struct loading *loading, const struct span_tree *flat,
 		     const struct span_node *node, struct subject *span)
 {
 	uint64_t nr_runs = node->total.outermost_runs;
-	struct amount *amounts = span->amounts[reading->source->side];
+	struct amount *amounts = span->amounts[loading->input->side];
 
-	span->nr_runs[reading->source->side] += nr_runs;
-	add_figure(&amounts[MEASURE_TIME], exactly(node->total.time_ns), nr_runs);
+	span->nr_runs[loading->input->side] += nr_runs;
+	add_count(&amounts[MEASURE_TIME], exactly(node->total.time_ns), nr_runs);
 	amounts[MEASURE_TIME].self += (double)node->total.self_ns;
-	for (size_t i = FIRST_EVENT_MEASURE; i < reading->comparison->nr_measures; i++) {
-		int event = reading->events[i];
-		struct figure figure;
+	for (size_t i = FIRST_EVENT_MEASURE; i < loading->comparison->nr_measures; i++) {
+		int event = loading->events[i];
+		struct scaled_count count;
 
 		if (event == NO_EVENT)
 			continue;
-		figure = own_figure(flat, node, event);
-		add_figure(&amounts[i], figure, nr_runs);
-		amounts[i].self += (double)span_figure(flat, node, event,
+		count = own_count(flat, node, event);
+		add_count(&amounts[i], count, nr_runs);
+		amounts[i].self += (double)span_count(flat, node, event,
 						       self_view(own_view(node, event))).total;
-		amounts[i].estimated |= figure.counted && own_view(node, event) == SPAN_PROCESS;
+		if (count.counted && own_view(node, event) == SPAN_PROCESS)
+			amounts[i].quality = MAX(amounts[i].quality, QUALITY_ESTIMATED);
 		/* Scaling and the shares of workers go to the sum, and not to one run. */
-		if (figure.scaled || node->total.parts != node->total.times.count)
+		if (count.scaled || node->total.parts != node->total.times.count)
 			amounts[i].spread = (struct spread) {};
 	}
 }
 
-static void add_spans(struct reading *reading)
+static void add_spans(struct loading *loading)
 {
-	struct source *source = reading->source;
-	struct span_tree flat;
+	struct input *input = loading->input;
+	const struct span_tree *flat = &loading->model->flat_spans;
 
-	span_tree_init(&flat, &source->capture->description);
-	span_tree_flatten(&reading->activity.spans, &flat);
-	for_each_span_node(node, &flat) {
+	for_each_span_node(node, flat) {
 		struct subject *span = NULL;
 
 		if (node->total.outermost_runs)
-			span = comparison_span(reading->comparison, node);
+			span = comparison_span(loading->comparison, node);
 		if (span)
-			add_span(reading, &flat, node, span);
-		source->has_spans |= span && span->is_wanted;
+			add_span(loading, flat, node, span);
+		input->has_spans |= span && span->is_wanted;
 	}
-	span_tree_free(&flat);
 }
 
 /* A span that is open in a program that still runs only shows where the capture ended. */
-static void add_unfinished(struct reading *reading)
+static void add_unfinished(struct loading *loading)
 {
 	const struct unfinished_span *last = NULL;
-	struct source *source = reading->source;
+	struct input *input = loading->input;
 
-	for (size_t i = 0; i < reading->activity.nr_unfinished; i++) {
-		const struct unfinished_span *span = &reading->activity.unfinished[i];
-		enum fate fate = ending_fate(&source->capture->description, span->client->peer.pid);
+	for (size_t i = 0; i < loading->model->nr_unfinished; i++) {
+		const struct unfinished_span *span = &loading->model->unfinished[i];
+		enum fate fate = ending_fate(&input->reader->description, span->client->pid);
 
-		source->nr_unended_layers += fate == FATE_UNKNOWN && span->on_timeline;
-		source->nr_abandoned += fate == FATE_EXITED;
+		input->nr_unended_layers += fate == FATE_UNKNOWN && span->on_timeline;
+		input->nr_abandoned += fate == FATE_EXITED;
 		if (fate == FATE_EXITED && (!last || span->start_ns >= last->start_ns))
 			last = span;
 	}
-	source->last_abandoned = last ? checked(strdup(last->node->name)) : NULL;
+	input->last_abandoned = last ? last->node->name : NULL;
 }
 
-static void add_nestings(struct reading *reading)
+static void add_nestings(struct loading *loading)
 {
-	struct comparison *comparison = reading->comparison;
+	struct comparison *comparison = loading->comparison;
 
-	for_each_span_node(node, &reading->activity.spans) {
+	for_each_span_node(node, &loading->model->spans) {
 		const struct span_node *parent = node->parent;
 
 		if (!node->total.times.count || comparison->no_spans)
@@ -163,56 +140,56 @@ static void add_nestings(struct reading *reading)
 	}
 }
 
-static void add_total(struct amount *amount, struct figure figure)
+static void add_total(struct amount *amount, struct scaled_count count)
 {
-	add_figure(amount, figure, 1);
-	if (figure.counted)
-		spread_add(&amount->spread, figure.total);
+	add_count(amount, count, 1);
+	if (count.counted)
+		spread_add(&amount->spread, count.total);
 }
 
 /* What spans cost depends on the way in which they were counted, and so on the machine. */
-static struct figure programs_own(const struct reading *reading, int event)
+static struct scaled_count programs_own(const struct loading *loading, int event)
 {
-	struct figure figure = work_figure(reading->cpus.description, &reading->threads.target,
+	struct scaled_count count = work_count(loading->model->description, &loading->model->threads.target,
 					   event);
 
-	if (!figure.scaled)
-		figure.total -= MIN(figure.total, reading->activity.spans.overheads[event]);
-	return figure;
+	if (!count.scaled)
+		count.total -= MIN(count.total, loading->input->reader->span_overheads[event]);
+	return count;
 }
 
-static void add_totals(struct reading *reading, struct subject *totals)
+static void add_totals(struct loading *loading, struct subject *totals)
 {
-	const struct description *description = reading->cpus.description;
-	struct amount *amounts = totals->amounts[reading->source->side];
-	const struct work *program = &reading->threads.target;
-	bool of_program = reading->source->scope == SCOPE_PROGRAM;
+	const struct description *description = loading->model->description;
+	struct amount *amounts = totals->amounts[loading->input->side];
+	const struct work *program = &loading->model->threads.target;
+	bool of_program = loading->input->scope == SCOPE_PROGRAM;
 
-	totals->nr_runs[reading->source->side]++;
-	add_total(&amounts[MEASURE_TIME], exactly(reading->cpus.end_ns - reading->cpus.start_ns));
+	totals->nr_runs[loading->input->side]++;
+	add_total(&amounts[MEASURE_TIME], exactly(loading->model->cpus.end_ns - loading->model->cpus.start_ns));
 	if (of_program)
 		add_total(&amounts[MEASURE_CPU_TIME], exactly(program->total->time_ns));
-	for (size_t i = FIRST_EVENT_MEASURE; i < reading->comparison->nr_measures; i++) {
-		int event = reading->events[i];
+	for (size_t i = FIRST_EVENT_MEASURE; i < loading->comparison->nr_measures; i++) {
+		int event = loading->events[i];
 
 		if (event != NO_EVENT && (size_t)event < description->nr_events)
 			add_total(&amounts[i], of_program ?
-				  programs_own(reading, event) :
-				  cpu_totals_figure(&reading->cpus, NULL, event));
+				  programs_own(loading, event) :
+				  cpu_totals_count(&loading->model->cpus, NULL, event));
 	}
 }
 
 /* Without the program's own totals, there is still the time that it ran for. */
-static void add_whole(struct reading *reading)
+static void add_whole(struct loading *loading)
 {
-	const struct description *description = reading->cpus.description;
-	struct subject *whole = &reading->comparison->whole;
+	const struct description *description = loading->model->description;
+	struct subject *whole = &loading->comparison->whole;
 	uint64_t time_ns = ending_of(description).elapsed_ns ?:
-			   reading->activity.clock.raw_ns - description->first_clock.raw_ns;
-	enum side side = reading->source->side;
+			   description->end_ns - description->start_ns;
+	enum side side = loading->input->side;
 
-	if (reading->source->scope == SCOPE_PROGRAM) {
-		add_totals(reading, whole);
+	if (loading->input->scope == SCOPE_PROGRAM) {
+		add_totals(loading, whole);
 		return;
 	}
 	whole->nr_runs[side]++;
@@ -220,111 +197,94 @@ static void add_whole(struct reading *reading)
 		add_total(&whole->amounts[side][MEASURE_TIME], exactly(time_ns));
 }
 
-static double time_on_cores(const struct reading *reading, size_t type)
+static double time_on_cores(const struct loading *loading, size_t type)
 {
-	const struct usage *usage = work_on_cores(&reading->threads.target, type);
-	double time_ns = 0;
+	const struct usage *usage = work_on_cores(&loading->model->threads.target, type);
 
-	if (reading->source->scope == SCOPE_PROGRAM)
+	if (loading->input->scope == SCOPE_PROGRAM)
 		return usage ? (double)usage->time_ns : 0;
-	for_each_cpu_total(total, &reading->cpus)
-		if (description_core_type(reading->cpus.description, total->cpu) == type)
-			time_ns += (double)total->sampled_ns;
-	return time_ns;
+	return (double)cpu_totals_time_ns(&loading->model->cpus, type);
 }
 
-static void find_cores(const struct reading *reading)
+static void find_cores(const struct loading *loading)
 {
-	const struct description *description = reading->cpus.description;
-	struct source *source = reading->source;
+	const struct description *description = loading->model->description;
+	struct input *input = loading->input;
 	double whole_ns = 0;
 
 	for (size_t type = 0; type < description->nr_cores; type++) {
 		const struct capture_cores *cores = &description->cores[type];
-		double time_ns = time_on_cores(reading, type);
+		double time_ns = time_on_cores(loading, type);
 
 		whole_ns += time_ns;
 		if (time_ns)
-			*append(source->cores, source->nr_cores) = (struct core_share) {
+			*append(input->cores, input->nr_cores) = (struct core_share) {
 				format("%s (%#x)", cores->pmu, cores->midr & MIDR_MODEL_MASK),
 				time_ns, cores,
 			};
 	}
-	for (size_t i = 0; i < source->nr_cores; i++)
-		source->cores[i].share /= whole_ns;
+	for (size_t i = 0; i < input->nr_cores; i++)
+		input->cores[i].share /= whole_ns;
 }
 
-static void find_scope(const struct reading *reading)
+static void find_scope(const struct loading *loading)
 {
-	const struct description *description = reading->cpus.description;
-	struct source *source = reading->source;
+	const struct description *description = loading->model->description;
+	struct input *input = loading->input;
 
-	if (reading->threads.target_pid && reading->threads.runs.has_switches)
-		source->scope = SCOPE_PROGRAM;
-	else if (reading->cpus.end_ns)
-		source->scope = SCOPE_CPUS;
-	source->is_empty = source->scope == SCOPE_PROGRAM &&
-			   !reading->threads.target.total->time_ns;
-	source->lost_switches = reading->threads.runs.lost_records;
+	if (loading->model->threads.target_pid && description->has_switches)
+		input->scope = SCOPE_PROGRAM;
+	else if (loading->model->cpus.end_ns)
+		input->scope = SCOPE_CPUS;
+	input->is_empty = input->scope == SCOPE_PROGRAM &&
+			   !loading->model->threads.target.total->time_ns;
+	input->lost_switches = loading->model->cpus.lost_switches;
 
-	for_each_cpu_total(total, &reading->cpus)
-		pmupipe_cpus_add(&source->cpus, total->cpu);
-	source->has_all_cpus = true;
+	for_each_cpu_total(total, &loading->model->cpus)
+		pmupipe_cpus_add(&input->cpus, total->cpu);
+	input->has_all_cpus = true;
 	for (size_t type = 0; type < description->nr_cores; type++)
-		for (size_t i = 0; i < sizeof(source->cpus.bits); i++)
-			if (description->cores[type].cpus.bits[i] & ~source->cpus.bits[i])
-				source->has_all_cpus = false;
+		for (size_t i = 0; i < sizeof(input->cpus.bits); i++)
+			if (description->cores[type].cpus.bits[i] & ~input->cpus.bits[i])
+				input->has_all_cpus = false;
 }
 
-static void find_events(struct reading *reading)
+static void find_events(struct loading *loading)
 {
-	const struct span_tree *spans = &reading->activity.spans;
-	struct comparison *comparison = reading->comparison;
+	const struct span_tree *spans = &loading->model->spans;
+	struct comparison *comparison = loading->comparison;
 
-	reading->events = zeroed(comparison->nr_measures, sizeof(*reading->events));
+	loading->events = zeroed(comparison->nr_measures, sizeof(*loading->events));
 	for (size_t i = FIRST_EVENT_MEASURE; i < comparison->nr_measures; i++) {
 		struct measure *measure = &comparison->measures[i];
 
-		reading->events[i] = measure_event(measure, spans->events, spans->nr_events);
-		if (reading->events[i] == NO_EVENT && !measure->absent_from)
-			measure->absent_from = reading->source->path;
+		loading->events[i] = measure_event(measure, spans->events, spans->nr_events);
+		if (loading->events[i] == NO_EVENT && !measure->absent_from)
+			measure->absent_from = loading->input->path;
 	}
 }
 
-void source_read(struct source *source, struct comparison *comparison)
+void input_read(struct input *input, struct comparison *comparison)
 {
-	const struct description *description = &source->capture->description;
-	struct reading reading = { comparison, source };
-	struct item item;
+	struct loading loading = {
+		comparison, input, model_new(input->reader, NULL, NULL),
+		.paths = zeroed(input->reader->nr_paths, sizeof(*loading.paths)),
+	};
 
-	cpu_totals_init(&reading.cpus, description);
-	thread_totals_init(&reading.threads, description);
-	activity_init(&reading.activity, source->capture);
-	reading.activity.observer = (struct activity_observer) { add_run, .context = &reading };
-	find_events(&reading);
+	find_events(&loading);
+	model_load(loading.model, &(struct observer) { .on_span = add_run }, &loading);
+	find_scope(&loading);
+	find_cores(&loading);
+	add_spans(&loading);
+	add_unfinished(&loading);
+	input->losses = losses_of(input->reader);
+	if (input->side == SIDE_B)
+		add_nestings(&loading);
+	add_whole(&loading);
+	if (input->scope != SCOPE_NONE && !comparison->nr_patterns)
+		add_totals(&loading, &comparison->totals);
 
-	while (capture_next(source->capture, &item)) {
-		cpu_totals_add(&reading.cpus, &item);
-		thread_totals_add(&reading.threads, &item);
-		activity_add(&reading.activity, &item);
-	}
-	thread_totals_finish(&reading.threads, recorded_target(description));
-	activity_finish(&reading.activity);
-
-	find_scope(&reading);
-	find_cores(&reading);
-	add_spans(&reading);
-	add_unfinished(&reading);
-	source->losses = activity_losses(&reading.activity);
-	if (source->side == SIDE_B)
-		add_nestings(&reading);
-	add_whole(&reading);
-	if (source->scope != SCOPE_NONE && !comparison->nr_patterns)
-		add_totals(&reading, &comparison->totals);
-
-	tdestroy(reading.paths, free);
-	free(reading.events);
-	activity_free(&reading.activity);
-	thread_totals_free(&reading.threads);
-	cpu_totals_free(&reading.cpus);
+	free(loading.paths);
+	free(loading.events);
+	model_free(loading.model);
 }

@@ -8,46 +8,46 @@
 /* "taskset CMD" starts on any core before it moves. */
 #define CORE_SHARE_TOLERANCE	0.01
 
-static void check_whole(struct gate *gate, const struct source *source)
+static void check_whole(struct gate *gate, const struct input *input)
 {
-	if (capture_truncated(source->capture))
+	if (description_is_truncated(&input->reader->description))
 		gate_add_problem(gate, "truncated",
 				 format("%s is cut short or damaged: record it again.",
-					source->path));
-	if (source->lost_switches)
+					input->path));
+	if (input->lost_switches)
 		gate_add_problem(gate, "lost_switches",
 				 format("%s lost %s task switches: raise --buffer-size.",
-					source->path, as_count(source->lost_switches).text));
+					input->path, as_count(input->lost_switches).text));
 }
 
-static void check_losses(struct gate *gate, const struct source *source)
+static void check_losses(struct gate *gate, const struct input *input)
 {
 	for (int kind = 0; kind < NR_LOSS_KINDS; kind++) {
-		char *text = losses_describe(&source->losses, kind);
+		char *text = losses_describe(&input->losses, kind);
 
 		if (text)
 			gate_add_problem(gate, "dropped_spans",
-					 format("%s is incomplete. %s", source->path, text));
+					 format("%s is incomplete. %s", input->path, text));
 		free(text);
 	}
-	if (source->nr_unended_layers)
+	if (input->nr_unended_layers)
 		gate_add_problem(gate, "dropped_spans",
 				 format("%s has %s spans or layers that never ended: record to the program's end.",
-					source->path, as_count(source->nr_unended_layers).text));
+					input->path, as_count(input->nr_unended_layers).text));
 }
 
 static bool any_ran_to_its_end(const struct comparison *comparison)
 {
-	for (size_t i = 0; i < comparison->nr_sources; i++)
-		if (!ending_of(&comparison->sources[i].capture->description).exit_status)
+	for (size_t i = 0; i < comparison->nr_inputs; i++)
+		if (!ending_of(&comparison->inputs[i].reader->description).exit_status)
 			return true;
 	return false;
 }
 
 static void check_ending(struct gate *gate, const struct comparison *comparison,
-			 const struct source *source)
+			 const struct input *input)
 {
-	struct ending ending = ending_of(&source->capture->description);
+	struct ending ending = ending_of(&input->reader->description);
 	char *failure = ending_describe_failure(ending);
 
 	/* As when a time limit ends a run that hangs. */
@@ -56,44 +56,44 @@ static void check_ending(struct gate *gate, const struct comparison *comparison,
 	if (failure)
 		gate_add_problem(gate, "exit_status",
 				 format("The command of %s %s: record a run that succeeds.",
-					source->path, failure));
-	if (source->nr_abandoned)
+					input->path, failure));
+	if (input->nr_abandoned)
 		gate_add_problem(gate, "unfinished_span",
 				 format("A program in %s exited inside the span %s, with %s unfinished in all: end every span before the exit.",
-					source->path, source->last_abandoned,
-					as_count(source->nr_abandoned).text));
+					input->path, input->last_abandoned,
+					as_count(input->nr_abandoned).text));
 	free(failure);
 }
 
 static void check_scope(struct gate *gate, const struct comparison *comparison,
-			const struct source *source)
+			const struct input *input)
 {
-	if (source->is_empty)
+	if (input->is_empty)
 		gate_add_problem(gate, "nothing_compared",
 				 format("The program never ran in %s: record it while it works.",
-					source->path));
-	else if (source->scope == SCOPE_PROGRAM && !source->has_all_cpus &&
+					input->path));
+	else if (input->scope == SCOPE_PROGRAM && !input->has_all_cpus &&
 		 !comparison->nr_patterns)
 		gate_add_problem(gate, "partial",
 				 format("%s lacks some CPUs, on which the program may have run: record without -C, or choose spans with --span.",
-					source->path));
-	if (source->scope == SCOPE_CPUS && source->nr_cores > 1 && source->has_spans)
+					input->path));
+	if (input->scope == SCOPE_CPUS && input->nr_cores > 1 && input->has_spans)
 		gate_add_problem(gate, "core_types",
 				 format("%s does not say which core type ran its spans: record a command or -p, with its threads.",
-					source->path));
+					input->path));
 }
 
-static double share_of(const struct source *source, const char *name)
+static double share_of(const struct input *input, const char *name)
 {
 	double share = 0;
 
-	for (size_t i = 0; i < source->nr_cores; i++)
-		if (!strcmp(source->cores[i].name, name))
-			share += source->cores[i].share;
+	for (size_t i = 0; i < input->nr_cores; i++)
+		if (!strcmp(input->cores[i].name, name))
+			share += input->cores[i].share;
 	return share;
 }
 
-static bool has_shares_of(const struct source *one, const struct source *other)
+static bool has_shares_of(const struct input *one, const struct input *other)
 {
 	for (size_t i = 0; i < other->nr_cores; i++) {
 		const char *name = other->cores[i].name;
@@ -104,21 +104,17 @@ static bool has_shares_of(const struct source *one, const struct source *other)
 	return true;
 }
 
-static char *describe_cores(const struct source *source)
+static char *describe_cores(const struct input *input)
 {
 	char *text = NULL;
 
-	for (size_t i = 0; i < source->nr_cores; i++) {
-		char *earlier = text;
-
-		text = format("%s%s%.0f%% on %s", earlier ?: "", earlier ? " and " : "",
-			      100 * source->cores[i].share, source->cores[i].name);
-		free(earlier);
-	}
+	for (size_t i = 0; i < input->nr_cores; i++)
+		extend_text(&text, "%s%.0f%% on %s", i ? " and " : "", 100 * input->cores[i].share,
+			    input->cores[i].name);
 	return text ?: format("on cores that it does not name");
 }
 
-static void refuse_cores(struct gate *gate, const struct source *one, const struct source *other)
+static void refuse_cores(struct gate *gate, const struct input *one, const struct input *other)
 {
 	char *ones = describe_cores(one), *others = describe_cores(other);
 
@@ -129,38 +125,38 @@ static void refuse_cores(struct gate *gate, const struct source *one, const stru
 	free(others);
 }
 
-static bool have_same_scope(const struct source *one, const struct source *other)
+static bool have_same_scope(const struct input *one, const struct input *other)
 {
 	return one->scope == other->scope &&
 	       (one->scope != SCOPE_CPUS || !memcmp(&one->cpus, &other->cpus, sizeof(one->cpus)));
 }
 
 static void check_alike(struct gate *gate, const struct comparison *comparison,
-			const struct source *source)
+			const struct input *input)
 {
-	const struct source *first = comparison->sources;
+	const struct input *first = comparison->inputs;
 
-	if (!comparison->nr_patterns && !have_same_scope(first, source))
+	if (!comparison->nr_patterns && !have_same_scope(first, input))
 		gate_add_problem(gate, "scope",
 				 format("The totals of %s and %s are not of the same thing: record both as a command, or both on the same CPUs.",
-					first->path, source->path));
-	else if (!first->is_empty && !source->is_empty &&
-		 !(has_shares_of(first, source) && has_shares_of(source, first)))
-		refuse_cores(gate, first, source);
+					first->path, input->path));
+	else if (!first->is_empty && !input->is_empty &&
+		 !(has_shares_of(first, input) && has_shares_of(input, first)))
+		refuse_cores(gate, first, input);
 	/* One span may go. If all do, they were more likely not recorded. */
-	if (first->has_spans && !source->has_spans && !comparison->nr_patterns)
+	if (first->has_spans && !input->has_spans && !comparison->nr_patterns)
 		gate_add_problem(gate, "missing_span",
 				 format("%s has spans, but %s has none: add --no-spans if that is meant.",
-					first->path, source->path));
+					first->path, input->path));
 }
 
-void gate_check_sources(struct gate *gate, const struct comparison *comparison)
+void gate_check_inputs(struct gate *gate, const struct comparison *comparison)
 {
-	for (size_t i = 0; i < comparison->nr_sources; i++) {
-		check_whole(gate, &comparison->sources[i]);
-		check_losses(gate, &comparison->sources[i]);
-		check_ending(gate, comparison, &comparison->sources[i]);
-		check_scope(gate, comparison, &comparison->sources[i]);
-		check_alike(gate, comparison, &comparison->sources[i]);
+	for (size_t i = 0; i < comparison->nr_inputs; i++) {
+		check_whole(gate, &comparison->inputs[i]);
+		check_losses(gate, &comparison->inputs[i]);
+		check_ending(gate, comparison, &comparison->inputs[i]);
+		check_scope(gate, comparison, &comparison->inputs[i]);
+		check_alike(gate, comparison, &comparison->inputs[i]);
 	}
 }

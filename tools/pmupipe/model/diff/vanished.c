@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "codec/events.h"
 #include "util/text.h"
-#include "util/tree.h"
+#include "util/map.h"
 #include "vanished.h"
 
 /* How much of a place's own cost is taken for noise, unless the limit is tighter. */
@@ -60,8 +60,7 @@ static bool is_exact(const struct subject *subject, size_t measure)
 	for (int side = 0; side < NR_SIDES; side++) {
 		const struct amount *amount = &subject->amounts[side][measure];
 
-		if (amount->nr_runs != subject->nr_runs[side] || amount->partial ||
-		    amount->estimated)
+		if (amount->nr_runs != subject->nr_runs[side] || amount->quality != QUALITY_EXACT)
 			return false;
 	}
 	return true;
@@ -163,19 +162,19 @@ static void enter_gain(struct ledger *ledger, const struct subject *span)
 static double find_carved(const struct ledger *ledger)
 {
 	const struct comparison *comparison = ledger->comparison;
-	void *seen = NULL;
+	struct map seen = {};
 	double carved = 0;
 
 	for (size_t i = 0; i < comparison->nr_nestings; i++) {
 		const struct subject *place = comparison->nestings[i].parent;
 
 		if (!is_new(comparison->nestings[i].child) || (place && is_new(place)) ||
-		    tree_find(seen, (uintptr_t)place))
+		    map_find(&seen, (uintptr_t)place))
 			continue;
-		tree_get(&seen, (uintptr_t)place, sizeof(uint64_t));
+		map_get(&seen, (uintptr_t)place, sizeof(uint64_t));
 		carved += shrinkage_of(ledger, place);
 	}
-	tdestroy(seen, free);
+	map_free(&seen);
 	return fmin(carved, ledger->added);
 }
 

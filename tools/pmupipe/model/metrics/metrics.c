@@ -11,24 +11,19 @@ struct binding {
 	bool complete;
 };
 
-struct recorded_events {
-	const struct capture_event *all;
-	size_t nr;
-};
-
-static void bind(struct binding *binding, struct recorded_events events, uint32_t flags)
+static void bind(struct binding *binding, const struct description *description, uint32_t flags)
 {
 	binding->complete = binding->formula.nr_steps;
 	for (unsigned int input = 0; input < binding->formula.nr_inputs; input++) {
-		for (size_t i = 0; i < events.nr && i < PMUPIPE_MAX_EVENTS; i++)
-			if (events.all[i].code == binding->formula.inputs[input].code &&
-			    events.all[i].flags == flags)
+		for (size_t i = 0; i < description->nr_all_events && i < PMUPIPE_MAX_EVENTS; i++)
+			if (description->events[i].code == binding->formula.inputs[input].code &&
+			    description->events[i].flags == flags)
 				binding->events[input] |= UINT64_C(1) << i;
 		binding->complete &= !!binding->events[input];
 	}
 }
 
-static struct metric make_metric(const struct catalogs *catalogs, struct recorded_events events,
+static struct metric make_metric(const struct catalogs *catalogs, const struct description *description,
 				 struct metric_choice choice)
 {
 	const struct term *term = catalogs_find(catalogs, TERM_METRIC, choice.name);
@@ -45,13 +40,13 @@ static struct metric make_metric(const struct catalogs *catalogs, struct recorde
 		if (term)
 			formula_parse(&binding->formula, term->definition,
 				      &catalogs->by_type[type]);
-		bind(binding, events, choice.flags);
+		bind(binding, description, choice.flags);
 		metric.is_uniform &= formulas_agree(&binding->formula, &metric.by_type->formula);
 	}
 	return metric;
 }
 
-static void choose_countable(const struct catalog *catalog, struct recorded_events events,
+static void choose_countable(const struct catalog *catalog, const struct description *description,
 			     uint32_t flags, struct metric_choices *choices)
 {
 	for (const struct term *term = catalog->terms; term < catalog->terms + catalog->nr;
@@ -61,21 +56,19 @@ static void choose_countable(const struct catalog *catalog, struct recorded_even
 		if (term->kind != TERM_METRIC)
 			continue;
 		formula_parse(&binding.formula, term->definition, catalog);
-		bind(&binding, events, flags);
+		bind(&binding, description, flags);
 		if (binding.complete)
 			metric_choices_add(choices, (struct metric_choice) { term->name, flags });
 	}
 }
 
 void metrics_load(struct metrics *metrics, const struct description *description,
-		  const struct capture_event *events, size_t nr_events,
 		  const struct metric_options *options)
 {
-	const struct recorded_events recorded = { events, nr_events };
 	struct catalogs *catalogs = &metrics->catalogs;
 	struct metric_choices choices = {};
 
-	*metrics = (struct metrics) { .nr_events = nr_events };
+	*metrics = (struct metrics) {};
 	catalogs_load(catalogs, description, options);
 	if (options->names)
 		catalogs_choose(catalogs, options->names, &choices);
@@ -83,10 +76,10 @@ void metrics_load(struct metrics *metrics, const struct description *description
 		metric_choices_add(&choices, catalogs->recorded.all[i]);
 	for (uint32_t flags = 0; !options->names && flags <= PMUPIPE_EVENT_EXCLUDE_KERNEL; flags++)
 		for (size_t type = 0; type < catalogs->nr_types; type++)
-			choose_countable(&catalogs->by_type[type], recorded, flags, &choices);
+			choose_countable(&catalogs->by_type[type], description, flags, &choices);
 
 	for (size_t i = 0; i < choices.nr; i++)
-		*append(metrics->all, metrics->nr) = make_metric(catalogs, recorded,
+		*append(metrics->all, metrics->nr) = make_metric(catalogs, description,
 								 choices.all[i]);
 	free(choices.all);
 }
@@ -109,33 +102,33 @@ bool metric_has_inputs(const struct metric *metric)
 	return false;
 }
 
-static const struct figure *find_partner(const struct figure *first, uint64_t events,
-					 const struct figure *by_event)
+static const struct scaled_count *find_partner(const struct scaled_count *first, uint64_t events,
+					 const struct scaled_count *by_event)
 {
 	for (; events; events &= events - 1)
-		if (figures_comparable(*first, by_event[__builtin_ctzll(events)]))
+		if (counts_comparable(*first, by_event[__builtin_ctzll(events)]))
 			return &by_event[__builtin_ctzll(events)];
 	return NULL;
 }
 
 static struct metric_value evaluate_beside(const struct binding *binding,
-					   const struct figure *first,
-					   const struct figure *by_event)
+					   const struct scaled_count *first,
+					   const struct scaled_count *by_event)
 {
 	double inputs[MAX_FORMULA_INPUTS];
 
 	for (unsigned int i = 0; i < binding->formula.nr_inputs; i++) {
-		const struct figure *figure = find_partner(first, binding->events[i], by_event);
+		const struct scaled_count *count = find_partner(first, binding->events[i], by_event);
 
-		if (!figure)
+		if (!count)
 			return (struct metric_value) { NAN };
-		inputs[i] = (double)figure->total;
+		inputs[i] = (double)count->total;
 	}
 	return (struct metric_value) { formula_value(&binding->formula, inputs), first->scaled };
 }
 
 struct metric_value metric_evaluate(const struct metric *metric, size_t core_type,
-				    const struct figure *by_event)
+				    const struct scaled_count *by_event)
 {
 	const struct binding *binding =
 		&metric->by_type[core_type < metric->nr_types ? core_type : 0];

@@ -7,9 +7,6 @@
 #include "sources.h"
 #include "util/text.h"
 
-/* In place of a core type, for counts that may come from several. */
-#define ANY_CORE_TYPE	SIZE_MAX
-
 struct metric {
 	char *name;		/* with the modifier of its events, like "ipc:u" */
 	const char *units;
@@ -23,8 +20,6 @@ struct metric {
 struct metrics {
 	struct metric *all;
 	size_t nr;
-	/* Every array of figures has this many: the sampled events, then those of spans alone. */
-	size_t nr_events;
 	struct catalogs catalogs;
 };
 
@@ -38,16 +33,15 @@ struct metric_value {
  * others whose events are there. A wrong option ends the program.
  */
 void metrics_load(struct metrics *metrics, const struct description *description,
-		  const struct capture_event *events, size_t nr_events,
 		  const struct metric_options *options);
 void metrics_free(struct metrics *metrics);
 
 /*
- * Available only if all its events counted throughout, or in the same turns. @core_type is as
+ * Available only if all its events counted throughout, or at the same times. @core_type is as
  * from description_core_type(); ANY_CORE_TYPE needs the same formula on all types.
  */
 struct metric_value metric_evaluate(const struct metric *metric, size_t core_type,
-				    const struct figure *by_event);
+				    const struct scaled_count *by_event);
 /* Whether the capture has all of its events, for some core type. */
 bool metric_has_inputs(const struct metric *metric);
 /* Like "1.25", "~0.031" or "n/a". */

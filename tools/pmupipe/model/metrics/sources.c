@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <fts.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

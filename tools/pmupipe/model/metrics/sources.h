@@ -9,8 +9,6 @@
 
 #define SPEC_DIRECTORY		"/usr/share/pmupipe/specs"
 #define SPEC_DIRECTORY_VARIABLE	"PMUPIPE_SPECS"
-/* One for each metric that was chosen and each core type that has it. */
-#define METRIC_NOTE		"metric"
 #define MAX_METRICS		256
 
 /* -M and --spec. Starts as all zero. */

@@ -1,42 +1,27 @@
 // SPDX-License-Identifier: MIT
-#include <sys/param.h>
-
-#include "codec/events.h"
-#include "on_cpu.h"
-#include "read/coalesce.h"
-#include "util/memory.h"
+/* Stalls on the CPU: a tick that comes late, or a brief fall in the rate of instructions. */
+#include "read/reader.h"
+#include "stalls.h"
 
 /* Samples in the moving average of a thread's pace. A fall that lasts longer is a new phase. */
-#define MEMORY		MAX_STRETCH
+#define MEMORY		MAX_COALESCED
 #define FALL		4
 
 struct cpu_pace {
 	const struct thread *thread;
 	uint64_t since_ns;	/* when it got the CPU */
 	bool tick_excused;	/* the next sample is late by the module's own choice */
-	unsigned int nr_runs;
-	double count;		/* these two fade with each run */
+	unsigned int nr_samples;
+	double count;		/* these two fade with each slice */
 	double time_ns;
-	unsigned int nr_slow_runs;
+	unsigned int nr_slow;
 	uint64_t slow_since_ns;
 };
 
-void hitches_init(struct hitches *hitches, struct stalls *stalls,
-		  const struct description *description)
+static struct cpu_pace *pace_of(struct stalls *stalls, unsigned int cpu)
 {
-	*hitches = (struct hitches) {
-		stalls, NO_EVENT, zeroed(PMUPIPE_MAX_CPUS, sizeof(struct cpu_pace)),
-	};
-	/* With :u or :k, each system call would look like a fall. */
-	for (size_t i = description->nr_events; i--;)
-		if (description->events[i].code == PMUPIPE_INST_RETIRED &&
-		    !description->events[i].flags)
-			hitches->instructions = (int)i;
-}
-
-void hitches_free(struct hitches *hitches)
-{
-	free(hitches->by_cpu);
+	stalls->paces[cpu] = stalls->paces[cpu] ?: zeroed(1, sizeof(struct cpu_pace));
+	return stalls->paces[cpu];
 }
 
 static void forget_pace(struct cpu_pace *cpu)
@@ -44,78 +29,77 @@ static void forget_pace(struct cpu_pace *cpu)
 	*cpu = (struct cpu_pace) { cpu->thread, cpu->since_ns, cpu->tick_excused };
 }
 
-static void follow_pace(struct hitches *hitches, struct cpu_pace *cpu, const struct run *run)
+static void follow_pace(struct stalls *stalls, struct cpu_pace *cpu, const struct slice *slice)
 {
-	double count = (double)(int64_t)run->events[hitches->instructions].count;
-	double time_ns = (double)(int64_t)(run->end_ns - run->start_ns);
-	unsigned int weight = 1 + run->more_samples;
+	double count = (double)(int64_t)slice->events[stalls->instructions].count;
+	double time_ns = (double)(int64_t)(slice->end_ns - slice->start_ns);
+	unsigned int weight = slice->nr_samples;
 	double fading = 1 - (double)weight / MEMORY;
 
-	if (cpu->nr_runs == MEMORY && FALL * count * cpu->time_ns < cpu->count * time_ns) {
-		if (!cpu->nr_slow_runs)
-			cpu->slow_since_ns = run->start_ns;
-		cpu->nr_slow_runs += weight;
-		if (cpu->nr_slow_runs > MEMORY)
+	if (cpu->nr_samples == MEMORY && FALL * count * cpu->time_ns < cpu->count * time_ns) {
+		if (!cpu->nr_slow)
+			cpu->slow_since_ns = slice->start_ns;
+		cpu->nr_slow += weight;
+		if (cpu->nr_slow > MEMORY)
 			forget_pace(cpu);
 		return;
 	}
-	if (cpu->nr_slow_runs)
-		stalls_add(hitches->stalls, (struct stall) {
-			cpu->thread, NULL, STALL_SLOW, run->cpu, cpu->slow_since_ns,
-			run->start_ns - cpu->slow_since_ns,
+	if (cpu->nr_slow)
+		stalls_add(stalls, (struct stall) {
+			cpu->thread, NULL, STALL_SLOW, slice->cpu, cpu->slow_since_ns,
+			slice->start_ns - cpu->slow_since_ns,
 		});
-	cpu->nr_slow_runs = 0;
-	cpu->nr_runs = MIN(cpu->nr_runs + weight, MEMORY);
+	cpu->nr_slow = 0;
+	cpu->nr_samples = MIN(cpu->nr_samples + weight, MEMORY);
 	cpu->count = cpu->count * fading + count;
 	cpu->time_ns = cpu->time_ns * fading + time_ns;
 }
 
-void hitches_add_run(struct hitches *hitches, const struct run *run, const struct thread *thread)
+void on_cpu_add_slice(struct stalls *stalls, const struct slice *slice, const struct thread *thread)
 {
-	struct cpu_pace *cpu = &hitches->by_cpu[run->cpu];
+	struct cpu_pace *cpu = pace_of(stalls, slice->cpu);
 
-	if (run->switched_in || thread != cpu->thread) {
+	if (slice->switched_in || thread != cpu->thread) {
 		cpu->thread = thread;
-		cpu->since_ns = run->start_ns;
+		cpu->since_ns = slice->start_ns;
 		forget_pace(cpu);
 	}
-	if (!thread || hitches->instructions == NO_EVENT)
+	if (!thread || stalls->instructions == NO_EVENT)
 		return;
-	if (run->events[hitches->instructions].counted)
-		follow_pace(hitches, cpu, run);
+	if (slice->events[stalls->instructions].counted_ns == slice->end_ns - slice->start_ns)
+		follow_pace(stalls, cpu, slice);
 	else
-		cpu->nr_slow_runs = 0;
+		cpu->nr_slow = 0;
 }
 
-static void check_tick(struct hitches *hitches, struct cpu_pace *cpu, const struct item *item)
+static void check_tick(struct stalls *stalls, struct cpu_pace *cpu, const struct sample *sample)
 {
-	const struct pmupipe_sample *sample = &item->ring.sample;
-	uint64_t late_ns = sample->interval_ns - item->period_ns, length_ns;
+	uint64_t time_ns = sample->end_ns - sample->start_ns;
+	uint64_t late_ns = time_ns - MIN(time_ns, sample->period_ns), length_ns;
 
-	if (!cpu->thread || cpu->tick_excused || !item->period_ns || item->excluded ||
-	    item->more_samples || sample->interval_ns < item->period_ns || late_ns < MIN_STALL_NS)
+	if (!cpu->thread || cpu->tick_excused || !sample->period_ns || late_ns < MIN_STALL_NS)
 		return;
 	/* It began between two ticks. Of a delay shorter than the period, we see the end. */
-	length_ns = late_ns + MIN(item->period_ns, late_ns) / 2;
-	length_ns = MIN(length_ns, sample->timestamp_ns - cpu->since_ns);
-	stalls_add(hitches->stalls, (struct stall) {
-		cpu->thread, NULL, STALL_LATE_TICK, sample->cpu, sample->timestamp_ns - length_ns,
+	length_ns = late_ns + MIN(sample->period_ns, late_ns) / 2;
+	length_ns = MIN(length_ns, sample->end_ns - cpu->since_ns);
+	stalls_add(stalls, (struct stall) {
+		cpu->thread, NULL, STALL_LATE_TICK, sample->cpu, sample->end_ns - length_ns,
 		length_ns,
 	});
-	cpu->nr_slow_runs = 0;
+	cpu->nr_slow = 0;
 }
 
-void hitches_add_item(struct hitches *hitches, const struct item *item)
+void on_cpu_add_sample(struct stalls *stalls, const struct sample *sample, bool is_admitted)
 {
-	struct cpu_pace *cpu;
+	struct cpu_pace *cpu = pace_of(stalls, sample->cpu);
 
-	if (item->kind != ITEM_RING)
-		return;
-	cpu = &hitches->by_cpu[item->ring.sample.cpu];
-	if (item->ring.kind == PMUPIPE_RING_SAMPLE) {
-		check_tick(hitches, cpu, item);
-		cpu->tick_excused = false;
-	} else if (item->ring.kind == PMUPIPE_RING_GAP) {
-		cpu->tick_excused |= item->ring.why != PMUPIPE_GAP_LATE;
-	}
+	if (is_admitted && sample->nr_samples == 1)
+		check_tick(stalls, cpu, sample);
+	cpu->tick_excused = false;
+}
+
+void on_cpu_add_gap(struct stalls *stalls, const struct gap *gap)
+{
+	if (gap->cause != GAP_LATE && gap->cause != GAP_LOST_SWITCHES)
+		pace_of(stalls, gap->cpu)->tick_excused = true;
 }

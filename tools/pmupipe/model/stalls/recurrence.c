@@ -3,18 +3,11 @@
 #include <math.h>
 
 #include "stalls.h"
-#include "util/tree.h"
 
 #define MIN_GAPS	5
 #define MAX_BEATS	3	/* in one gap */
 #define TOLERANCE	0.1	/* of the period */
 #define MIN_SHARE	0.75	/* of the gaps, that must fit */
-
-static int compare_starts(const void *a, const void *b)
-{
-	return compare_keys(&((const struct stall *)a)->start_ns,
-			    &((const struct stall *)b)->start_ns);
-}
 
 static uint64_t period_of(uint64_t *gaps, size_t nr)
 {
@@ -23,7 +16,7 @@ static uint64_t period_of(uint64_t *gaps, size_t nr)
 
 	if (nr < MIN_GAPS)
 		return 0;
-	qsort(gaps, nr, sizeof(*gaps), compare_keys);
+	qsort(gaps, nr, sizeof(*gaps), compare_u64);
 	median = (double)gaps[middle];
 	for (size_t i = 0; median && i < nr; i++) {
 		double ratio = (double)gaps[i] / median, beats = round(ratio);
@@ -64,19 +57,18 @@ static struct recurrence try_from(const struct stall_group *group, unsigned int 
 	for (nr = 0, stall = group->kept; stall < end; stall++)
 		if (stall_level(stall->length_ns) >= level)
 			scratch[nr++] = stall->length_ns;
-	qsort(scratch, nr, sizeof(*scratch), compare_keys);
+	qsort(scratch, nr, sizeof(*scratch), compare_u64);
 	result.median_ns = scratch[nr / 2];
 	for (; level < NR_STALL_LEVELS; level++)
 		result.count += group->by_level[level];
 	return result;
 }
 
-struct recurrence find_recurrence(struct stall_group *group)
+struct recurrence find_recurrence(const struct stall_group *group)
 {
 	uint64_t *scratch = zeroed(group->nr_kept, sizeof(*scratch));
 	struct recurrence result = {};
 
-	qsort(group->kept, group->nr_kept, sizeof(*group->kept), compare_starts);
 	for (unsigned int level = 0; !result.period_ns && level < NR_STALL_LEVELS; level++)
 		if (group->by_level[level])
 			result = try_from(group, level, scratch);

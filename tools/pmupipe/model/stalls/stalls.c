@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include "codec/events.h"
 #include "stalls.h"
-#include "util/tree.h"
 
 #define MAX_GROUPS		8192
 /* Each group keeps the first number, and up to the second until all have kept the third. */
@@ -8,46 +8,32 @@
 #define MAX_KEPT_IN_GROUP	1024
 #define MAX_KEPT		(16 << 10)
 
-static int compare_pointers(const void *left, const void *right)
+void stalls_init(struct stalls *stalls, const struct description *description)
 {
-	return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
-}
-
-/* A group begins with a stall of its own. */
-static int compare_kinds(const void *a, const void *b)
-{
-	const struct stall *left = a, *right = b;
-
-	return compare_pointers(left->thread, right->thread) ?:
-	       (int)left->cause - (int)right->cause ?:
-	       left->cause == STALL_PREEMPTED ? compare_pointers(left->other, right->other) : 0;
+	stalls->instructions = NO_EVENT;
+	/* With :u or :k, each system call would look like a fall. */
+	for (size_t i = description->nr_events; i--;)
+		if (description->events[i].code == PMUPIPE_INST_RETIRED &&
+		    !description->events[i].flags)
+			stalls->instructions = (int)i;
 }
 
 static struct stall_group *group_of(struct stalls *stalls, const struct stall *stall)
 {
-	struct stall_group **found = tfind(stall, &stalls->tree, compare_kinds), *group;
+	const uintptr_t key[] = {
+		(uintptr_t)stall->thread,
+		stall->cause == STALL_PREEMPTED ? (uintptr_t)stall->other : stall->cause,
+	};
 
-	if (found || stalls->nr_groups == MAX_GROUPS)
-		return found ? *found : NULL;
-	group = zeroed(1, sizeof(*group));
-	group->longest = *stall;
-	checked(tsearch(group, &stalls->tree, compare_kinds));
-	stalls->groups = grown(stalls->groups, stalls->nr_groups, sizeof(struct stall_group *));
-	stalls->groups[stalls->nr_groups++] = group;
-	return group;
+	if (map_count(&stalls->groups) == MAX_GROUPS)
+		return map_find_key(&stalls->groups, key, sizeof(key));
+	return map_get_key(&stalls->groups, key, sizeof(key), sizeof(struct stall_group));
 }
 
 void stalls_add(struct stalls *stalls, struct stall stall)
 {
-	uintptr_t rival = stall.cause == STALL_PREEMPTED ? (uintptr_t)stall.other : stall.cause;
-	uint64_t hash = ((uintptr_t)stall.thread * 31 + rival) * UINT64_C(0x9e3779b97f4a7c15);
-	struct stall_group **recent = &stalls->recent[(hash >> 32) % NR_RECENT_GROUPS], *group;
+	struct stall_group *group = stall.length_ns < MIN_STALL_NS ? NULL : group_of(stalls, &stall);
 
-	if (stall.length_ns < MIN_STALL_NS)
-		return;
-	if (!*recent || compare_kinds(*recent, &stall))
-		*recent = group_of(stalls, &stall);
-	group = *recent;
 	if (!group)
 		return;
 
@@ -62,16 +48,13 @@ void stalls_add(struct stalls *stalls, struct stall stall)
 	}
 }
 
-static void free_group(void *member)
-{
-	struct stall_group *group = member;
-
-	free(group->kept);
-	free(group);
-}
-
 void stalls_free(struct stalls *stalls)
 {
-	tdestroy(stalls->tree, free_group);
-	free(stalls->groups);
+	map_for_each(struct stall_group, group, &stalls->groups)
+		free(group->kept);
+	map_free(&stalls->groups);
+	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++) {
+		free(stalls->paces[cpu]);
+		free(stalls->histories[cpu]);
+	}
 }

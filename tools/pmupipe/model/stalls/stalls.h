@@ -3,14 +3,13 @@
 #ifndef MODEL_STALLS_STALLS_H
 #define MODEL_STALLS_STALLS_H
 
-#include "model/tasks.h"
+#include "model/thread_table.h"
 
 /* Anything shorter is the ordinary life of a kernel. */
 #define MIN_STALL_NS	50000
 
 /* Lengths are told apart in four steps to the octave, up to a few seconds. */
 #define NR_STALL_LEVELS	64
-#define NR_RECENT_GROUPS	4096
 
 enum stall_cause { STALL_PREEMPTED, STALL_LOCK, STALL_BLOCKED, STALL_LATE_TICK, STALL_SLOW };
 
@@ -29,17 +28,16 @@ struct stall_group {
 	uint64_t count;
 	uint32_t by_level[NR_STALL_LEVELS];
 	uint64_t total_ns;
-	struct stall *kept;	/* the first few that were met, in no order */
+	struct stall *kept;	/* the first few, in time order */
 	size_t nr_kept;
 };
 
-/* Starts as all zero. */
 struct stalls {
-	struct stall_group **groups;
-	size_t nr_groups;
-	void *tree;
-	struct stall_group *recent[NR_RECENT_GROUPS];	/* by a hash, before the tree */
+	struct map groups;
 	size_t nr_kept;
+	int instructions;	/* the event that tells a thread's pace, or NO_EVENT */
+	struct cpu_pace *paces[PMUPIPE_MAX_CPUS];
+	struct cpu_history *histories[PMUPIPE_MAX_CPUS];
 };
 
 static inline unsigned int stall_level(uint64_t length_ns)
@@ -51,8 +49,16 @@ static inline unsigned int stall_level(uint64_t length_ns)
 					      NR_STALL_LEVELS - 1;
 }
 
+/* For one that is all zero. */
+void stalls_init(struct stalls *stalls, const struct description *description);
 void stalls_add(struct stalls *stalls, struct stall stall);
 void stalls_free(struct stalls *stalls);
+
+/* These find them. @thread is NULL unless the slice is one's. */
+void off_cpu_add_slice(struct stalls *stalls, const struct slice *slice, struct thread *thread);
+void on_cpu_add_slice(struct stalls *stalls, const struct slice *slice, const struct thread *thread);
+void on_cpu_add_gap(struct stalls *stalls, const struct gap *gap);
+void on_cpu_add_sample(struct stalls *stalls, const struct sample *sample, bool is_admitted);
 
 struct recurrence {
 	uint64_t period_ns;	/* 0 if there is none */
@@ -61,7 +67,6 @@ struct recurrence {
 	const struct stall *first;
 };
 
-/* Sorts the stalls that were kept. */
-struct recurrence find_recurrence(struct stall_group *group);
+struct recurrence find_recurrence(const struct stall_group *group);
 
 #endif

@@ -1,132 +1,51 @@
 // SPDX-License-Identifier: MIT
-/* A row for each value of a client's counter, or for each run of a span. */
-#include <inttypes.h>
-#include <math.h>
+#include "csv.h"
 
-#include "model/spans.h"
-#include "output/export.h"
-#include "util/memory.h"
-#include "util/text.h"
-
-struct csv {
-	FILE *out;
-	bool has_rows;
-};
-
-static FILE *begin_row(struct csv *csv)
+static void put_titles(void *context)
 {
-	csv->has_rows = true;
-	return csv->out;
-}
+	const struct output *output = context;
+	const struct description *description = output->model->description;
+	size_t nr_events = description->nr_all_events;
 
-static void put_value(void *csv, const struct client *client, uint64_t timestamp_ns,
-		      const struct counter_core *core)
-{
-	const struct counter *counter = core->counter;
-	FILE *out = begin_row(csv);
-
-	fprintf(out, "%" PRIu64 ",%u,", timestamp_ns, client->peer.pid);
-	put_csv_field(out, counter->category);
-	fputc(',', out);
-	put_csv_field(out, counter->name);
-	fprintf(out, ",%td,%s,%.15g,", core - counter->cores,
-		counter->absolute ? "absolute" : "delta", core->last * counter->multiplier);
-	put_csv_field(out, counter->units ?: "");
-	fputc('\n', out);
-}
-
-static struct figure run_figure(const struct span_tree *spans, const struct span_run *run,
-				size_t event, enum span_view view)
-{
-	if (view == SPAN_TOTAL && run->shares && run->shares[event].counted)
-		return span_tree_figure(spans, run->shares[event].total, run->pools[view], event);
-	if (view == SPAN_PROCESS && run->estimates && !isnan(run->estimates[event]))
-		return span_tree_figure(spans, rounded_count(run->estimates[event]),
-					run->pools[view], event);
-	return (struct figure) {};
-}
-
-static void put_figure(FILE *out, struct figure figure)
-{
-	fputc(',', out);
-	if (figure.counted)
-		fprintf(out, "%" PRIu64, figure.total);
-}
-
-static void put_coverage(FILE *out, const struct span_tree *spans, const struct span_run *run)
-{
-	bool estimated = false;
-
-	for (size_t i = 0; i < spans->nr_events; i++)
-		estimated |= run_figure(spans, run, i, SPAN_TOTAL).scaled;
-	fprintf(out, ",%d", estimated);
-	for (size_t i = 0; i < spans->nr_events; i++)
-		fprintf(out, ",%.6g,%.6g", figure_coverage(run_figure(spans, run, i, SPAN_TOTAL)),
-			figure_coverage(run_figure(spans, run, i, SPAN_PROCESS)));
-}
-
-static void put_run(void *csv, const struct client *client, const struct span_run *run)
-{
-	const struct span_tree *spans = client->graph.spans;
-	FILE *out = begin_row(csv);
-
-	fprintf(out, "%" PRIu64 ",%" PRIu64 ",%u,%" PRIu64 ",%s,%u,", run->start_ns,
-		run->end_ns - run->start_ns, client->peer.pid, run->thread, span_run_kind_name(run),
-		run->node->depth - 1);
-	put_csv_field(out, run->node->name);
-	for (size_t i = 0; i < spans->nr_events; i++) {
-		put_figure(out, run_figure(spans, run, i, SPAN_TOTAL));
-		put_figure(out, run_figure(spans, run, i, SPAN_PROCESS));
+	fputs("start_ns,time_ns,pid,tid,kind,depth,name", output->out);
+	csv_event_titles(output->out, description, nr_events, "", "process_estimate:", NULL);
+	if (description->is_multiplexed) {
+		fputs(",estimated", output->out);
+		csv_event_titles(output->out, description, nr_events, "coverage:",
+				 "process_coverage:", NULL);
 	}
-	if (client->rings.series->multiplexed)
-		put_coverage(out, spans, run);
-	fputc('\n', out);
+	fputs(",id,parent_id\n", output->out);
 }
 
-/* Frees @activity. */
-static void observe(struct activity *activity, struct activity_observer observer)
+static void put_run(void *context, const struct span_run *run)
 {
-	struct item item;
+	static const enum span_view views[] = { SPAN_TOTAL, SPAN_PROCESS };
+	struct output *output = context;
+	const struct span_tree *spans = &output->model->spans;
+	bool is_multiplexed = output->model->description->is_multiplexed, is_scaled = false;
+	const struct span *span = run->span;
+	FILE *out = output->out;
 
-	activity->observer = observer;
-	while (capture_next(activity->capture, &item))
-		activity_add(activity, &item);
-	activity_finish(activity);
-	activity_free(activity);
-}
+	fprintf(out, "%" PRIu64 ",%" PRIu64 ",%u,%" PRIu64 ",%s,%u", span->start_ns,
+		span->end_ns - span->start_ns, span->client->pid, span->thread,
+		span_run_kind_name(span), span->path->depth);
+	csv_text(out, span->path->name);
+	for (size_t i = 0; i < 2 * spans->nr_events; i++) {
+		struct scaled_count count = span_run_count(spans, run, i / 2, views[i % 2]);
 
-bool export_csv_counters(struct capture *capture, FILE *out)
-{
-	struct csv csv = { out };
-	struct activity activity;
-
-	activity_init(&activity, capture);
-	fputs("timestamp_ns,pid,category,name,core,class,value,units\n", out);
-	observe(&activity, (struct activity_observer) { .on_value = put_value, .context = &csv });
-	return csv.has_rows;
-}
-
-bool export_csv_spans(struct capture *capture, FILE *out)
-{
-	struct csv csv = { out };
-	const struct span_tree *spans;
-	struct activity activity;
-
-	activity_init(&activity, capture);
-	spans = &activity.spans;
-	fputs("start_ns,time_ns,pid,tid,kind,depth,name", out);
-	for (size_t i = 0; i < spans->nr_events; i++) {
-		fputc(',', out);
-		put_csv_field(out, spans->events[i].name);
-		put_csv_column(out, "process_estimate", spans->events[i].name);
+		csv_number(out, count.counted, count.total);
+		is_scaled |= count.scaled && views[i % 2] == SPAN_TOTAL;
 	}
-	if (activity.processes.multiplexed)
-		fputs(",estimated", out);
-	for (size_t i = 0; activity.processes.multiplexed && i < spans->nr_events; i++) {
-		put_csv_column(out, "coverage", spans->events[i].name);
-		put_csv_column(out, "process_coverage", spans->events[i].name);
-	}
+	if (is_multiplexed)
+		fprintf(out, ",%d", is_scaled);
+	for (size_t i = 0; is_multiplexed && i < 2 * spans->nr_events; i++)
+		fprintf(out, ",%.6g", count_coverage(span_run_count(spans, run, i / 2, views[i % 2])));
+	csv_number(out, true, span->id);
+	csv_number(out, span->parent_id, span->parent_id);
 	fputc('\n', out);
-	observe(&activity, (struct activity_observer) { .on_run = put_run, .context = &csv });
-	return csv.has_rows;
+	output->has_data = true;
 }
+
+EXPORT_FORMAT(spans, "csv", "spans", .summary = "a row for each run of a span or a layer",
+	      .lack = "spans: add PMUPIPE_SPAN() to the program, or choose another --table",
+	      .begin = put_titles, .observer.on_span = put_run);

@@ -1,55 +1,35 @@
 // SPDX-License-Identifier: MIT
-/* A row for each owner on each core type. The cell of an event that was not counted is empty. */
-#include <inttypes.h>
+#include "csv.h"
 
-#include "model/thread_totals.h"
-#include "output/export.h"
-#include "util/text.h"
-
-static void put_name(FILE *out, const struct thread *thread)
+static void put_thread(FILE *out, const struct thread *thread)
 {
-	char *text = valid_utf8(thread ? thread->comm : "");
-
-	fputc(',', out);
-	put_csv_field(out, text);
-	free(text);
-}
-
-static void put_owner(FILE *out, const char *kind, const struct thread *thread)
-{
-	fputs(kind, out);
-	if (!thread) {
-		fputs(",,,,,,", out);
-		return;
-	}
 	fprintf(out, ",%u,%u", thread->process->key.id, thread->key.id);
-	put_name(out, thread->process->named_by);
-	put_name(out, thread);
+	csv_text(out, thread->process->named_by->comm);
+	csv_text(out, thread->comm);
 	fprintf(out, ",%d,%" PRIu64, thread->process->in_target, thread->work.migrations);
 }
 
-static void put_counts(FILE *out, const struct usage *usage, bool multiplexed)
+static void put_counts(FILE *out, const struct usage *usage, bool is_multiplexed)
 {
-	bool estimated = false;
+	bool is_scaled = false;
 
 	for (size_t i = 0; i < usage->nr_events; i++) {
-		struct figure figure = usage_figure(usage, i);
+		struct scaled_count count = usage_count(usage, i);
 
-		fputc(',', out);
-		if (figure.counted)
-			fprintf(out, "%" PRIu64, figure.total);
-		estimated |= figure.scaled;
+		csv_number(out, count.counted, count.total);
+		is_scaled |= count.scaled;
 	}
-	if (multiplexed)
-		fprintf(out, ",%d", estimated);
-	for (size_t i = 0; multiplexed && i < usage->nr_events; i++)
-		fprintf(out, ",%.6g", figure_coverage(usage_figure(usage, i)));
+	if (is_multiplexed)
+		fprintf(out, ",%d", is_scaled);
+	for (size_t i = 0; is_multiplexed && i < usage->nr_events; i++)
+		fprintf(out, ",%.6g", count_coverage(usage_count(usage, i)));
 }
 
-static void put_rows(FILE *out, const struct thread_totals *totals, const char *kind,
-		     const struct thread *thread, const struct work *work)
+static void put_rows(struct output *output, const char *kind, const struct thread *thread,
+		     const struct work *work)
 {
-	const struct description *description = totals->description;
+	const struct description *description = output->model->description;
+	FILE *out = output->out;
 
 	/* A damaged file may have lost its core types. */
 	for (size_t type = 0; type < (description->nr_cores ?: 1); type++) {
@@ -57,49 +37,40 @@ static void put_rows(FILE *out, const struct thread_totals *totals, const char *
 
 		if (!usage || !usage->time_ns)
 			continue;
-		put_owner(out, kind, thread);
-		fputc(',', out);
-		put_csv_field(out, description->nr_cores ? description->cores[type].pmu : "");
+		fprintf(out, "%s%s", kind, thread ? "" : ",,,,,,");
+		if (thread)
+			put_thread(out, thread);
+		csv_text(out, description->nr_cores ? description->cores[type].pmu : "");
 		fprintf(out, ",%" PRIu64 ",%" PRIu64, usage->time_ns, usage->switches);
-		put_counts(out, usage, totals->runs.has_turns);
+		put_counts(out, usage, description->is_multiplexed);
 		fputc('\n', out);
+		output->has_data = true;
 	}
 }
 
-bool export_csv_threads(struct capture *capture, FILE *out)
+static void put_table(void *context)
 {
-	const struct description *description = &capture->description;
+	struct output *output = context;
+	const struct description *description = output->model->description;
+	const struct thread_totals *totals = &output->model->threads;
 	const struct process *process;
-	struct thread_totals totals;
-	struct item item;
-	bool has_rows;
-	size_t i;
 
-	thread_totals_init(&totals, description);
-	while (capture_next(capture, &item))
-		thread_totals_add(&totals, &item);
-	thread_totals_finish(&totals, recorded_target(description));
-
-	fputs("kind,pid,tid,process,thread,target,migrations,pmu,time_ns,switches", out);
-	for (i = 0; i < description->nr_events; i++) {
-		fputc(',', out);
-		put_csv_field(out, description->events[i].name);
+	fputs("kind,pid,tid,process,thread,target,migrations,pmu,time_ns,switches", output->out);
+	csv_event_titles(output->out, description, description->nr_events, "", NULL);
+	if (description->is_multiplexed) {
+		fputs(",estimated", output->out);
+		csv_event_titles(output->out, description, description->nr_events, "coverage:", NULL);
 	}
-	if (totals.runs.has_turns)
-		fputs(",estimated", out);
-	for (i = 0; totals.runs.has_turns && i < description->nr_events; i++)
-		put_csv_column(out, "coverage", description->events[i].name);
-	fputc('\n', out);
+	fputc('\n', output->out);
 
-	for (i = 0; (process = busy_process(&totals, i)); i++)
+	for (size_t i = 0; (process = busy_process(totals, i)); i++)
 		for (size_t j = 0; j < process->nr_threads; j++)
-			put_rows(out, &totals, "thread", process->threads[j],
-				 &process->threads[j]->work);
-	put_rows(out, &totals, "other_namespaces", NULL, &totals.foreign);
-	put_rows(out, &totals, "idle", NULL, &totals.idle);
-	put_rows(out, &totals, "unattributed", NULL, &totals.unattributed);
-	has_rows = busy_process(&totals, 0) || totals.foreign.total->time_ns ||
-		   totals.idle.total->time_ns || totals.unattributed.total->time_ns;
-	thread_totals_free(&totals);
-	return has_rows;
+			put_rows(output, "thread", process->threads[j], &process->threads[j]->work);
+	put_rows(output, "other_namespaces", NULL, &totals->foreign);
+	put_rows(output, "idle", NULL, &totals->idle);
+	put_rows(output, "unattributed", NULL, &totals->unattributed);
 }
+
+EXPORT_FORMAT(threads, "csv", "threads", .summary = "a row for each thread on each core type",
+	      .lack = "PMU samples: record without --no-pmu, or choose another --table",
+	      .end = put_table);

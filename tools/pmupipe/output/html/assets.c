@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "assets.h"
+#include "data.h"
 
 #define ASSET(name)	".incbin \"tools/pmupipe/output/html/assets/" name "\"\n"
 #define EMBED(symbol, assets) \

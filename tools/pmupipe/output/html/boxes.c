@@ -1,45 +1,42 @@
 // SPDX-License-Identifier: MIT
-#include <sys/param.h>
-
 #include "boxes.h"
 #include "budget.h"
-#include "util/tree.h"
 
-#define CAPACITY		(2 * MAX_SLICES)
-#define MAX_CLOSEUP_SLICES	(MAX_SLICES / 4)
+#define CAPACITY		(2 * MAX_BOXES)
+#define MAX_CLOSEUP_BOXES	(MAX_BOXES / 4)
 /* With cells this wide, all of a lane is merged. */
 #define ALL_BITS		64
 
-void slices_init(struct slices *slices, const struct closeups *closeups, size_t nr_lanes)
+void boxes_init(struct boxes *boxes, const struct closeups *closeups, size_t nr_lanes)
 {
-	*slices = (struct slices) {
-		closeups, zeroed(CAPACITY, sizeof(struct slice)),
+	*boxes = (struct boxes) {
+		closeups, zeroed(CAPACITY, sizeof(struct box)),
 		.latest = zeroed(nr_lanes, sizeof(size_t)), .nr_lanes = nr_lanes,
 	};
 }
 
-void slices_free(struct slices *slices)
+void boxes_free(struct boxes *boxes)
 {
-	free(slices->all);
-	free(slices->latest);
+	free(boxes->all);
+	free(boxes->latest);
 }
 
 /* One that is longer than a cell stays as it is. */
-static bool belong_together(const struct slices *slices, const struct slice *one,
-			    const struct slice *other)
+static bool belong_together(const struct boxes *boxes, const struct box *one,
+			    const struct box *other)
 {
-	unsigned int bits = slices->cell_bits[!!one->closeup];
+	unsigned int bits = boxes->cell_bits[!!one->closeup];
 
 	if (one->lane != other->lane)
 		return false;
-	if (slices->cell_bits[0] == ALL_BITS)
+	if (boxes->cell_bits[0] == ALL_BITS)
 		return true;
 	return bits && one->closeup == other->closeup &&
 	       !((one->start_ns ^ other->start_ns) >> bits) &&
 	       !((one->longest_ns | other->longest_ns) >> bits);
 }
 
-static void merge(struct slice *into, const struct slice *more)
+static void merge(struct box *into, const struct box *more)
 {
 	into->start_ns = MIN(into->start_ns, more->start_ns);
 	into->end_ns = MAX(into->end_ns, more->end_ns);
@@ -52,62 +49,62 @@ static void merge(struct slice *into, const struct slice *more)
 	}
 }
 
-static int compare_slices(const void *a, const void *b)
+static int compare_boxes(const void *a, const void *b)
 {
-	const struct slice *left = a, *right = b;
+	const struct box *left = a, *right = b;
 
 	return (int)left->lane - (int)right->lane ?:
-	       compare_keys(&left->start_ns, &right->start_ns);
+	       compare_u64(&left->start_ns, &right->start_ns);
 }
 
 /* Returns how many of those that remain are in closeups. */
-static size_t merge_neighbours(struct slices *slices)
+static size_t merge_neighbours(struct boxes *boxes)
 {
 	size_t kept = 0, in_closeups = 0;
 
-	for (const struct slice *next = slices->all; next < slices->all + slices->nr; next++) {
-		if (kept && belong_together(slices, &slices->all[kept - 1], next)) {
-			merge(&slices->all[kept - 1], next);
+	for (const struct box *next = boxes->all; next < boxes->all + boxes->nr; next++) {
+		if (kept && belong_together(boxes, &boxes->all[kept - 1], next)) {
+			merge(&boxes->all[kept - 1], next);
 			continue;
 		}
-		slices->all[kept++] = *next;
+		boxes->all[kept++] = *next;
 		in_closeups += !!next->closeup;
 	}
-	slices->nr = kept;
+	boxes->nr = kept;
 	return in_closeups;
 }
 
-void slices_finish(struct slices *slices)
+void boxes_finish(struct boxes *boxes)
 {
-	unsigned int *bits = slices->cell_bits;
+	unsigned int *bits = boxes->cell_bits;
 
-	qsort(slices->all, slices->nr, sizeof(*slices->all), compare_slices);
+	qsort(boxes->all, boxes->nr, sizeof(*boxes->all), compare_boxes);
 	for (;;) {
-		size_t in_closeups = merge_neighbours(slices);
+		size_t in_closeups = merge_neighbours(boxes);
 
-		if (slices->nr <= MAX_SLICES)
+		if (boxes->nr <= MAX_BOXES)
 			break;
-		bits[in_closeups > MAX_CLOSEUP_SLICES && bits[1] < bits[0]]++;
+		bits[in_closeups > MAX_CLOSEUP_BOXES && bits[1] < bits[0]]++;
 	}
-	memset(slices->latest, 0, slices->nr_lanes * sizeof(*slices->latest));
+	memset(boxes->latest, 0, boxes->nr_lanes * sizeof(*boxes->latest));
 }
 
-void slices_add(struct slices *slices, struct slice slice)
+void boxes_add(struct boxes *boxes, struct box box)
 {
-	const struct closeup *closeup = closeups_find(slices->closeups, slice.start_ns,
-						      slice.end_ns);
-	size_t *latest = &slices->latest[slice.lane];
+	const struct closeup *closeup = closeups_find(boxes->closeups, box.start_ns,
+						      box.end_ns);
+	size_t *latest = &boxes->latest[box.lane];
 
-	slice.busy_ns = slice.end_ns - slice.start_ns;
-	slice.longest_ns = slice.busy_ns;
-	slice.count = 1;
-	slice.closeup = closeup ? closeup - slices->closeups->all + 1 : 0;
-	if (*latest && belong_together(slices, &slices->all[*latest - 1], &slice)) {
-		merge(&slices->all[*latest - 1], &slice);
+	box.busy_ns = box.end_ns - box.start_ns;
+	box.longest_ns = box.busy_ns;
+	box.count = 1;
+	box.closeup = closeup ? closeup - boxes->closeups->all + 1 : 0;
+	if (*latest && belong_together(boxes, &boxes->all[*latest - 1], &box)) {
+		merge(&boxes->all[*latest - 1], &box);
 		return;
 	}
-	if (slices->nr == CAPACITY)
-		slices_finish(slices);
-	slices->all[slices->nr++] = slice;
-	*latest = slices->nr;
+	if (boxes->nr == CAPACITY)
+		boxes_finish(boxes);
+	boxes->all[boxes->nr++] = box;
+	*latest = boxes->nr;
 }

@@ -5,10 +5,10 @@
 
 #include "closeups.h"
 
-struct slice {
+struct box {
 	uint64_t start_ns;
 	uint64_t end_ns;
-	uint64_t busy_ns;	/* these four are for slices_add() to fill in */
+	uint64_t busy_ns;	/* these four are for boxes_add() to fill in */
 	uint64_t longest_ns;
 	uint32_t count;
 	uint32_t closeup;	/* counted from 1; 0 if it is in none */
@@ -17,9 +17,9 @@ struct slice {
 	bool unfinished;	/* the same */
 };
 
-struct slices {
+struct boxes {
 	const struct closeups *closeups;
-	struct slice *all;
+	struct box *all;
 	size_t nr;
 	size_t *latest;		/* by lane: the index of its last, plus 1 */
 	size_t nr_lanes;
@@ -27,11 +27,11 @@ struct slices {
 	unsigned int cell_bits[2];
 };
 
-void slices_init(struct slices *slices, const struct closeups *closeups, size_t nr_lanes);
+void boxes_init(struct boxes *boxes, const struct closeups *closeups, size_t nr_lanes);
 /* In any order. */
-void slices_add(struct slices *slices, struct slice slice);
-/* Leaves at most MAX_SLICES, by lane and then by start. */
-void slices_finish(struct slices *slices);
-void slices_free(struct slices *slices);
+void boxes_add(struct boxes *boxes, struct box box);
+/* Leaves at most MAX_BOXES, by lane and then by start. */
+void boxes_finish(struct boxes *boxes);
+void boxes_free(struct boxes *boxes);
 
 #endif

@@ -4,7 +4,7 @@
 #define OUTPUT_HTML_BUDGET_H
 
 #define MAX_POINT_BYTES		3000000		/* 4.0 MB */
-#define MAX_SLICES		60000		/* 2.6 MB */
+#define MAX_BOXES		60000		/* 2.6 MB */
 #define MAX_LABEL_BYTES		500000
 #define MAX_LANE_TITLE_BYTES	400000
 #define MAX_TABLE_BYTES		500000		/* for each of three */

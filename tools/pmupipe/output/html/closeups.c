@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: MIT
-#include <sys/param.h>
-
 #include "closeups.h"
 
 /* What is shown on either side: so many times its length, or at least so many samples. */
 #define MARGIN_LENGTHS	4
 #define MARGIN_PERIODS	10
 
-struct closeup closeup_of(const struct report *report, const struct finding *finding)
+struct closeup closeup_of(const struct model *model, const struct finding *finding)
 {
 	uint64_t margin_ns = MAX(MARGIN_LENGTHS * finding->length_ns,
-				 MARGIN_PERIODS * report->cpus.max_period_ns);
+				 MARGIN_PERIODS * model->cpus.max_period_ns);
 
 	return (struct closeup) {
 		finding->start_ns - MIN(margin_ns, finding->start_ns),
@@ -24,15 +22,15 @@ static int compare_lengths(const void *a, const void *b)
 	uint64_t left_ns = left->end_ns - left->start_ns;
 	uint64_t right_ns = right->end_ns - right->start_ns;
 
-	return (left_ns > right_ns) - (left_ns < right_ns);
+	return compare_u64(&left_ns, &right_ns);
 }
 
-void closeups_init(struct closeups *closeups, const struct report *report)
+void closeups_init(struct closeups *closeups, const struct model *model)
 {
 	closeups->nr = 0;
-	for (size_t i = 0; i < report->findings.nr && closeups->nr < MAX_CLOSEUPS; i++)
-		if (report->findings.all[i].kind != FINDING_QUALITY)
+	for (size_t i = 0; i < model->findings.nr && closeups->nr < MAX_CLOSEUPS; i++)
+		if (model->findings.all[i].kind != FINDING_QUALITY)
 			closeups->all[closeups->nr++] =
-				closeup_of(report, &report->findings.all[i]);
+				closeup_of(model, &model->findings.all[i]);
 	qsort(closeups->all, closeups->nr, sizeof(*closeups->all), compare_lengths);
 }

@@ -19,8 +19,8 @@ struct closeups {
 };
 
 /* What a click on a stall or an outlier shows. */
-struct closeup closeup_of(const struct report *report, const struct finding *finding);
-void closeups_init(struct closeups *closeups, const struct report *report);
+struct closeup closeup_of(const struct model *model, const struct finding *finding);
+void closeups_init(struct closeups *closeups, const struct model *model);
 
 /* The shortest one that has a part of that time, or NULL. */
 static inline const struct closeup *closeups_find(const struct closeups *closeups,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <resolv.h>
 #include <string.h>
 
 #include "data.h"
@@ -26,20 +27,11 @@ json_t *data_text(const char *bytes, size_t width)
 
 json_t *data_bytes(const void *bytes, size_t length)
 {
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-	char *text = zeroed(length / 3 + 2, 4), *next = text;
-	const uint8_t *in = bytes;
+	size_t room = 4 * (length / 3 + 2);
+	char *text = zeroed(room, 1);
 	json_t *value;
 
-	for (size_t at = 0; at < length; at += 3) {
-		uint32_t group = 0;
-
-		for (size_t i = 0; i < 3; i++)
-			group = group << 8 | (at + i < length ? in[at + i] : 0);
-		for (size_t i = 0; i < 4; i++)
-			*next++ = at + i <= length ? digits[group >> (18 - 6 * i) & 63] : '=';
-	}
+	b64_ntop(bytes, length, text, room);
 	value = checked(json_string_nocheck(text));
 	free(text);
 	return value;

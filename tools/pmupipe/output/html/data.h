@@ -3,9 +3,7 @@
 #ifndef OUTPUT_HTML_DATA_H
 #define OUTPUT_HTML_DATA_H
 
-#include <jansson.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "output/json/json.h"
 
 /* Any bytes as visible text, cut to @width columns. */
 json_t *data_text(const char *bytes, size_t width);
@@ -14,6 +12,11 @@ json_t *data_bytes(const void *bytes, size_t length);
 /* Takes over @value. Adds it, and takes its size from @room, only if it fits. */
 bool data_append(json_t *array, json_t *value, size_t *room);
 void data_write(const json_t *root, FILE *out);
+/* Those of CPUs, threads and spans, each with as many rows as fit. */
+json_t *describe_tables(const struct model *model);
+
+/* The files of assets/, as text. */
+extern const char page_head[], page_style[], page_body[], page_script[];
 
 /* On the page's time axis. A span may begin before the first sample. */
 static inline double data_time(uint64_t raw_ns, uint64_t origin_ns)

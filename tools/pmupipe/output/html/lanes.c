@@ -5,11 +5,12 @@
 #include "data.h"
 #include "lanes.h"
 #include "util/buffer.h"
-#include "util/tree.h"
+#include "util/map.h"
 
 #define MAX_LANES	(PMUPIPE_MAX_CPUS + MAX_THREAD_LANES + MAX_SPAN_LANES)
 #define MAX_TITLE_WIDTH	40
 
+/* The first three are its key. */
 struct lane {
 	uint64_t tid;
 	uint32_t pid;
@@ -18,7 +19,7 @@ struct lane {
 	const char *title;
 };
 
-struct stored_slice {
+struct stored_box {
 	double start_ns;
 	double end_ns;
 	float busy_ns;
@@ -26,13 +27,13 @@ struct stored_slice {
 	uint32_t count;
 	uint16_t lane;
 	uint16_t label;
-} __packed;
+} __attribute__((packed));
 
 /* The first stands for all that did not fit. */
 struct labels {
 	json_t *texts;
 	size_t room;
-	void *by_subject;
+	struct map by_subject;
 };
 
 struct label {
@@ -40,32 +41,21 @@ struct label {
 	uint16_t index;
 };
 
-_Static_assert(MAX_SLICES < UINT16_MAX && MAX_LANES < UINT16_MAX, "see struct stored_slice");
-
-static int compare_lanes(const void *a, const void *b)
-{
-	const struct lane *left = a, *right = b;
-
-	return compare_keys(&left->tid, &right->tid) ?:
-	       (left->pid > right->pid) - (left->pid < right->pid) ?:
-	       (int)left->depth - (int)right->depth;
-}
+_Static_assert(MAX_BOXES < UINT16_MAX && MAX_LANES < UINT16_MAX, "see struct stored_box");
 
 static struct lane *find_lane(const struct lanes *lanes, struct lane key)
 {
-	struct lane **slot = tfind(&key, &lanes->tree, compare_lanes);
-
-	return slot ? *slot : NULL;
+	return map_find_key(&lanes->by_key, &key, offsetof(struct lane, number));
 }
 
 static struct lane *add_lane(struct lanes *lanes, struct lane key)
 {
-	struct lane *lane = zeroed(1, sizeof(*lane));
+	struct lane *lane = map_get_key(&lanes->by_key, &key, offsetof(struct lane, number),
+					sizeof(*lane));
 
 	*lane = key;
 	lane->number = PMUPIPE_MAX_CPUS + lanes->nr;
 	lanes->all[lanes->nr++] = lane;
-	checked(tsearch(lane, &lanes->tree, compare_lanes));
 	return lane;
 }
 
@@ -84,10 +74,10 @@ static void offer_lane(struct lanes *lanes, const struct thread *thread)
 /* Those of the findings, then the program's, then the rest; and of each, the busiest first. */
 static void choose_threads(struct lanes *lanes)
 {
-	const struct findings *findings = &lanes->report->findings;
-	const struct tasks *tasks = &lanes->report->threads.tasks;
+	const struct findings *findings = &lanes->model->findings;
+	const struct thread_table *tasks = &lanes->model->threads.table;
 
-	offer_lane(lanes, lanes->report->triggering);
+	offer_lane(lanes, lanes->model->triggering);
 	for (size_t i = 0; i < findings->nr; i++) {
 		if (!findings->all[i].stall)
 			continue;
@@ -104,33 +94,33 @@ static void choose_threads(struct lanes *lanes)
 	}
 }
 
-void lanes_init(struct lanes *lanes, const struct report *report, const struct closeups *closeups)
+void lanes_init(struct lanes *lanes, const struct model *model, const struct closeups *closeups)
 {
-	*lanes = (struct lanes) { report, zeroed(MAX_LANES, sizeof(struct lane *)) };
-	slices_init(&lanes->slices, closeups, MAX_LANES);
+	*lanes = (struct lanes) { model, zeroed(MAX_LANES, sizeof(struct lane *)) };
+	boxes_init(&lanes->boxes, closeups, MAX_LANES);
 	choose_threads(lanes);
 }
 
 void lanes_free(struct lanes *lanes)
 {
-	tdestroy(lanes->tree, free);
+	map_free(&lanes->by_key);
 	free(lanes->all);
-	slices_free(&lanes->slices);
+	boxes_free(&lanes->boxes);
 }
 
-void lanes_add_stint(struct lanes *lanes, const struct stint *stint)
+void lanes_add_slice(struct lanes *lanes, const struct sched_slice *slice)
 {
-	struct slice slice = {
-		stint->start_ns, stint->end_ns, .lane = stint->cpu, .subject = stint->thread,
+	struct box box = {
+		slice->start_ns, slice->end_ns, .lane = slice->cpu, .subject = slice->thread,
 	};
-	const struct lane *lane = find_lane(lanes, key_of(stint->thread));
+	const struct lane *lane = find_lane(lanes, key_of(slice->thread));
 
-	slices_add(&lanes->slices, slice);
+	boxes_add(&lanes->boxes, box);
 	if (!lane)
 		return;
-	slice.lane = lane->number;
-	slice.subject = lanes->report->cpus.by_cpu[stint->cpu];
-	slices_add(&lanes->slices, slice);
+	box.lane = lane->number;
+	box.subject = lanes->model->cpus.by_cpu[slice->cpu];
+	boxes_add(&lanes->boxes, box);
 }
 
 /* Lanes go to whoever comes first, but some are kept for the threads that were chosen. */
@@ -142,16 +132,17 @@ static bool has_room_for_spans(const struct lanes *lanes, struct lane key)
 	return lanes->nr_span_lanes < MAX_SPAN_LANES;
 }
 
-void lanes_add_run(struct lanes *lanes, const struct client *client, const struct span_run *run)
+void lanes_add_run(struct lanes *lanes, const struct span_run *run)
 {
+	const struct span *span = run->span;
 	struct lane key = {
-		run->thread, client->peer.pid, run->node->depth, .title = client->process,
+		span->thread, span->client->pid, run->node->depth, .title = span->client->process,
 	};
 	const struct lane *lane;
 
 	/* A worker's share lies within whatever that worker had open. */
-	if (run->adopted && run->enclosing)
-		key.depth = MAX(key.depth, run->enclosing->depth + 1);
+	if (span->flags & SPAN_ADOPTED && span->enclosing)
+		key.depth = MAX(key.depth, span->enclosing->depth + 2);
 	lane = find_lane(lanes, key);
 	if (!lane && !has_room_for_spans(lanes, key)) {
 		lanes->runs_left_out++;
@@ -161,61 +152,61 @@ void lanes_add_run(struct lanes *lanes, const struct client *client, const struc
 		lane = add_lane(lanes, key);
 		lanes->nr_span_lanes++;
 	}
-	slices_add(&lanes->slices, (struct slice) {
-		run->start_ns, run->end_ns, .lane = lane->number, .subject = run->node,
-		.unfinished = run->unfinished,
+	boxes_add(&lanes->boxes, (struct box) {
+		span->start_ns, span->end_ns, .lane = lane->number, .subject = run->node,
+		.unfinished = span->flags & SPAN_UNFINISHED,
 	});
 }
 
-static char *name_subject(const struct lanes *lanes, const struct slice *slice)
+static char *name_subject(const struct lanes *lanes, const struct box *box)
 {
-	const struct cpu_total *total = slice->subject;
-	const struct span_node *node = slice->subject;
-	const struct thread *thread = slice->subject;
+	const struct cpu_total *total = box->subject;
+	const struct span_node *node = box->subject;
+	const struct thread *thread = box->subject;
 
-	if (slice->lane < PMUPIPE_MAX_CPUS)
+	if (box->lane < PMUPIPE_MAX_CPUS)
 		return format("%s %u", thread->comm, thread->key.id);
-	if (lanes->all[slice->lane - PMUPIPE_MAX_CPUS]->depth)
-		return format("%s%s", slice->unfinished ? "unfinished: " : "", node->name);
+	if (lanes->all[box->lane - PMUPIPE_MAX_CPUS]->depth)
+		return format("%s%s", box->unfinished ? "unfinished: " : "", node->name);
 	return total ? format("CPU %u", total->cpu) : format("running");
 }
 
 static uint16_t label_of(struct labels *labels, const struct lanes *lanes,
-			 const struct slice *slice)
+			 const struct box *box)
 {
-	uint64_t key = (uintptr_t)slice->subject + slice->unfinished;
-	struct label *label = tree_find(labels->by_subject, key);
+	uint64_t key = (uintptr_t)box->subject + box->unfinished;
+	struct label *label = map_find(&labels->by_subject, key);
 	char *name;
 
 	if (label)
 		return label->index;
-	label = tree_get(&labels->by_subject, key, sizeof(*label));
-	name = name_subject(lanes, slice);
+	label = map_get(&labels->by_subject, key, sizeof(*label));
+	name = name_subject(lanes, box);
 	if (data_append(labels->texts, data_text(name, MAX_NAME_WIDTH), &labels->room))
 		label->index = json_array_size(labels->texts) - 1;
 	free(name);
 	return label->index;
 }
 
-static void describe_slices(const struct lanes *lanes, json_t *root)
+static void describe_boxes(const struct lanes *lanes, json_t *root)
 {
 	struct labels labels = { json_pack("[s]", "(too many names)"), MAX_LABEL_BYTES };
-	uint64_t origin_ns = lanes->report->origin_ns;
+	uint64_t origin_ns = lanes->model->origin_ns;
 	struct buffer bytes = {};
 
-	for (size_t i = 0; i < lanes->slices.nr; i++) {
-		const struct slice *slice = &lanes->slices.all[i];
-		struct stored_slice stored = {
-			data_time(slice->start_ns, origin_ns), data_time(slice->end_ns, origin_ns),
-			(float)slice->busy_ns, (float)slice->longest_ns, slice->count, slice->lane,
-			label_of(&labels, lanes, slice),
+	for (size_t i = 0; i < lanes->boxes.nr; i++) {
+		const struct box *box = &lanes->boxes.all[i];
+		struct stored_box stored = {
+			data_time(box->start_ns, origin_ns), data_time(box->end_ns, origin_ns),
+			(float)box->busy_ns, (float)box->longest_ns, box->count, box->lane,
+			label_of(&labels, lanes, box),
 		};
 
 		buffer_add(&bytes, &stored, sizeof(stored));
 	}
 	json_object_set_new(root, "slices", data_bytes(bytes.data, bytes.used));
 	json_object_set_new(root, "labels", labels.texts);
-	tdestroy(labels.by_subject, free);
+	map_free(&labels.by_subject);
 	free(bytes.data);
 }
 
@@ -224,8 +215,8 @@ void lanes_describe(struct lanes *lanes, json_t *root)
 	size_t room = MAX_LANE_TITLE_BYTES;
 	json_t *all = json_array();
 
-	slices_finish(&lanes->slices);
-	describe_slices(lanes, root);
+	boxes_finish(&lanes->boxes);
+	describe_boxes(lanes, root);
 	for (size_t i = 0; i < lanes->nr; i++) {
 		const struct lane *lane = lanes->all[i];
 		char *tid = format("%" PRIu64, lane->tid);

@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include <err.h>
 
-#include "assets.h"
 #include "budget.h"
 #include "data.h"
 #include "lanes.h"
-#include "output/json/json.h"
-#include "page.h"
+#include "output/output.h"
 #include "points.h"
-#include "read/ending.h"
-#include "tables.h"
 
 #define LIBRARY_VARIABLE	"PMUPIPE_DYGRAPHS"
 #define LIBRARY_DIRECTORY	"/usr/share/javascript/dygraphs"
@@ -17,9 +13,8 @@
 				" to a directory that has dygraph.min.js"
 #define MAX_UNITS_WIDTH		40
 
-struct timeline {
+struct chart {
 	struct closeups closeups;
-	struct course course;
 	struct points points;
 	struct lanes lanes;
 };
@@ -44,67 +39,67 @@ char *page_load_chart_library(void)
 	return text;
 }
 
-static void on_reading(void *timeline, const struct reading *reading)
+static void on_reading(void *chart, const struct reading *reading)
 {
-	points_add(&((struct timeline *)timeline)->points, reading);
+	points_add(&((struct chart *)chart)->points, reading);
 }
 
-static void on_stint(void *timeline, const struct stint *stint)
+static void on_sched_slice(void *chart, const struct sched_slice *slice)
 {
-	lanes_add_stint(&((struct timeline *)timeline)->lanes, stint);
+	lanes_add_slice(&((struct chart *)chart)->lanes, slice);
 }
 
-static void on_run(void *timeline, const struct client *client, const struct span_run *run)
+static void on_run(void *chart, const struct span_run *run)
 {
-	lanes_add_run(&((struct timeline *)timeline)->lanes, client, run);
+	lanes_add_run(&((struct chart *)chart)->lanes, run);
 }
 
-static void free_timeline(struct timeline *timeline)
+static void free_timeline(struct chart *chart)
 {
-	points_free(&timeline->points);
-	lanes_free(&timeline->lanes);
-	course_free(&timeline->course);
+	points_free(&chart->points);
+	lanes_free(&chart->lanes);
 }
 
-/* One pass does, unless the samples are very uneven. */
-static void load_timeline(struct timeline *timeline, const struct report *report)
+/*
+ * The findings decide what keeps its detail, so the records are read again. Once will do, unless
+ * the samples are very uneven.
+ */
+static void load_timeline(struct chart *chart, struct model *model)
 {
 	double coarseness = 1;
 
-	closeups_init(&timeline->closeups, report);
+	closeups_init(&chart->closeups, model);
 	for (;;) {
-		course_init(&timeline->course, report->capture, report->filter);
-		points_init(&timeline->points, report, &timeline->course, &timeline->closeups,
-			    coarseness);
-		lanes_init(&timeline->lanes, report, &timeline->closeups);
-		course_follow(&timeline->course, &report->metrics, (struct course_observer) {
-			on_reading, on_stint, { .on_run = on_run, .context = timeline },
-		});
-		if (points_finish(&timeline->points))
+		points_init(&chart->points, model, &chart->closeups, coarseness);
+		lanes_init(&chart->lanes, model, &chart->closeups);
+		model_replay(model, &(struct observer) {
+			.on_reading = on_reading, on_sched_slice, .on_span = on_run,
+		}, chart);
+		if (points_finish(&chart->points))
 			return;
-		free_timeline(timeline);
+		free_timeline(chart);
 		coarseness *= 2 * coarseness;
 	}
 }
 
-static bool is_plotted(const struct profile *profile, size_t event)
+static bool is_plotted(const struct rates *rates, size_t event)
 {
-	for (size_t i = 0; i < profile->nr_events; i++)
-		if (profile->events[i] == event)
+	for (size_t i = 0; i < rates->nr_events; i++)
+		if (rates->events[i] == event)
 			return true;
 	return false;
 }
 
 /* At first the page shows what the text plots, and one metric. */
-static json_t *describe_tracks(const struct report *report, const struct timeline *timeline)
+static json_t *describe_tracks(const struct model *model, const struct chart *chart)
 {
-	size_t nr_events = timeline->course.nr_events;
+	size_t nr_events = chart->points.nr_events;
 	json_t *tracks = json_array();
 
-	for (size_t i = 0; i < timeline->points.nr_tracks; i++) {
+	for (size_t i = 0; i < chart->points.nr_tracks; i++) {
 		const struct metric *metric = i < nr_events ? NULL :
-					      &report->metrics.all[i - nr_events];
-		const char *name = metric ? metric->name : report->description->events[i].name;
+					      &model->metrics.all[i - nr_events];
+		const char *name = metric ? metric->name : model->description->events[i].name;
 
 		json_array_append_new(tracks,
 				      json_pack("{s:o,s:o,s:b,s:b}",
@@ -112,34 +107,34 @@ static json_t *describe_tracks(const struct report *report, const struct timelin
 						"units", data_text(metric ? metric->units : "per second",
 								   MAX_UNITS_WIDTH),
 						"is_metric", !!metric,
-						"shown", is_plotted(&report->profile, i) ||
+						"shown", is_plotted(&model->rates, i) ||
 							 i == nr_events));
 	}
 	return tracks;
 }
 
-static void describe_timeline(json_t *root, const struct report *report)
+static void describe_timeline(json_t *root, struct model *model)
 {
 	json_t *cpus = json_array();
-	struct timeline timeline;
+	struct chart chart;
 
-	load_timeline(&timeline, report);
-	for_each_cpu_total(total, &report->cpus)
+	load_timeline(&chart, model);
+	for_each_cpu_total(total, &model->cpus)
 		json_array_append_new(cpus,
 				      json_pack("[i,o]", total->cpu,
-						points_describe(&timeline.points, total->cpu)));
+						points_describe(&chart.points, total->cpu)));
 	json_object_update_new(root, json_pack("{s:o,s:o,s:o,s:o,s:o}", "cpus", cpus,
-					       "tracks", describe_tracks(report, &timeline),
+					       "tracks", describe_tracks(model, &chart),
 					       "tracks_left_out",
-					       json_count(report->description->nr_events +
-							  report->metrics.nr -
-							  timeline.points.nr_tracks),
+					       json_count(model->description->nr_events +
+							  model->metrics.nr -
+							  chart.points.nr_tracks),
 					       "threads_left_out",
-					       json_count(timeline.lanes.threads_left_out),
+					       json_count(chart.lanes.threads_left_out),
 					       "runs_left_out",
-					       json_count(timeline.lanes.runs_left_out)));
-	lanes_describe(&timeline.lanes, root);
-	free_timeline(&timeline);
+					       json_count(chart.lanes.runs_left_out)));
+	lanes_describe(&chart.lanes, root);
+	free_timeline(&chart);
 }
 
 static json_t *describe_tids(const struct finding *finding)
@@ -150,11 +145,11 @@ static json_t *describe_tids(const struct finding *finding)
 			 stall && stall->other ? json_count(stall->other->key.id) : NULL);
 }
 
-static json_t *describe_place(const struct report *report, const struct finding *finding)
+static json_t *describe_place(const struct model *model, const struct finding *finding)
 {
-	struct closeup closeup = closeup_of(report, finding);
-	int cpu = finding->kind == FINDING_TRIGGER ? report->trigger.cpu : NO_CPU;
-	uint64_t origin_ns = report->origin_ns;
+	struct closeup closeup = closeup_of(model, finding);
+	int cpu = finding->kind == FINDING_TRIGGER ? model->trigger.cpu : NO_CPU;
+	uint64_t origin_ns = model->origin_ns;
 
 	if (finding->stall)
 		cpu = (int)finding->stall->cpu;
@@ -163,13 +158,13 @@ static json_t *describe_place(const struct report *report, const struct finding 
 			 "end", data_time(finding->start_ns + finding->length_ns, origin_ns),
 			 "from", data_time(closeup.start_ns, origin_ns),
 			 "to", data_time(closeup.end_ns, origin_ns),
-			 "cpu", cpu == NO_CPU ? json_null() : json_integer(cpu),
+			 "cpu", json_count_if(cpu != NO_CPU, cpu),
 			 "tids", describe_tids(finding));
 }
 
-static json_t *describe_page_findings(const struct report *report)
+static json_t *describe_page_findings(const struct model *model)
 {
-	const struct findings *findings = &report->findings;
+	const struct findings *findings = &model->findings;
 	/* Those about the data come last, and must not be crowded out. */
 	size_t rooms[2] = { MAX_FINDING_BYTES / 2, MAX_FINDING_BYTES / 2 };
 	json_t *all = json_array();
@@ -181,7 +176,7 @@ static json_t *describe_page_findings(const struct report *report)
 		data_append(all, json_pack("{s:s,s:o,s:o}",
 					   "kind", finding_kind_name(finding->kind),
 					   "text", data_text(finding->text, MAX_SENTENCE_WIDTH),
-					   "place", has_place ? describe_place(report, finding) :
+					   "place", has_place ? describe_place(model, finding) :
 								json_null()),
 			    &rooms[has_place]);
 	}
@@ -194,7 +189,7 @@ static json_t *describe_command_line(const struct description *description)
 	json_t *words = json_array();
 	const char *word;
 
-	while ((word = description_next_note(description, "arg", &next)) &&
+	while ((word = description_next_note(description, ARGUMENT_NOTE, &next)) &&
 	       data_append(words, data_text(word, MAX_NAME_WIDTH), &room))
 		;
 	return words;
@@ -205,39 +200,38 @@ static json_t *optional_text(const char *text)
 	return text ? data_text(text, MAX_NAME_WIDTH) : json_null();
 }
 
-static json_t *describe_summary(const struct report *report)
+static json_t *describe_summary(const struct model *model)
 {
-	const struct filter *filter = report->filter;
-	const struct cpu_totals *cpus = &report->cpus;
-	int status = ending_of(report->description).exit_status;
-	struct cpu_total sum = {};
+	const struct filter *filter = model->filter;
+	const struct cpu_totals *cpus = &model->cpus;
+	struct cpu_total sum = cpu_totals_sum(cpus);
 
-	cpu_totals_sum(cpus, &sum);
 	return json_pack("{s:o,s:o,s:o,s:o,s:o,s:o,s:b,s:o,s:{s:o,s:o,s:o,s:o}}",
-			 "command", describe_command_line(report->description),
-			 "exit_status",
-			 status == NO_EXIT_STATUS ? json_null() : json_integer(status),
+			 "command", describe_command_line(model->description),
+			 "exit_status", json_exit_status(model->description),
 			 "kernel",
-			 optional_text(description_note(report->description, "kernel")),
+			 optional_text(description_note(model->description, "kernel")),
 			 "duration", json_count(cpus->end_ns - cpus->start_ns),
 			 "period", json_count(cpus->min_period_ns == cpus->max_period_ns ?
 					      cpus->max_period_ns : 0),
 			 "samples", json_count(sum.samples),
-			 "has_switches", report->threads.runs.has_switches,
-			 "findings", json_count(report->findings.nr),
+			 "has_switches", model->description->has_switches,
+			 "findings", json_count(model->findings.nr),
 			 "filters", "time", optional_text(filter->time),
 			 "cpu", optional_text(filter->cpu_list),
 			 "thread", optional_text(filter->thread),
 			 "span", optional_text(filter->span));
 }
 
-void page_write(const struct report *report, const char *chart_library, FILE *out)
+void report_print_page(const struct output *output, const char *chart_library)
 {
-	json_t *root = checked(json_pack("{s:o,s:o,s:o}", "summary", describe_summary(report),
-					 "findings", describe_page_findings(report),
-					 "tables", describe_tables(report)));
+	struct model *model = output->model;
+	FILE *out = output->out;
+	json_t *root = checked(json_pack("{s:o,s:o,s:o}", "summary", describe_summary(model),
+					 "findings", describe_page_findings(model),
+					 "tables", describe_tables(model)));
 
-	describe_timeline(root, report);
+	describe_timeline(root, model);
 	fprintf(out, "%s<style>\n%s</style>\n%s", page_head, page_style, page_body);
 	fputs("<script type=\"application/json\" id=\"data\">\n", out);
 	data_write(root, out);

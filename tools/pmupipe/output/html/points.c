@@ -18,12 +18,12 @@ struct point_head {
 	double end_ns;
 	float gap_ns;		/* of its time: in no sample, or in one after absent ticks */
 	uint32_t nr_samples;
-} __packed;
+} __attribute__((packed));
 
 struct point_value {
 	float mean;
 	uint8_t estimated;
-} __packed;
+} __attribute__((packed));
 
 /* The places are those of the samples' middles, from 0 to 65535 across the point. */
 struct point_range {
@@ -31,7 +31,7 @@ struct point_range {
 	float high;
 	uint16_t low_place;
 	uint16_t high_place;
-} __packed;
+} __attribute__((packed));
 
 _Static_assert(__BYTE_ORDER == __LITTLE_ENDIAN, "the page reads these as little-endian");
 
@@ -61,28 +61,27 @@ static size_t point_bytes(const struct points *points, bool has_ranges)
 }
 
 /* So that a point for each CPU always fits. */
-static size_t count_tracks(const struct report *report, size_t nr_events, size_t nr_cpus)
+static size_t count_tracks(const struct model *model, size_t nr_events, size_t nr_cpus)
 {
 	size_t room = (MAX_POINT_BYTES / nr_cpus - sizeof(struct point_head)) /
 		      (sizeof(struct point_value) + sizeof(struct point_range));
 
 	room = MIN(room, MAX_TRACKS);
-	return MIN(nr_events + report->metrics.nr, room);
+	return MIN(nr_events + model->metrics.nr, room);
 }
 
-void points_init(struct points *points, const struct report *report, const struct course *course,
-		 const struct closeups *closeups, double coarseness)
+void points_init(struct points *points, const struct model *model, const struct closeups *closeups, double coarseness)
 {
-	double duration_ns = (double)(report->cpus.end_ns - report->cpus.start_ns), per_cpu, cells;
+	double duration_ns = (double)(model->cpus.end_ns - model->cpus.start_ns), per_cpu, cells;
 	uint64_t nr_samples = 0;
-	size_t nr_cpus = 0;
+	size_t nr_events = nr_event_tracks(model->description), nr_cpus = 0;
 
-	for_each_cpu_total(total, &report->cpus) {
+	for_each_cpu_total(total, &model->cpus) {
 		nr_cpus++;
 		nr_samples += total->samples;
 	}
 	*points = (struct points) {
-		report, course, closeups, count_tracks(report, course->nr_events, nr_cpus ?: 1),
+		model, nr_events, closeups, count_tracks(model, nr_events, nr_cpus ?: 1),
 		.by_cpu = zeroed(PMUPIPE_MAX_CPUS, sizeof(struct cpu_points *)),
 	};
 	points->values = zeroed(points->nr_tracks, sizeof(*points->values));
@@ -116,19 +115,25 @@ static uint16_t place_of(const struct reading *sum, uint64_t time_ns)
 	return (uint16_t)lround(fmin(fmax(share, 0), 1) * UINT16_MAX);
 }
 
+static void evaluate(struct points *points, const struct reading *reading)
+{
+	reading_evaluate(reading, points->model->description, &points->model->metrics,
+			 points->values, points->nr_tracks);
+}
+
 static void close_point(struct points *points, struct cpu_points *cpu)
 {
 	const struct reading *sum = &cpu->sum;
 	struct point_head head = {
-		data_time(sum->start_ns, points->report->origin_ns),
-		data_time(sum->end_ns, points->report->origin_ns),
+		data_time(sum->start_ns, points->model->origin_ns),
+		data_time(sum->end_ns, points->model->origin_ns),
 		(float)cpu->gap_ns, cpu->nr_samples,
 	};
 
 	if (!cpu->nr_samples)
 		return;
 	put(points, cpu, &head, sizeof(head));
-	course_evaluate(points->course, sum, points->values, points->nr_tracks);
+	evaluate(points, sum);
 	for (size_t i = 0; i < points->nr_tracks; i++) {
 		struct point_value value = {
 			as_float(points->values[i].value), points->values[i].estimated,
@@ -153,15 +158,15 @@ static void open_point(struct points *points, struct cpu_points *cpu, const stru
 	cpu->sum.start_ns = reading->start_ns;
 	cpu->sum.end_ns = reading->start_ns;
 	cpu->sum.time_ns = 0;
-	memset(cpu->sum.events, 0, points->course->nr_events * sizeof(*cpu->sum.events));
+	memset(cpu->sum.events, 0, points->nr_events * sizeof(*cpu->sum.events));
 	for (size_t i = 0; i < points->nr_tracks; i++)
 		cpu->extremes[i] = (struct extremes) { INFINITY, -INFINITY };
 }
 
-/* The rate in a sliver of a turn is mostly noise, and would pass for a spike. */
+/* The rate in a sliver of a rotation is mostly noise, and would pass for a spike. */
 static bool is_sliver(const struct points *points, const struct reading *reading, size_t track)
 {
-	size_t nr_events = points->course->nr_events;
+	size_t nr_events = points->nr_events;
 	size_t first = track < nr_events ? track : 0;
 	size_t end = track < nr_events ? track + 1 : nr_events;
 
@@ -177,7 +182,7 @@ static void add_extremes(struct points *points, struct cpu_points *cpu,
 {
 	uint64_t middle_ns = reading->start_ns + (reading->end_ns - reading->start_ns) / 2;
 
-	course_evaluate(points->course, reading, points->values, points->nr_tracks);
+	evaluate(points, reading);
 	for (size_t i = 0; i < points->nr_tracks; i++) {
 		struct extremes *extremes = &cpu->extremes[i];
 		double value = points->values[i].value;
@@ -231,8 +236,8 @@ void points_add(struct points *points, const struct reading *reading)
 	cpu->gap_ns += reading->absent_ticks ? reading->end_ns - reading->start_ns : 0;
 	cpu->sum.end_ns = MAX(cpu->sum.end_ns, reading->end_ns);
 	cpu->sum.time_ns += reading->time_ns;
-	for (size_t i = 0; i < points->course->nr_events; i++)
-		turn_pool_add(&cpu->sum.events[i], &reading->events[i], 1);
+	for (size_t i = 0; i < points->nr_events; i++)
+		mux_pool_add(&cpu->sum.events[i], &reading->events[i], 1);
 	add_extremes(points, cpu, reading);
 }
 

@@ -6,24 +6,22 @@
 #include <jansson.h>
 
 #include "closeups.h"
-#include "model/timeline.h"
 
 struct points {
-	const struct report *report;
-	const struct course *course;
+	const struct model *model;
+	size_t nr_events;
 	const struct closeups *closeups;
 	size_t nr_tracks;
 	/* Samples that start in one cell share a point. 0 keeps them all apart. */
 	uint64_t cell_ns;
 	uint64_t closeup_cells;
 	size_t nr_bytes;
-	struct track_value *values;
+	struct metric_value *values;
 	struct cpu_points **by_cpu;
 };
 
 /* With cells that are @coarseness times as wide as should fit. */
-void points_init(struct points *points, const struct report *report, const struct course *course,
-		 const struct closeups *closeups, double coarseness);
+void points_init(struct points *points, const struct model *model, const struct closeups *closeups, double coarseness);
 void points_add(struct points *points, const struct reading *reading);
 /* False if they did not fit, and need a greater coarseness. */
 bool points_finish(struct points *points);

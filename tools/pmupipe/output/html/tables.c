@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* A cell is text, a number, null for not known, or [number, is an estimate, coverage]. */
 #include <math.h>
-#include <sys/param.h>
 
 #include "budget.h"
 #include "data.h"
-#include "output/json/json.h"
-#include "tables.h"
 
 struct page_table {
-	const struct report *report;
+	const struct model *model;
 	json_t *object;
 	size_t nr_events;
 	size_t nr_metrics;
@@ -26,22 +23,22 @@ static void add_column(struct page_table *table, const char *title, const char *
 }
 
 /* @columns has a title and a kind for each of the first, and ends with NULL. */
-static struct page_table begin_table(const struct report *report, const char *title,
+static struct page_table begin_table(const struct model *model, const char *title,
 				     size_t nr_events, size_t nr_metrics,
 				     const char *const *columns)
 {
 	struct page_table table = {
-		report, json_pack("{s:s,s:[],s:[]}", "title", title, "columns", "rows"),
+		model, json_pack("{s:s,s:[],s:[]}", "title", title, "columns", "rows"),
 		MIN(nr_events, MAX_TRACKS), MIN(nr_metrics, MAX_TRACKS), MAX_TABLE_BYTES,
 	};
 
 	for (; *columns; columns += 2)
 		add_column(&table, columns[0], columns[1], "");
 	for (size_t i = 0; i < table.nr_events; i++)
-		add_column(&table, report->flat_spans.events[i].name, "count", "");
+		add_column(&table, model->flat_spans.events[i].name, "count", "");
 	for (size_t i = 0; i < table.nr_metrics; i++)
-		add_column(&table, report->metrics.all[i].name, "metric",
-			   report->metrics.all[i].units);
+		add_column(&table, model->metrics.all[i].name, "metric",
+			   model->metrics.all[i].units);
 	return table;
 }
 
@@ -77,19 +74,19 @@ static void add_cells(struct page_table *table, json_t *cells)
 /* Takes over @cells and @row. */
 static void add_row(struct page_table *table, json_t *cells, struct row row)
 {
-	const struct metric *metrics = table->report->metrics.all;
+	const struct metric *metrics = table->model->metrics.all;
 
 	for (size_t i = 0; i < table->nr_events; i++) {
-		struct figure figure = row.figures[i];
+		struct scaled_count count = row.counts[i];
 
-		json_array_append_new(cells, !figure.counted ? json_null() :
-				      describe_cell(json_count(figure.total),
-						    figure.scaled || row.interpolated,
-						    figure_coverage(figure)));
+		json_array_append_new(cells, !count.counted ? json_null() :
+				      describe_cell(json_count(count.total),
+						    count.scaled || row.interpolated,
+						    count_coverage(count)));
 	}
 	for (size_t i = 0; i < table->nr_metrics; i++)
 		json_array_append_new(cells, describe_metric(row_metric(row, &metrics[i])));
-	free(row.figures);
+	free(row.counts);
 	add_cells(table, cells);
 }
 
@@ -100,41 +97,39 @@ static bool wants_row(struct page_table *table)
 	return !table->left_out;
 }
 
-static json_t *describe_cpu_table(const struct report *report)
+static json_t *describe_cpu_table(const struct model *model)
 {
 	static const char *const columns[] = {
 		"CPU", "id", "PMU", "text", "samples", "count", "lost", "count",
 		"missed", "count", NULL,
 	};
-	struct page_table table = begin_table(report, "CPUs", report->description->nr_events,
-					      report->metrics.nr, columns);
+	struct page_table table = begin_table(model, "CPUs", model->description->nr_events,
+					      model->metrics.nr, columns);
 
-	for_each_cpu_total(total, &report->cpus)
+	for_each_cpu_total(total, &model->cpus)
 		if (wants_row(&table))
 			add_row(&table,
 				json_pack("[i,o,o,o,o]", total->cpu,
-					  data_text(description_pmu(report->description,
+					  data_text(description_pmu(model->description,
 								    total->cpu) ?: "",
 						    MAX_NAME_WIDTH),
 					  json_count(total->samples), json_count(total->lost),
 					  json_count(total->missed)),
-				row_of_cpu(report, total));
+				row_of_cpu(model, total));
 	return end_table(&table);
 }
 
-static json_t *describe_thread_table(const struct report *report)
+static json_t *describe_thread_table(const struct model *model)
 {
 	static const char *const columns[] = {
 		"thread", "text", "pid", "id", "tid", "id", "time", "time", "switches", "count",
 		NULL,
 	};
-	struct page_table table = begin_table(report, "Threads", report->description->nr_events,
-					      report->metrics.nr, columns);
-	const struct tasks *tasks = &report->threads.tasks;
+	struct page_table table = begin_table(model, "Threads", model->description->nr_events,
+					      model->metrics.nr, columns);
+	const struct thread *thread;
 
-	for (size_t i = 0; i < tasks->nr_threads && tasks->threads[i]->work.total; i++) {
-		const struct thread *thread = tasks->threads[i];
-
+	for (size_t i = 0; (thread = busy_thread(&model->threads, i)); i++)
 		if (wants_row(&table))
 			add_row(&table,
 				json_pack("[o,o,o,o,o]", data_text(thread->comm, MAX_NAME_WIDTH),
@@ -142,25 +137,19 @@ static json_t *describe_thread_table(const struct report *report)
 					  json_count(thread->key.id),
 					  json_count(thread->work.total->time_ns),
 					  json_count(thread->work.total->switches)),
-				row_of_work(report, &thread->work));
-	}
+				row_of_work(model, &thread->work));
 	return end_table(&table);
 }
 
-static json_t *percentile_of(const struct histogram *times, unsigned int percent)
-{
-	return times->count ? json_count(histogram_percentile(times, percent)) : json_null();
-}
-
-static json_t *describe_span_table(const struct report *report)
+static json_t *describe_span_table(const struct model *model)
 {
 	static const char *const columns[] = {
 		"span", "text", "runs", "count", "time", "time", "self", "time", "median", "time",
 		"p99", "time", NULL,
 	};
-	const struct span_tree *spans = &report->flat_spans;
-	struct page_table table = begin_table(report, "Spans", spans->nr_events,
-					      report->metrics.nr, columns);
+	const struct span_tree *spans = &model->flat_spans;
+	struct page_table table = begin_table(model, "Spans", spans->nr_events,
+					      model->metrics.nr, columns);
 
 	for_each_span_node(node, spans) {
 		const struct span_total *total = &node->total;
@@ -170,40 +159,40 @@ static json_t *describe_span_table(const struct report *report)
 				json_pack("[o,o,o,o,o,o]", data_text(node->name, MAX_NAME_WIDTH),
 					  json_count(total->times.count),
 					  json_count(total->time_ns), json_count(total->self_ns),
-					  percentile_of(&total->times, 50),
-					  percentile_of(&total->times, 99)),
-				row_of_span(report, spans, node));
+					  json_percentile(&total->times, 50),
+					  json_percentile(&total->times, 99)),
+				row_of_span(model, node));
 	}
 	return end_table(&table);
 }
 
-static json_t *describe_unfinished_table(const struct report *report)
+static json_t *describe_unfinished_table(const struct model *model)
 {
 	static const char *const columns[] = {
 		"span", "text", "pid", "id", "tid", "id", "start", "moment", "open for", "time",
 		NULL,
 	};
-	struct page_table table = begin_table(report, "Unfinished", 0, 0, columns);
+	struct page_table table = begin_table(model, "Unfinished", 0, 0, columns);
 
 	table.room = MAX_UNFINISHED_BYTES;
-	for (size_t i = 0; i < report->activity.nr_unfinished; i++) {
-		const struct unfinished_span *span = &report->activity.unfinished[i];
+	for (size_t i = 0; i < model->nr_unfinished; i++) {
+		const struct unfinished_span *span = &model->unfinished[i];
 
 		if (wants_row(&table))
 			add_cells(&table,
 				  json_pack("[o,o,o,o,o]",
 					    data_text(span->node->name, MAX_NAME_WIDTH),
-					    json_count(span->client->peer.pid),
+					    json_count(span->client->pid),
 					    json_count(span->thread),
-					    json_count(report_time_ns(report, span->start_ns)),
+					    json_count(model_time_ns(model, span->start_ns)),
 					    json_count(span->open_ns)));
 	}
 	return end_table(&table);
 }
 
-json_t *describe_tables(const struct report *report)
+json_t *describe_tables(const struct model *model)
 {
-	return json_pack("[o,o,o,o*]", describe_span_table(report), describe_thread_table(report),
-			 describe_cpu_table(report),
-			 report->activity.nr_unfinished ? describe_unfinished_table(report) : NULL);
+	return json_pack("[o,o,o,o*]", describe_span_table(model), describe_thread_table(model),
+			 describe_cpu_table(model),
+			 model->nr_unfinished ? describe_unfinished_table(model) : NULL);
 }

@@ -15,31 +15,28 @@ static json_t *describe_drop_causes(const struct client *client)
 	return names;
 }
 
-static json_t *describe_client(const struct report *report, const struct client *client)
+static json_t *describe_client(const struct client *client)
 {
 	return json_pack("{s:o,s:o,s:s?,s:s?,s:s?,s:o,s:o,s:o,s:o,s:o,s:o,s:b}",
 			 "client", json_count(client->number),
-			 "pid", json_count(client->peer.pid),
+			 "pid", json_count(client->pid),
 			 "process", client->process,
 			 "software", client->software,
-			 "clock", report_clock_name(report, client),
+			 "clock", client->clock,
 			 "recorded", json_count(client->recorded),
 			 "unfinished", json_count(client->unfinished),
 			 "drops", json_count(client_drops(client)),
 			 "drop_causes", describe_drop_causes(client),
 			 "overflowed", json_count(client->overflowed),
 			 "missing_bytes", json_count(client->missing_bytes),
-			 "malformed", !!(client->peer.flags & PMUPIPE_PEER_DROPPED));
+			 "malformed", client->is_malformed);
 }
 
-json_t *describe_clients(const struct report *report)
+void put_clients(struct json_out *out, const struct model *model)
 {
-	json_t *clients = json_array();
-
-	for (size_t i = 0; i < report->activity.nr_clients; i++)
-		json_array_append_new(clients,
-				      describe_client(report, report->activity.clients[i]));
-	return clients;
+	json_put_list(out, "clients");
+	for (size_t i = 0; i < model->reader->nr_clients; i++)
+		json_put_member(out, describe_client(model->reader->clients[i]));
 }
 
 /* Whole numbers stay exact. */
@@ -57,16 +54,16 @@ static json_t *scaled(const struct counter *counter, bool is_known, uint64_t val
 
 static json_t *describe_counter(const struct client *client, const struct counter *counter)
 {
-	struct counter_core all = counter_summary(counter);
+	struct counter_total all = counter_summary(counter);
 	bool has_level = counter->absolute && all.samples;
 	double mean = (double)all.sum / (double)all.samples * counter->multiplier;
 	json_t *cores = json_array();
 
 	for (unsigned int i = 0; i < counter->nr_cores; i++) {
-		const struct counter_core *core = &counter->cores[i];
+		struct counter_total core = counter_core(counter, i);
 
-		json_array_append_new(cores, scaled(counter, core->samples,
-						    counter->absolute ? core->last : core->sum));
+		json_array_append_new(cores, scaled(counter, core.samples,
+						    counter->absolute ? core.last : core.sum));
 	}
 	return json_pack("{s:s,s:s,s:s?,s:s?,s:s,s:o,s:o,s:i,s:o,s:o,s:o,s:o,s:o,s:o,s:o}",
 			 "name", counter->name,
@@ -75,27 +72,24 @@ static json_t *describe_counter(const struct client *client, const struct counte
 			 "units", counter->units,
 			 "class", counter->absolute ? "absolute" : "delta",
 			 "client", json_count(client->number),
-			 "pid", json_count(client->peer.pid),
+			 "pid", json_count(client->pid),
 			 "uid", counter->uid,
 			 "samples", json_count(all.samples),
 			 "total", scaled(counter, !counter->absolute && all.samples, all.sum),
 			 "min", scaled(counter, has_level, all.min),
-			 "mean", has_level && isfinite(mean) ? json_real(mean) : json_null(),
+			 "mean", json_finite(has_level ? mean : NAN),
 			 "max", scaled(counter, has_level, all.max),
 			 "last", scaled(counter, has_level && counter->nr_cores == 1, all.last),
 			 "cores", cores);
 }
 
-json_t *describe_counters(const struct report *report)
+void put_counters(struct json_out *out, const struct model *model)
 {
-	json_t *counters = json_array();
+	json_put_list(out, "counters");
+	for (size_t i = 0; i < model->reader->nr_clients; i++) {
+		const struct client *client = model->reader->clients[i];
 
-	for (size_t i = 0; i < report->activity.nr_clients; i++) {
-		const struct client *client = report->activity.clients[i];
-
-		for (size_t j = 0; j < client->counters.nr; j++)
-			json_array_append_new(counters,
-					      describe_counter(client, client->counters.all[j]));
+		for (size_t j = 0; j < client->nr_counters; j++)
+			json_put_member(out, describe_counter(client, client->counters[j]));
 	}
-	return counters;
 }

@@ -4,21 +4,6 @@
 
 static const char *const verdict_names[] = { NULL, "pass", "regression", "refused" };
 
-static json_t *number_or_null(double value)
-{
-	return isfinite(value) ? json_real(value) : json_null();
-}
-
-/* Paths and patterns are any bytes. */
-static json_t *text_of(const char *bytes)
-{
-	char *valid = valid_utf8(bytes);
-	json_t *text = json_string(valid);
-
-	free(valid);
-	return text;
-}
-
 static json_t *describe_value(struct value value)
 {
 	static const char *const qualities[] = { "exact", "estimated", "partial" };
@@ -40,7 +25,7 @@ static json_t *describe_change(const struct gate *gate, struct change change)
 	return json_pack("{s:o,s:o,s:o,s:o,s:s?}",
 			 "a", describe_value(change.values[SIDE_A]),
 			 "b", describe_value(change.values[SIDE_B]),
-			 "change_percent", number_or_null(change.percent),
+			 "change_percent", json_finite(change.percent),
 			 "within_noise",
 			 has_spreads ? json_boolean(change.within_noise) : json_null(),
 			 "verdict", verdict_names[gate_verdict_of(gate, change)]);
@@ -61,10 +46,10 @@ static json_t *describe_measures(const struct comparison *comparison, const stru
 	return measures;
 }
 
-static json_t *describe_compared_spans(const struct comparison *comparison, const struct gate *gate)
+static void put_compared_spans(struct json_out *out, const struct comparison *comparison,
+			       const struct gate *gate)
 {
-	json_t *spans = json_array();
-
+	json_put_list(out, "spans");
 	for (size_t i = 0; i < comparison->nr_spans; i++) {
 		const struct subject *span = comparison->spans[i];
 		const char *status = span->nr_runs[SIDE_A] ? "gone" : "new";
@@ -76,17 +61,16 @@ static json_t *describe_compared_spans(const struct comparison *comparison, cons
 				"runs", "a", json_count(span->nr_runs[SIDE_A]),
 				"b", json_count(span->nr_runs[SIDE_B]),
 				"per_run", describe_measures(comparison, gate, span));
-		json_array_append_new(spans, checked(row));
+		json_put_member(out, row);
 	}
-	return spans;
 }
 
-static json_t *describe_shares(const struct source *source)
+static json_t *describe_shares(const struct input *input)
 {
 	json_t *types = json_array();
 
-	for (size_t i = 0; i < source->nr_cores; i++) {
-		const struct core_share *type = &source->cores[i];
+	for (size_t i = 0; i < input->nr_cores; i++) {
+		const struct core_share *type = &input->cores[i];
 
 		json_array_append_new(types, json_pack("{s:s,s:o,s:f}", "pmu", type->cores->pmu,
 						       "midr", json_count(type->cores->midr),
@@ -100,15 +84,15 @@ static json_t *describe_side(const struct comparison *comparison, enum side side
 	static const char *const scopes[] = { NULL, "program", "cpus" };
 	json_t *captures = json_array();
 
-	for (size_t i = 0; i < comparison->nr_sources; i++) {
-		const struct source *source = &comparison->sources[i];
+	for (size_t i = 0; i < comparison->nr_inputs; i++) {
+		const struct input *input = &comparison->inputs[i];
 
-		if (source->side != side)
+		if (input->side != side)
 			continue;
 		json_array_append_new(captures,
-				      json_pack("{s:o,s:s?,s:o}", "file", text_of(source->path),
-						"scope", scopes[source->scope],
-						"core_types", describe_shares(source)));
+				      json_pack("{s:o,s:s?,s:o}", "file", json_text(input->path),
+						"scope", scopes[input->scope],
+						"core_types", describe_shares(input)));
 	}
 	return captures;
 }
@@ -124,35 +108,23 @@ static json_t *describe_limits(const struct comparison *comparison)
 	return limits;
 }
 
-static json_t *describe_problems(const struct gate *gate)
-{
-	json_t *problems = json_array();
-
-	for (size_t i = 0; i < gate->nr_problems; i++)
-		json_array_append_new(problems, json_pack("{s:s,s:o}",
-							  "cause", gate->problems[i].cause,
-							  "text", text_of(gate->problems[i].text)));
-	return problems;
-}
-
 void diff_print_json(const struct comparison *comparison, const struct gate *gate)
 {
+	struct json_out out = { stdout, JSON_REAL_PRECISION(15) };
 	const struct subject *totals = &comparison->totals;
-	json_t *root;
 
-	root = checked(json_pack("{s:s?,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o}",
-				 "verdict", verdict_names[gate->verdict],
-				 "limits_percent", describe_limits(comparison),
-				 "compared", json_count(gate->nr_compared),
-				 "regressions", json_count(gate->nr_regressions),
-				 "problems", describe_problems(gate),
-				 "a", describe_side(comparison, SIDE_A),
-				 "b", describe_side(comparison, SIDE_B),
-				 "totals", totals->nr_runs[SIDE_A] || totals->nr_runs[SIDE_B] ?
-					   describe_measures(comparison, gate, totals) :
-					   json_null(),
-				 "spans", describe_compared_spans(comparison, gate)));
-	json_dumpf(root, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
-	putchar('\n');
-	json_decref(root);
+	json_put(&out, "verdict", json_pack("s?", verdict_names[gate->verdict]));
+	json_put(&out, "limits_percent", describe_limits(comparison));
+	json_put(&out, "compared", json_count(gate->nr_compared));
+	json_put(&out, "regressions", json_count(gate->nr_regressions));
+	json_put_list(&out, "problems");
+	for (size_t i = 0; i < gate->nr_problems; i++)
+		json_put_member(&out, json_pack("{s:s,s:o}", "cause", gate->problems[i].cause,
+						"text", json_text(gate->problems[i].text)));
+	json_put(&out, "a", describe_side(comparison, SIDE_A));
+	json_put(&out, "b", describe_side(comparison, SIDE_B));
+	json_put(&out, "totals", totals->nr_runs[SIDE_A] || totals->nr_runs[SIDE_B] ?
+				 describe_measures(comparison, gate, totals) : json_null());
+	put_compared_spans(&out, comparison, gate);
+	json_end(&out);
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The findings, for scripts. */
-#include <sys/param.h>
-
 #include "json.h"
 
 static json_t *describe_thread(const struct thread *thread)
@@ -9,30 +7,28 @@ static json_t *describe_thread(const struct thread *thread)
 	if (!thread)
 		return json_null();
 	return json_pack("{s:o,s:o,s:o}", "pid", json_count(thread->process->key.id),
-			 "tid", json_count(thread->key.id), "comm", describe_name(thread));
+			 "tid", json_count(thread->key.id), "comm", json_text(thread->comm));
 }
 
-static json_t *describe_when(const struct report *report, const struct finding *finding)
+static json_t *describe_when(const struct model *model, const struct finding *finding)
 {
-	uint64_t at_ns = finding->start_ns - MIN(report->origin_ns, finding->start_ns);
-	json_t *period = finding->period_ns ? json_count(finding->period_ns) : json_null();
-
 	return json_pack("{s:o,s:o,s:o,s:o}", "count", json_count(finding->count),
-			 "at_ns", json_count(at_ns), "length_ns", json_count(finding->length_ns),
-			 "period_ns", period);
+			 "at_ns", json_count(model_time_ns(model, finding->start_ns)),
+			 "length_ns", json_count(finding->length_ns),
+			 "period_ns", json_count_if(finding->period_ns, finding->period_ns));
 }
 
-static json_t *describe_who(const struct report *report, const struct finding *finding)
+static json_t *describe_who(const struct model *model, const struct finding *finding)
 {
 	const struct stall *stall = finding->stall;
-	int cpu = report->trigger.cpu;
+	int cpu = model->trigger.cpu;
 
 	if (finding->kind == FINDING_TRIGGER)
 		return json_pack("{s:o,s:o,s:o,s:o}",
-				 "timestamp_ns", json_count(report->trigger.timestamp_ns),
-				 "cpu", cpu == NO_CPU ? json_null() : json_integer(cpu),
-				 "tid", finding->tid ? json_count(finding->tid) : json_null(),
-				 "thread", describe_thread(report->triggering));
+				 "timestamp_ns", json_count(model->trigger.timestamp_ns),
+				 "cpu", json_count_if(cpu != NO_CPU, cpu),
+				 "tid", json_count_if(finding->tid, finding->tid),
+				 "thread", describe_thread(model->triggering));
 	if (!stall)
 		return json_pack("{s:s,s:o}", "span", finding->span,
 				 "tid", json_count(finding->tid));
@@ -41,28 +37,23 @@ static json_t *describe_who(const struct report *report, const struct finding *f
 			 "ran", describe_thread(stall->other));
 }
 
-static json_t *describe_finding(const struct report *report, const struct finding *finding)
+static json_t *describe_finding(const struct model *model, const struct finding *finding)
 {
 	json_t *object = json_pack("{s:s,s:s,s:s}", "kind", finding_kind_name(finding->kind),
 				   "cause", finding->cause, "text", finding->text);
 
 	if (finding->kind != FINDING_QUALITY) {
-		json_object_update_new(object, describe_when(report, finding));
-		json_object_update_new(object, describe_who(report, finding));
+		json_object_update_new(object, describe_when(model, finding));
+		json_object_update_new(object, describe_who(model, finding));
 	}
 	return checked(object);
 }
 
-json_t *describe_trigger(const struct report *report)
+void put_findings(struct json_out *out, const struct model *model)
 {
-	return report->trigger.cause ? describe_finding(report, report->findings.all) : json_null();
-}
-
-json_t *describe_findings(const struct report *report)
-{
-	json_t *findings = json_array();
-
-	for (size_t i = 0; i < report->findings.nr; i++)
-		json_array_append_new(findings, describe_finding(report, &report->findings.all[i]));
-	return findings;
+	json_put_list(out, "findings");
+	for (size_t i = 0; i < model->findings.nr; i++)
+		json_put_member(out, describe_finding(model, &model->findings.all[i]));
+	json_put(out, "trigger",
+		 model->trigger.cause ? describe_finding(model, model->findings.all) : json_null());
 }

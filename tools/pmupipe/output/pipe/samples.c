@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* The samples as one plain client stream of the pipe protocol. */
 #include <err.h>
-#include <sys/param.h>
 
 #include "codec/directory.h"
 #include "codec/metadata.h"
-#include "output/export.h"
-#include "util/memory.h"
+#include "output/output.h"
 
 #define CPU_DEVICE_UID		1
 /* A delta of 2^48 is a day of a fast core; only a corrupt one needs more packets. */
@@ -27,8 +25,10 @@ static void put_head(struct pmupipe_writer *writer, const struct description *de
 	pmupipe_put_directory(writer, directory);
 }
 
-static void export_head(const struct description *description, FILE *out)
+static void export_head(void *context)
 {
+	const struct output *output = context;
+	const struct description *description = output->model->description;
 	struct pmupipe_dir_group cpu = { "CPU", CPU_DEVICE_UID, description->nr_cpus };
 	struct pmupipe_dir_category pmu = {
 		.name = "PMU",
@@ -58,7 +58,7 @@ static void export_head(const struct description *description, FILE *out)
 	put_head(&writer, description, &directory, 0);
 	writer = (struct pmupipe_writer) { zeroed(writer.used, 1), writer.used };
 	put_head(&writer, description, &directory, writer.size);
-	fwrite(writer.data, 1, writer.used, out);
+	fwrite(writer.data, 1, writer.used, output->out);
 
 	free(writer.data);
 	for (i = 0; i < pmu.nr_counters; i++)
@@ -66,64 +66,43 @@ static void export_head(const struct description *description, FILE *out)
 	free(pmu.counters);
 }
 
-static uint64_t packets_needed(struct pmupipe_packet pairs)
-{
-	uint64_t delta, largest = 1;
-	uint16_t uid;
-
-	while (pmupipe_get_pair(&pairs, &uid, &delta))
-		largest = MAX(largest, delta);
-	return (largest - 1) / UINT32_MAX + 1;
-}
-
 /* Deltas that need more than 32 bits are shared evenly over the sample's interval. */
-static void export_sample(const struct description *description,
-			  const struct pmupipe_ring_item *item, struct pmupipe_writer *writer,
-			  FILE *out)
+static void export_sample(void *context, const struct sample *sample)
 {
-	const struct pmupipe_sample *sample = &item->sample;
-	uint64_t parts = packets_needed(item->packet), delta;
-	uint16_t uid;
+	struct output *output = context;
+	const struct description *description = output->model->description;
+	uint64_t largest = 1, nr_pairs = 0, parts;
 
+	for (size_t i = 0; i < description->nr_events; i++) {
+		largest = MAX(largest, sample->events[i].count);
+		nr_pairs += sample->events[i].is_present;
+	}
+	output->has_data = true;
+	parts = (largest - 1) / UINT32_MAX + 1;
 	if (parts > MAX_SPLIT_PACKETS) {
 		warnx("left out a sample of CPU %u whose count is beyond 2^48", sample->cpu);
 		return;
 	}
 	for (uint64_t later = parts; later--;) {
-		struct pmupipe_packet pairs = item->packet;
-		size_t body;
+		const struct pmupipe_pkt_sample head = {
+			{ PMUPIPE_PKT_SAMPLE, sizeof(uint64_t) + nr_pairs * sizeof(struct pmupipe_pkt_pair) },
+			sample->end_ns - later * ((sample->end_ns - sample->start_ns) / parts),
+		};
 
-		writer->used = 0;
-		body = pmupipe_begin_packet(writer, PMUPIPE_PKT_SAMPLE);
-		pmupipe_put_u64(writer,
-				sample->timestamp_ns - later * (sample->interval_ns / parts));
-		while (pmupipe_get_pair(&pairs, &uid, &delta)) {
-			if (description_event(description, sample->cpu, uid) == NO_EVENT)
-				continue;
-			pmupipe_put_u16(writer, uid);
-			pmupipe_put_u32(writer, delta / parts + (later < delta % parts));
+		fwrite(&head, sizeof(head), 1, output->out);
+		for (size_t i = 0; i < description->nr_events; i++) {
+			uint64_t count = sample->events[i].count;
+			const struct pmupipe_pkt_pair pair = {
+				description->events[i].uid + sample->cpu,
+				count / parts + (later < count % parts),
+			};
+
+			fwrite(&pair, sizeof(pair), sample->events[i].is_present, output->out);
 		}
-		pmupipe_end_packet(writer, body);
-		fwrite(writer->data, 1, writer->used, out);
 	}
 }
 
-bool export_pipe_samples(struct capture *capture, FILE *out)
-{
-	/* What is written is never longer than the packet that it comes from. */
-	struct pmupipe_writer writer = {
-		zeroed(PMUPIPE_CHUNK_MAX_BYTES, 1), PMUPIPE_CHUNK_MAX_BYTES,
-	};
-	bool has_samples = false;
-	struct item item;
-
-	export_head(&capture->description, out);
-	while (capture_next(capture, &item)) {
-		if (item.kind != ITEM_RING || item.ring.kind != PMUPIPE_RING_SAMPLE)
-			continue;
-		export_sample(&capture->description, &item.ring, &writer, out);
-		has_samples = true;
-	}
-	free(writer.data);
-	return has_samples;
-}
+EXPORT_FORMAT(samples, "pipe", .is_binary = true,
+	      "the PMU samples, as a client of Arm NN's protocol",
+	      "PMU samples: record without --no-pmu, or choose a --client",
+	      .begin = export_head, .observer.on_sample = export_sample);

@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <ctype.h>
 
-#include "codec/events.h"
-#include "commands/live.h"
-#include "cores.h"
-#include "exposition.h"
-#include "read/suspects.h"
-#include "util/memory.h"
+#include "prometheus.h"
 #include "util/options.h"
 
 struct event_series {
@@ -16,7 +11,7 @@ struct event_series {
 };
 
 struct core_series {
-	char *labels;	/* NULL until one of its CPUs has had a sample */
+	char *labels;	/* NULL unless one of its CPUs is sampled */
 	uint64_t sampled_ns;
 	struct event_series events[PMUPIPE_MAX_EVENTS];
 };
@@ -36,13 +31,9 @@ static char *metric_name(const struct capture_event *event)
 	return name;
 }
 
-void cores_init(struct cores *cores, struct pmupipe_device *device, bool per_cpu)
+void cores_init(struct cores *cores, const struct description *description, bool per_cpu)
 {
-	const struct description *description = &cores->description;
-
-	*cores = (struct cores) { device, .per_cpu = per_cpu };
-	live_describe(&cores->description, device);
-	cpu_totals_init(&cores->recent, description);
+	*cores = (struct cores) { description, .per_cpu = per_cpu };
 	/* One more, for a core type that first comes online later. */
 	cores->nr_series = per_cpu ? description->nr_cpus : description->nr_cores + 1;
 	cores->series = zeroed(cores->nr_series, sizeof(*cores->series));
@@ -57,29 +48,16 @@ void cores_init(struct cores *cores, struct pmupipe_device *device, bool per_cpu
 	}
 }
 
-static void add_item(void *context, const struct item *item)
-{
-	struct cores *cores = context;
-
-	silence_add(&cores->description, item);
-	cpu_totals_add(&cores->recent, item);
-}
-
-void cores_drain(struct cores *cores)
-{
-	live_drain(cores->device, add_item, cores);
-}
-
 static struct core_series *series_of(struct cores *cores, unsigned int cpu)
 {
-	size_t index = cores->per_cpu ? cpu : description_core_type(&cores->description, cpu);
+	size_t index = cores->per_cpu ? cpu : description_core_type(cores->description, cpu);
 	struct core_series *series = &cores->series[index];
 
 	if (!series->labels) {
 		char *number = format("%u", cpu);
 
 		add_label(&series->labels, "core_type",
-			  description_pmu(&cores->description, cpu) ?: "unknown");
+			  description_pmu(cores->description, cpu) ?: "unknown");
 		if (cores->per_cpu)
 			add_label(&series->labels, "cpu", number);
 		free(number);
@@ -88,26 +66,20 @@ static struct core_series *series_of(struct cores *cores, unsigned int cpu)
 }
 
 /* Each interval is scaled by itself, so that an estimate never falls. */
-static void take_recent(struct cores *cores, struct cpu_total *cpu)
+static void add_interval(struct cores *cores, const struct model *model, const struct cpu_total *cpu)
 {
 	struct core_series *series = series_of(cores, cpu->cpu);
 
-	for (size_t i = 0; i < cores->description.nr_events; i++) {
-		struct figure figure = cpu_totals_figure(&cores->recent, cpu, i);
-		struct event_total *event = &cpu->events[i];
+	for (size_t i = 0; i < cores->description->nr_events; i++) {
+		struct scaled_count count = cpu_totals_count(&model->cpus, cpu, i);
 
-		/* One that has only waited for its turn is made up for when it gets one. */
-		if (!figure.counted)
+		if (!count.counted)
 			continue;
-		series->events[i].is_counted =
-			!is_silent(&cores->description, i,
-				   description_core_type(&cores->description, cpu->cpu));
-		series->events[i].total += figure.total;
-		series->events[i].counted_ns += event->counted_ns;
-		*event = (struct event_total) { .dropped = event->dropped };
+		series->events[i].is_counted = true;
+		series->events[i].total += count.total;
+		series->events[i].counted_ns += cpu->usage->events[i].counted_ns;
 	}
-	series->sampled_ns += cpu->sampled_ns;
-	cpu->sampled_ns = 0;
+	series->sampled_ns += cpu->usage->time_ns;
 }
 
 #define for_each_series(one, cores) \
@@ -117,7 +89,7 @@ static void take_recent(struct cores *cores, struct cpu_total *cpu)
 static void expose_event(const struct cores *cores, FILE *out, size_t event)
 {
 	char *help = format("Counts of the PMU event %s, scaled for any turns.",
-			    cores->description.events[event].name);
+			    cores->description->events[event].name);
 
 	expose_family(out, cores->names[event], help);
 	for_each_series(series, cores) {
@@ -141,10 +113,10 @@ static void expose_times(const struct cores *cores, FILE *out)
 	}
 	expose_family(out, counted, "Time for which an event had a counter.");
 	for_each_series(series, cores) {
-		for (size_t i = 0; series->labels && i < cores->description.nr_events; i++) {
+		for (size_t i = 0; series->labels && i < cores->description->nr_events; i++) {
 			char *labels = format("%s", series->labels);
 
-			add_label(&labels, "event", cores->description.events[i].name);
+			add_label(&labels, "event", cores->description->events[i].name);
 			expose_value(out, counted, labels,
 				     (double)series->events[i].counted_ns / 1e9);
 			free(labels);
@@ -152,36 +124,21 @@ static void expose_times(const struct cores *cores, FILE *out)
 	}
 }
 
-void cores_expose(struct cores *cores, FILE *out)
+void cores_expose(struct cores *cores, const struct model *model, FILE *out)
 {
-	struct pmupipe_stats stats = { sizeof(stats) };
-
-	/* First, so that the flush finds room. */
-	cores_drain(cores);
-	pmupipe_device_flush(cores->device);
-	cores_drain(cores);
-	for (unsigned int cpu = 0; cpu < cores->recent.end_cpu; cpu++)
-		if (cores->recent.by_cpu[cpu])
-			take_recent(cores, cores->recent.by_cpu[cpu]);
-
-	for (size_t i = 0; i < cores->description.nr_events; i++)
+	for_each_cpu_total(total, &model->cpus)
+		add_interval(cores, model, total);
+	for (size_t i = 0; i < cores->description->nr_events; i++)
 		expose_event(cores, out, i);
 	expose_times(cores, out);
-	pmupipe_device_stats(cores->device, PMUPIPE_ALL_CPUS, &stats);
-	expose_single(out, "pmupipe_lost_ticks_total",
-		      "Ticks that found a ring full. Their counts came later.", (double)stats.lost);
-	expose_single(out, "pmupipe_missed_ticks_total",
-		      "Ticks that were not taken. Their counts came later.", (double)stats.missed);
 }
 
 void cores_free(struct cores *cores)
 {
-	for (size_t i = 0; i < cores->description.nr_events; i++)
+	for (size_t i = 0; i < cores->description->nr_events; i++)
 		free(cores->names[i]);
 	for (size_t i = 0; i < cores->nr_series; i++)
 		free(cores->series[i].labels);
 	free(cores->names);
 	free(cores->series);
-	cpu_totals_free(&cores->recent);
-	description_free(&cores->description);
 }

@@ -2,9 +2,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "exposition.h"
-#include "util/memory.h"
-#include "util/text.h"
+#include "prometheus.h"
 
 void expose_family(FILE *out, const char *name, const char *help)
 {

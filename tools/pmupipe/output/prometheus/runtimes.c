@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "codec/metadata.h"
-#include "exposition.h"
-#include "read/counters.h"
-#include "runtimes.h"
-#include "util/text.h"
-#include "util/tree.h"
+/* The counters that programs publish, added up by program name. */
+#include "prometheus.h"
 
 #define MAX_SERIES	10000
 
@@ -16,205 +12,95 @@ static const struct {
 	[true] = { "pmupipe_runtime_value", "The present values that programs publish." },
 };
 
-/* Not by pid, or each restart of a program would begin new series. */
+/* By its labels, and not by pid, or each restart of a program would begin new series. */
 struct series {
-	char *labels;
-	bool absolute;
 	double value;
-	unsigned int nr_sources;	/* of an absolute one, which goes with the last */
+	bool is_present;	/* an absolute one goes with the last program that has it */
 };
 
-/* One uid of a client. */
-struct source {
-	uint64_t uid;
-	struct series *series;	/* NULL if there was no room */
-	double value;		/* its part of an absolute one */
-};
-
-struct runtime {
-	uint64_t number;
-	char *process;
-	struct client_counters counters;
-	void *sources;
-	uint64_t drops;
-};
-
-static int compare_series(const void *a, const void *b)
+/* NULL if there is no room. */
+static struct series *series_for(struct runtimes *runtimes, const struct client *client,
+				 const struct counter *counter, unsigned int core)
 {
-	const struct series *left = a, *right = b;
-
-	return left->absolute - right->absolute ?: strcmp(left->labels, right->labels);
-}
-
-static char *labels_of(const struct runtime *client, const struct counter_core *core)
-{
-	const struct counter *counter = core->counter;
-	char *labels = NULL, *number = format("%td", core - counter->cores);
+	struct map *family = &runtimes->series[counter->absolute];
+	char *labels = NULL, *number = format("%u", core);
+	struct series *series;
 
 	add_label(&labels, "process", client->process ?: "");
 	add_label(&labels, "category", counter->category);
 	add_label(&labels, "counter", counter->name);
 	add_label(&labels, "units", counter->units ?: "");
 	add_label(&labels, "core", counter->nr_cores > 1 ? number : "");
+	if (map_count(&runtimes->series[false]) + map_count(&runtimes->series[true]) < MAX_SERIES)
+		series = map_get_key(family, labels, strlen(labels) + 1, sizeof(*series));
+	else
+		series = map_find_key(family, labels, strlen(labels) + 1);
 	free(number);
-	return labels;
-}
-
-static struct series *series_for(struct runtimes *runtimes, struct series key)
-{
-	void **found = tfind(&key, &runtimes->series, compare_series);
-	struct series *series;
-
-	if (found || runtimes->nr_series == MAX_SERIES) {
-		free(key.labels);
-		return found ? *found : NULL;
-	}
-	series = zeroed(1, sizeof(*series));
-	*series = key;
-	checked(tsearch(series, &runtimes->series, compare_series));
-	runtimes->nr_series++;
+	free(labels);
 	return series;
 }
 
-static void add_value(struct runtimes *runtimes, struct runtime *client,
-		      const struct counter_core *core)
+static void add_counter(struct runtimes *runtimes, const struct client *client,
+			const struct counter *counter)
 {
-	struct source *source = tree_find(client->sources, core->uid);
-	double value = core->last * core->counter->multiplier;
+	for (unsigned int core = 0; core < counter->nr_cores; core++) {
+		struct counter_total total = counter_core(counter, core);
+		struct series *series;
 
-	if (!source) {
-		source = tree_get(&client->sources, core->uid, sizeof(*source));
-		source->series = series_for(runtimes, (struct series) {
-			labels_of(client, core), core->counter->absolute,
-		});
-	}
-	if (!source->series)
-		runtimes->refused_values++;
-	else if (source->series->absolute)
-		source->value = value;
-	else
-		source->series->value += value;
-}
-
-static void on_peer(void *context, unsigned int number, const struct pmupipe_chunk_peer *peer)
-{
-	struct runtimes *runtimes = context;
-
-	runtimes->nr_clients += !tree_find(runtimes->clients, number);
-	tree_get(&runtimes->clients, number, sizeof(struct runtime));
-}
-
-static void on_packet(void *context, unsigned int number, struct pmupipe_packet packet)
-{
-	struct runtimes *runtimes = context;
-	struct runtime *client = tree_find(runtimes->clients, number);
-	struct pmupipe_metadata metadata;
-	const struct counter_core *core;
-	uint64_t drops;
-
-	switch (packet.type) {
-	case PMUPIPE_PKT_METADATA:
-		if (!client->process && !pmupipe_get_metadata(&packet.body, &metadata))
-			client->process = valid_utf8(metadata.process);
-		break;
-	case PMUPIPE_PKT_DIRECTORY:
-		counters_declare(&client->counters, &packet.body);
-		break;
-	case PMUPIPE_PKT_SAMPLE:
-		counters_begin(&client->counters, &packet);
-		while ((core = counters_next(&client->counters, &packet)))
-			add_value(runtimes, client, core);
-		break;
-	case PMUPIPE_PKT_DROPS:
-		drops = pmupipe_get_u64(&packet.body);
-		runtimes->dropped_packets += drops - MIN(drops, client->drops);
-		client->drops = drops;
-		break;
+		if (counter->absolute ? !total.is_known || client->has_left : !total.samples)
+			continue;
+		series = series_for(runtimes, client, counter, core);
+		if (!series) {
+			runtimes->refused_values += total.samples;
+			continue;
+		}
+		series->value += (double)(counter->absolute ? total.last : total.sum) *
+				 counter->multiplier;
+		series->is_present = true;
 	}
 }
 
-static void free_client(void *member)
+static void expose_series(FILE *out, struct map *family, bool absolute)
 {
-	struct runtime *client = member;
+	bool has_heading = false;
 
-	tdestroy(client->sources, free);
-	counters_free(&client->counters);
-	free(client->process);
-	free(client);
-}
-
-static void on_leave(void *context, unsigned int number)
-{
-	struct runtimes *runtimes = context;
-	struct runtime *client = tree_find(runtimes->clients, number);
-
-	tree_remove(&runtimes->clients, client);
-	runtimes->nr_clients--;
-	free_client(client);
-}
-
-void runtimes_init(struct runtimes *runtimes)
-{
-	*runtimes = (struct runtimes) { { on_peer, on_packet, on_leave, runtimes } };
-}
-
-static void gather_source(void *member, void *unused)
-{
-	const struct source *source = member;
-
-	if (source->series && source->series->absolute) {
-		source->series->value += source->value;
-		source->series->nr_sources++;
+	map_for_each(struct series, series, family) {
+		if (!series->is_present)
+			continue;
+		if (!has_heading)
+			expose_family(out, families[absolute].name, families[absolute].help);
+		has_heading = true;
+		expose_value(out, families[absolute].name, map_key(series), series->value);
+		if (absolute)
+			*series = (struct series) {};
 	}
 }
 
-static void gather_client(void *client, void *unused)
+void runtimes_expose(struct runtimes *runtimes, const struct model *model, FILE *out)
 {
-	tree_for_each(((struct runtime *)client)->sources, gather_source, NULL);
-}
+	uint64_t nr_clients = 0, drops = runtimes->earlier_drops;
 
-struct page {
-	FILE *out;
-	const char *family;
-};
+	for (size_t i = 0; i < model->reader->nr_clients; i++) {
+		const struct client *client = model->reader->clients[i];
 
-static void expose_series(void *member, void *context)
-{
-	struct series *series = member;
-	const char *name = families[series->absolute].name;
-	struct page *page = context;
-
-	if (series->absolute && !series->nr_sources)
-		return;
-	if (page->family != name)
-		expose_family(page->out, name, families[series->absolute].help);
-	page->family = name;
-	expose_value(page->out, name, series->labels, series->value);
-	if (series->absolute)
-		*series = (struct series) { series->labels, true };
-}
-
-void runtimes_expose(struct runtimes *runtimes, FILE *out)
-{
-	tree_for_each(runtimes->clients, gather_client, NULL);
-	tree_for_each(runtimes->series, expose_series, &(struct page) { out });
-	expose_single(out, "pmupipe_clients", "Programs that are connected.", runtimes->nr_clients);
+		for (size_t j = 0; j < client->nr_counters; j++)
+			add_counter(runtimes, client, client->counters[j]);
+		nr_clients += !client->has_left;
+		drops += client->dropped_packets;
+		runtimes->earlier_drops += client->has_left ? client->dropped_packets : 0;
+	}
+	expose_series(out, &runtimes->series[false], false);
+	expose_series(out, &runtimes->series[true], true);
+	expose_single(out, "pmupipe_clients", "Programs that are connected.", (double)nr_clients);
 	expose_single(out, "pmupipe_client_dropped_packets_total",
-		      "Packets that programs could not deliver.",
-		      (double)runtimes->dropped_packets);
+		      "Packets that programs could not deliver.", (double)drops);
 	expose_single(out, "pmupipe_runtime_refused_values_total",
 		      "Values that would have needed more than 10,000 series.",
 		      (double)runtimes->refused_values);
 }
 
-static void free_series(void *series)
-{
-	free(((struct series *)series)->labels);
-	free(series);
-}
-
 void runtimes_free(struct runtimes *runtimes)
 {
-	tdestroy(runtimes->clients, free_client);
-	tdestroy(runtimes->series, free_series);
+	map_free(&runtimes->series[false]);
+	map_free(&runtimes->series[true]);
 }

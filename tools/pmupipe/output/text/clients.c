@@ -2,47 +2,31 @@
 /* The programs that were recorded, and the counters that they publish. */
 #include <math.h>
 
-#include "model/model.h"
-#include "util/memory.h"
-#include "util/table.h"
-#include "util/text.h"
+#include "report.h"
 
-const char *report_clock_name(const struct report *report, const struct client *client)
+void print_clients(const struct output *output)
 {
-	static const char *const names[] = { "monotonic_raw", "monotonic", "realtime", "other" };
+	const struct reader *reader = output->model->reader;
 
-	/* Only the recorder can tell. */
-	if (report->capture->is_plain_stream || client->peer.clock >= ARRAY_SIZE(names))
-		return NULL;
-	return names[client->peer.clock];
-}
-
-static void warn_of(char *text)
-{
-	report_print_line("Warning", text);
-}
-
-void report_print_clients(const struct report *report)
-{
-	for (size_t i = 0; i < report->activity.nr_clients; i++) {
-		const struct client *client = report->activity.clients[i];
+	for (size_t i = 0; i < reader->nr_clients; i++) {
+		const struct client *client = reader->clients[i];
 
 		if (client->process)
-			report_print_line("Client", format("%s, pid %u, with %s", client->process,
-							   client->peer.pid, client->software));
-		if (client->peer.clock == PMUPIPE_PEER_CLOCK_OTHER)
-			warn_of(format("its clock is unknown, and was aligned by arrival"));
-		if (client->peer.flags & PMUPIPE_PEER_DROPPED)
-			warn_of(format("it sent a malformed packet, and its data ends there"));
+			print_line("Client", "%s, pid %u, with %s", client->process,
+							   client->pid, client->software);
+		if (client->clock && !strcmp(client->clock, "other"))
+			print_line("Warning", "its clock is unknown, and was aligned by arrival");
+		if (client->is_malformed)
+			print_line("Warning", "it sent a malformed packet, and its data ends there");
 		if (client->missing_bytes)
-			warn_of(format("the file lacks %s of what pid %u sent",
-				       as_size(client->missing_bytes).text, client->peer.pid));
+			print_line("Warning", "the file lacks %s of what pid %u sent",
+				       as_size(client->missing_bytes).text, client->pid);
 		if (client->overflowed)
-			warn_of(format("%s of its spans were too many or too deep, and lost their names",
-				       as_count(client->overflowed).text));
+			print_line("Warning", "%s of its spans were too many or too deep, and lost their names",
+				       as_count(client->overflowed).text);
 		if (client_drops(client))
-			warn_of(format("it dropped %s packets or spans, so its totals are short",
-				       as_count(client_drops(client)).text));
+			print_line("Warning", "it dropped %s packets or spans, so its totals are short",
+				       as_count(client_drops(client)).text);
 	}
 }
 
@@ -58,7 +42,7 @@ static struct short_text scaled(const struct counter *counter, double value)
 }
 
 static void add_row(struct table *table, const struct counter *counter,
-		    const struct counter_core *summary)
+		    const struct counter_total *summary)
 {
 	table_cell(table, "%s%s%s%s", counter->name, counter->device ? " (" : "",
 		   counter->device ?: "", counter->device ? ")" : "");
@@ -92,9 +76,9 @@ static void print_table(const struct client *client, bool absolute, bool name_cl
 {
 	struct table table = {};
 
-	for (size_t i = 0; i < client->counters.nr; i++) {
-		const struct counter *counter = client->counters.all[i];
-		struct counter_core summary = counter_summary(counter);
+	for (size_t i = 0; i < client->nr_counters; i++) {
+		const struct counter *counter = client->counters[i];
+		struct counter_total summary = counter_summary(counter);
 
 		if (counter->absolute != absolute || !summary.samples)
 			continue;
@@ -106,22 +90,22 @@ static void print_table(const struct client *client, bool absolute, bool name_cl
 		return;
 	putchar('\n');
 	if (name_client)
-		printf("Of pid %u\n", client->peer.pid);
+		printf("Of pid %u\n", client->pid);
 	table_print(&table);
 }
 
-void report_print_counters(const struct report *report)
+void print_counters(const struct output *output)
 {
-	const struct activity *activity = &report->activity;
+	const struct reader *reader = output->model->reader;
 	size_t unsampled = 0;
 
-	for (size_t i = 0; i < activity->nr_clients; i++) {
-		const struct client *client = activity->clients[i];
+	for (size_t i = 0; i < reader->nr_clients; i++) {
+		const struct client *client = reader->clients[i];
 
-		print_table(client, false, activity->nr_clients > 1);
-		print_table(client, true, activity->nr_clients > 1);
-		for (size_t j = 0; j < client->counters.nr; j++)
-			unsampled += !counter_summary(client->counters.all[j]).samples;
+		print_table(client, false, reader->nr_clients > 1);
+		print_table(client, true, reader->nr_clients > 1);
+		for (size_t j = 0; j < client->nr_counters; j++)
+			unsampled += !counter_summary(client->counters[j]).samples;
 	}
 	if (unsampled)
 		printf("\nCounters that were declared but never sampled: %zu.\n", unsampled);

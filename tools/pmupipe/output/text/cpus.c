@@ -1,70 +1,44 @@
 // SPDX-License-Identifier: MIT
 /* The table of totals by CPU. */
-#include "marks.h"
-#include "model/ipc.h"
-#include "model/model.h"
+#include "report.h"
 
-static void add_ticks(struct table *table, const struct cpu_total *total)
+/* Takes over @row. */
+static void add_row(struct table *table, struct marks *marks, const struct model *model,
+		    const struct cpu_total *total, struct row row)
 {
 	table_cell(table, "%s", as_count(total->samples).text);
 	table_cell(table, "%s", as_count(total->lost).text);
 	table_cell(table, "%s", as_count(total->missed).text);
+	table_row(table, marks, model->description, row);
 }
 
-/* With @total NULL, of all CPUs. */
-static void add_counts(struct table *table, struct marks *marks, const struct cpu_totals *cpus,
-		       const struct cpu_total *total, struct ipc_events ipc)
+void print_cpus(const struct output *output)
 {
-	for (size_t i = 0; i < cpus->description->nr_events; i++)
-		table_figure(table, marks, cpu_totals_figure(cpus, total, i));
-	if (ipc.cycles != NO_EVENT)
-		table_ratio(table, cpu_totals_figure(cpus, total, ipc.instructions),
-			    cpu_totals_figure(cpus, total, ipc.cycles));
-}
-
-static void print_notes(const struct cpu_total *sum)
-{
-	if (sum->lost || sum->missed)
-		puts("Lost (ring full) and missed (late) ticks cost resolution, never counts.");
-	if (sum->slept)
-		printf("Idle CPUs slept through %s ticks.\n", as_count(sum->slept).text);
-}
-
-void report_print_cpus(const struct report *report)
-{
-	const struct description *description = report->description;
-	struct ipc_events ipc = find_ipc_events(description->events, description->nr_events);
-	struct cpu_total sum = {};
+	const struct model *model = output->model;
+	struct cpu_total sum = cpu_totals_sum(&model->cpus);
 	struct table table = {};
 	struct marks marks = {};
-	size_t rows = 0;
+	size_t nr_rows = 0;
 
-	if (!report->cpus.end_cpu)
+	if (!model->cpus.end_cpu)
 		return;
 
-	table_column(&table, ALIGN_LEFT, "CPU");
-	table_column(&table, ALIGN_RIGHT, "samples");
-	table_column(&table, ALIGN_RIGHT, "lost");
-	table_column(&table, ALIGN_RIGHT, "missed");
-	for (size_t i = 0; i < description->nr_events; i++)
-		table_column(&table, ALIGN_RIGHT, description->events[i].name);
-	if (ipc.cycles != NO_EVENT)
-		table_column(&table, ALIGN_RIGHT, "IPC");
-
-	for_each_cpu_total(total, &report->cpus) {
+	table_columns(&table, "CPU", "samples", "lost", "missed", NULL);
+	table_event_columns(&table, model->description);
+	for_each_cpu_total(total, &model->cpus) {
 		table_cell(&table, "%u", total->cpu);
-		add_ticks(&table, total);
-		add_counts(&table, &marks, &report->cpus, total, ipc);
-		rows++;
+		add_row(&table, &marks, model, total, row_of_cpu(model, total));
+		nr_rows++;
 	}
-	cpu_totals_sum(&report->cpus, &sum);
-	if (rows > 1) {
+	if (nr_rows > 1) {
 		table_cell(&table, "all");
-		add_ticks(&table, &sum);
-		add_counts(&table, &marks, &report->cpus, NULL, ipc);
+		add_row(&table, &marks, model, &sum, row_of_core_type(model, ANY_CORE_TYPE));
 	}
 	putchar('\n');
 	table_print(&table);
-	print_notes(&sum);
+	if (sum.lost || sum.missed)
+		puts("Lost (ring full) and missed (late) ticks cost resolution, never counts.");
+	if (sum.slept)
+		printf("Idle CPUs slept through %s ticks.\n", as_count(sum.slept).text);
 	marks_explain(&marks, "the sampled time");
 }

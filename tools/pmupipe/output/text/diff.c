@@ -168,7 +168,7 @@ static void print_subjects(struct printer *printer, bool all)
 	printf("%*s" ROW_FORMAT "\n", LABEL_WIDTH + 2, "", "A", "stddev", "B", "stddev", "change");
 	if (has_totals)
 		print_subject(printer, totals,
-			      format("Totals of %s", comparison->sources->scope == SCOPE_CPUS ?
+			      format("Totals of %s", comparison->inputs->scope == SCOPE_CPUS ?
 				     "whole CPUs" : "the program"));
 	for (size_t i = 0; i < comparison->nr_spans; i++) {
 		const struct subject *span = comparison->spans[i];
@@ -190,20 +190,16 @@ static void print_subjects(struct printer *printer, bool all)
 		puts("(N%): a change that the spread could explain.");
 }
 
-static void print_note(const char *label, int indent, char *text)
-{
-	print_paragraph(label, indent, text);
-	free(text);
-}
-
 static void print_side(const struct comparison *comparison, enum side side)
 {
-	const struct source *first = &comparison->sources[side ? comparison->nr_captures[0] : 0];
+	const struct input *first = &comparison->inputs[side ? comparison->nr_captures[0] : 0];
 	size_t nr = comparison->nr_captures[side];
 
-	print_note(side ? "B" : "A", 3, nr == 1 ? format("%s", first->path) :
-		   format("the mean of %zu captures, %s to %s", nr, first->path,
-			  first[nr - 1].path));
+	if (nr == 1)
+		print_paragraph(side ? "B" : "A", 3, "%s", first->path);
+	else
+		print_paragraph(side ? "B" : "A", 3, "the mean of %zu captures, %s to %s", nr,
+				first->path, first[nr - 1].path);
 }
 
 static void print_regressions(const struct comparison *comparison, const struct gate *gate)
@@ -219,11 +215,10 @@ static void print_regressions(const struct comparison *comparison, const struct 
 
 			if (gate_verdict_of(gate, change) == VERDICT_REGRESSION &&
 			    nr_listed++ < MAX_LISTED_REGRESSIONS)
-				print_note("Worse", MARGIN,
-					   format("%s %s in the %s%s, above %g%%", measure->name,
+				print_paragraph("Worse", MARGIN, "%s %s in the %s%s, above %g%%", measure->name,
 						  as_change(change).text,
 						  subject->name ? "span " : "totals",
-						  subject->name ?: "", measure->limit_percent));
+						  subject->name ?: "", measure->limit_percent);
 		}
 	}
 }
@@ -234,16 +229,15 @@ static void print_verdict(const struct comparison *comparison, const struct gate
 		putchar('\n');
 	print_regressions(comparison, gate);
 	for (size_t i = 0; i < gate->nr_problems; i++)
-		print_paragraph(gate->verdict ? "Problem" : "Warning", MARGIN,
+		print_paragraph(gate->verdict ? "Problem" : "Warning", MARGIN, "%s",
 				gate->problems[i].text);
 
 	if (gate->verdict == VERDICT_REFUSED)
 		print_paragraph("REFUSED", MARGIN,
 				"These captures cannot show that B is no worse.");
 	else if (gate->verdict)
-		print_note(gate->nr_regressions ? "FAILED" : "PASSED", MARGIN,
-			   format("Figures above their limit: %zu of %zu.", gate->nr_regressions,
-				  gate->nr_compared));
+		print_paragraph(gate->nr_regressions ? "FAILED" : "PASSED", MARGIN, "Figures above their limit: %zu of %zu.", gate->nr_regressions,
+				  gate->nr_compared);
 }
 
 void diff_print_text(const struct comparison *comparison, const struct gate *gate, bool all)

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* The findings, as text. */
-#include "model/model.h"
-#include "util/memory.h"
+#include "report.h"
 #include "util/terminal.h"
 
 #define MAX_SHOWN	10
 #define LABEL_WIDTH	10
 
-void report_print_findings(const struct report *report)
+void print_findings(const struct output *output)
 {
+	const struct model *model = output->model;
 	static const char *const labels[] = { "Stall", "Outlier", "Data", "Trigger" };
-	const struct findings *findings = &report->findings;
+	const struct findings *findings = &model->findings;
 	size_t nr_events = 0;
 
 	printf("\n%sFindings%s\n", style(STYLE_BOLD), style(STYLE_END));
@@ -19,16 +19,16 @@ void report_print_findings(const struct report *report)
 		bool is_event = one->kind != FINDING_QUALITY;
 		char *label;
 
-		if (is_event && ++nr_events > MAX_SHOWN && !report->all)
+		if (is_event && ++nr_events > MAX_SHOWN && !output->all)
 			continue;
 		label = format("%s%-*s%s", style(is_event ? STYLE_ALERT : STYLE_NONE), LABEL_WIDTH,
 			       labels[one->kind], style(is_event ? STYLE_END : STYLE_NONE));
-		print_paragraph(label, LABEL_WIDTH, one->text);
+		print_paragraph(label, LABEL_WIDTH, "%s", one->text);
 		free(label);
 	}
-	if (nr_events > MAX_SHOWN && !report->all)
+	if (nr_events > MAX_SHOWN && !output->all)
 		printf("%zu more: --all shows them.\n", nr_events - MAX_SHOWN);
-	if (!nr_events && report->threads.runs.has_switches)
+	if (!nr_events && model->description->has_switches)
 		puts("No stalls or outliers.");
 	else if (!nr_events)
 		puts("No outliers. Finding stalls takes a capture with task switches.");

@@ -3,46 +3,59 @@
 
 #include "marks.h"
 
-/* The changes between turns take about half a percent, which deserves no mark of its own. */
-#define NEARLY_ALL	0.98
-
-struct short_text mark_coverage(struct marks *marks, struct figure figure)
+struct short_text mark_coverage(struct marks *marks, struct scaled_count count)
 {
-	double counted = floor(100 * figure_coverage(figure));
+	double counted = floor(100 * count_coverage(count));
 	struct short_text mark = {};
 
-	if (figure.scaled && figure_scaled_coverage(figure) < NEARLY_ALL) {
+	if (count.scaled && count_quality(count) == QUALITY_PARTIAL) {
 		snprintf(mark.text, sizeof(mark.text), "(%.0f%% of %.0f%%)", counted,
-			 floor(100 * figure_scaled_coverage(figure)));
+			 floor(100 * count_scaled_coverage(count)));
 		marks->partly_scaled = true;
-	} else if (figure_coverage(figure) < 1) {
+	} else if (count_coverage(count) < 1) {
 		snprintf(mark.text, sizeof(mark.text), "(%.0f%%)", counted);
-		*(figure.scaled ? &marks->scaled : &marks->partial) = true;
+		*(count.scaled ? &marks->scaled : &marks->partial) = true;
 	}
 	return mark;
 }
 
-void table_figure(struct table *table, struct marks *marks, struct figure figure)
+void table_count(struct table *table, struct marks *marks, struct scaled_count count)
 {
 	struct short_text mark;
 
-	if (!figure.counted) {
+	if (!count.counted) {
 		table_cell(table, "not counted");
 		return;
 	}
-	mark = mark_coverage(marks, figure);
-	table_cell(table, "%s%s%s%s", mark.text, *mark.text ? " " : "", figure.scaled ? "~" : "",
-		   as_count(figure.total).text);
+	mark = mark_coverage(marks, count);
+	table_cell(table, "%s%s%s%s", mark.text, *mark.text ? " " : "", count.scaled ? "~" : "",
+		   as_count(count.total).text);
 }
 
-void table_ratio(struct table *table, struct figure above, struct figure below)
+void table_ipc(struct table *table, struct metric_value ipc)
 {
-	double ratio = figure_ratio(above, below);
-
-	if (isnan(ratio))
+	if (isnan(ipc.value))
 		table_cell(table, "-");
 	else
-		table_cell(table, "%s%.2f", above.scaled ? "~" : "", ratio);
+		table_cell(table, "%s%.2f", ipc.estimated ? "~" : "", ipc.value);
+}
+
+void table_event_columns(struct table *table, const struct description *description)
+{
+	for (size_t i = 0; i < description->nr_events; i++)
+		table_column(table, ALIGN_RIGHT, description->events[i].name);
+	if (has_ipc(description, description->nr_events))
+		table_column(table, ALIGN_RIGHT, "IPC");
+}
+
+void table_row(struct table *table, struct marks *marks, const struct description *description,
+	       struct row row)
+{
+	for (size_t i = 0; i < description->nr_events; i++)
+		table_count(table, marks, row.counts[i]);
+	if (has_ipc(description, description->nr_events))
+		table_ipc(table, counts_ipc(description, description->nr_events, row.counts));
+	free(row.counts);
 }
 
 void marks_explain(const struct marks *marks, const char *whole)

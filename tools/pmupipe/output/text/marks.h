@@ -3,7 +3,7 @@
 #ifndef OUTPUT_TEXT_MARKS_H
 #define OUTPUT_TEXT_MARKS_H
 
-#include "model/scaled_count.h"
+#include "model/rows.h"
 #include "util/table.h"
 #include "util/text.h"
 
@@ -15,9 +15,13 @@ struct marks {
 };
 
 /* Like "(33%)", or empty for a count that is whole. */
-struct short_text mark_coverage(struct marks *marks, struct figure figure);
-void table_figure(struct table *table, struct marks *marks, struct figure figure);
-void table_ratio(struct table *table, struct figure above, struct figure below);
+struct short_text mark_coverage(struct marks *marks, struct scaled_count count);
+void table_count(struct table *table, struct marks *marks, struct scaled_count count);
+void table_ipc(struct table *table, struct metric_value ipc);
+/* The sampled events and their IPC. The second takes over @row. */
+void table_event_columns(struct table *table, const struct description *description);
+void table_row(struct table *table, struct marks *marks, const struct description *description,
+	       struct row row);
 /* @whole is what the shares are of, such as "the CPU time". */
 void marks_explain(const struct marks *marks, const char *whole);
 

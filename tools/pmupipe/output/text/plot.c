@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* A line for each CPU, with an event's rate over time. */
 #include <math.h>
-#include <sys/param.h>
 
-#include "model/model.h"
-#include "util/memory.h"
-#include "util/table.h"
+#include "report.h"
 #include "util/terminal.h"
 
 #define LABEL_WIDTH	8
@@ -29,24 +26,24 @@ static uint64_t edge_ns(const struct cpu_totals *cpus, const struct plot *plot, 
 	return cpus->start_ns + (cpus->end_ns - cpus->start_ns) / plot->nr_columns * column;
 }
 
-static void fill(struct plot *plot, const struct report *report, size_t nth)
+static void fill(struct plot *plot, const struct model *model, size_t nth, bool all)
 {
 	size_t nr_cpus = 0, index = 0, per_line;
 
-	for_each_cpu_total(total, &report->cpus)
+	for_each_cpu_total(total, &model->cpus)
 		nr_cpus++;
-	per_line = report->all || !nr_cpus ? 1 : howmany(nr_cpus, MAX_LINES);
+	per_line = all || !nr_cpus ? 1 : howmany(nr_cpus, MAX_LINES);
 	plot->lines = zeroed(nr_cpus, sizeof(*plot->lines));
-	for_each_cpu_total(total, &report->cpus) {
+	for_each_cpu_total(total, &model->cpus) {
 		bool is_first = index++ % per_line == 0;
 		struct line *line = &plot->lines[(plot->nr_lines += is_first) - 1];
 
 		line->first_cpu = is_first ? total->cpu : line->first_cpu;
 		line->last_cpu = total->cpu;
 		for (size_t i = 0; i < plot->nr_columns; i++) {
-			double rate = profile_rate(&report->profile, total->cpu, nth,
-						   edge_ns(&report->cpus, plot, i),
-						   edge_ns(&report->cpus, plot, i + 1));
+			double rate = rates_between(&model->rates, total->cpu, nth,
+						   edge_ns(&model->cpus, plot, i),
+						   edge_ns(&model->cpus, plot, i + 1));
 
 			line->rates[i] = is_first ? rate : fmax(line->rates[i], rate);
 			plot->peak = fmax(plot->peak, rate);
@@ -54,7 +51,7 @@ static void fill(struct plot *plot, const struct report *report, size_t nth)
 	}
 }
 
-static void print_line(const struct plot *plot, const struct line *line, bool utf8)
+static void print_rates(const struct plot *plot, const struct line *line, bool utf8)
 {
 	char *label = line->first_cpu == line->last_cpu ?
 			      format("CPU %u", line->first_cpu) :
@@ -74,35 +71,36 @@ static void print_line(const struct plot *plot, const struct line *line, bool ut
 	free(label);
 }
 
-static void print_plot(const struct report *report, const struct plot *plot, const char *event)
+static void print_plot(const struct model *model, const struct plot *plot, const char *event)
 {
 	bool utf8 = terminal_has_utf8();
 	char *name = cut_to_width(for_terminal(event), TABLE_WIDTH / 3);
-	struct short_text start = as_moment(report->cpus.start_ns - report->origin_ns);
+	struct short_text start = as_moment(model->cpus.start_ns - model->origin_ns);
 
 	printf("\n%s%s per second%s, from 0 (%s) to %s (%s)\n", style(STYLE_BOLD), name,
 	       style(STYLE_END), plot_level(0, utf8), as_rounded(plot->peak).text,
 	       plot_level(1, utf8));
 	for (size_t i = 0; i < plot->nr_lines; i++)
-		print_line(plot, &plot->lines[i], utf8);
+		print_rates(plot, &plot->lines[i], utf8);
 	printf("%*s%s %*s\n", LABEL_WIDTH, "", start.text,
 	       MAX((int)plot->nr_columns - 1 - (int)strlen(start.text), 0),
-	       as_moment(report->cpus.end_ns - report->origin_ns).text);
+	       as_moment(model->cpus.end_ns - model->origin_ns).text);
 	free(name);
 }
 
-void report_print_plots(const struct report *report)
+void print_plots(const struct output *output)
 {
-	const struct cpu_totals *cpus = &report->cpus;
+	const struct model *model = output->model;
+	const struct cpu_totals *cpus = &model->cpus;
 	uint64_t nr_periods = (cpus->end_ns - cpus->start_ns) / (cpus->max_period_ns ?: 1);
 
-	for (size_t nth = 0; nr_periods > 1 && nth < report->profile.nr_events; nth++) {
+	for (size_t nth = 0; nr_periods > 1 && nth < model->rates.nr_events; nth++) {
 		struct plot plot = { .nr_columns = MIN(nr_periods, MAX_COLUMNS) };
 
-		fill(&plot, report, nth);
+		fill(&plot, model, nth, output->all);
 		if (plot.peak > 0)
-			print_plot(report, &plot,
-				   report->description->events[report->profile.events[nth]].name);
+			print_plot(model, &plot,
+				   model->description->events[model->rates.events[nth]].name);
 		free(plot.lines);
 	}
 }

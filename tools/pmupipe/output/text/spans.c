@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* The tables of time and counts per span and per layer. */
-#include <sys/param.h>
+#include <math.h>
 
-#include "marks.h"
-#include "model/model.h"
-#include "model/span_counts.h"
-#include "util/memory.h"
+#include "report.h"
 
+#define MAX_SHOWN	50
 #define MAX_INDENT	16
 
 /* The marks that need explaining. */
@@ -32,12 +30,7 @@ static void print_times(const struct span_tree *spans, struct notes *notes)
 {
 	struct table table = {};
 
-	table_column(&table, ALIGN_LEFT, "Span");
-	table_column(&table, ALIGN_RIGHT, "count");
-	table_column(&table, ALIGN_RIGHT, "time");
-	table_column(&table, ALIGN_RIGHT, "self");
-	table_column(&table, ALIGN_RIGHT, "median");
-	table_column(&table, ALIGN_RIGHT, "p99");
+	table_columns(&table, "Span", "count", "time", "self", "median", "p99", NULL);
 	for_each_span_node(node, spans) {
 		const struct span_total *total = &node->total;
 
@@ -57,37 +50,37 @@ static void add_count(struct table *table, const struct span_tree *spans,
 		      const struct span_node *node, size_t event, enum span_view view,
 		      struct notes *notes)
 {
-	struct figure figure = span_figure(spans, node, event, view);
+	struct scaled_count count = span_count(spans, node, event, view);
 	struct short_text mark;
 
-	if (view < SPAN_PROCESS || !figure.counted) {
-		table_figure(table, &notes->marks, figure);
+	if (view < SPAN_PROCESS || !count.counted) {
+		table_count(table, &notes->marks, count);
 		return;
 	}
-	mark = mark_coverage(&notes->marks, figure);
+	mark = mark_coverage(&notes->marks, count);
 	table_cell(table, "%s%s%s%s", mark.text, *mark.text ? " " : "",
-		   span_is_too_short(node) ? "?" : "~", as_rounded((double)figure.total).text);
+		   span_is_too_short(node) ? "?" : "~", as_rounded((double)count.total).text);
 	notes->estimated = true;
 	notes->too_short |= span_is_too_short(node);
 }
 
-static void add_ipc(struct table *table, const struct span_tree *spans,
-		    const struct span_node *node, struct ipc_events events)
+static void add_ipc(struct table *table, const struct model *model, const struct span_node *node)
 {
-	double ipc = span_ipc(spans, node);
+	struct row row = row_of_span(model, node);
+	struct metric_value ipc = counts_ipc(model->description, model->spans.nr_events, row.counts);
 
-	if (isnan(ipc) || own_view(node, events.cycles) != SPAN_PROCESS)
-		table_ratio(table, own_figure(spans, node, events.instructions),
-			    own_figure(spans, node, events.cycles));
+	if (isnan(ipc.value) || !row.interpolated)
+		table_ipc(table, ipc);
 	else
-		table_cell(table, "%s%.2f", span_is_too_short(node) ? "?" : "~", ipc);
+		table_cell(table, "%s%.2f", span_is_too_short(node) ? "?" : "~", ipc.value);
+	free(row.counts);
 }
 
 static bool any_has_own_counts(const struct span_tree *spans)
 {
 	for_each_span_node(node, spans)
 		for (size_t i = 0; i < spans->nr_events; i++)
-			if (own_figure(spans, node, i).counted)
+			if (own_count(spans, node, i).counted)
 				return true;
 	return false;
 }
@@ -96,19 +89,19 @@ static bool any_has_process_counts(const struct span_tree *spans)
 {
 	for_each_span_node(node, spans)
 		for (size_t i = 0; node->kind == SPAN_PLAIN && i < spans->nr_events; i++)
-			if (span_figure(spans, node, i, SPAN_PROCESS).counted)
+			if (span_count(spans, node, i, SPAN_PROCESS).counted)
 				return true;
 	return false;
 }
 
-static void print_counts(const struct span_tree *spans, struct notes *notes)
+static void print_counts(const struct model *model, const struct span_tree *spans,
+			 struct notes *notes)
 {
-	struct ipc_events ipc = find_ipc_events(spans->events, spans->nr_events);
-	bool has_ipc = ipc.cycles != NO_EVENT;
+	bool shows_ipc = has_ipc(model->description, spans->nr_events);
 	struct table table = {};
 
 	table_column(&table, ALIGN_LEFT, "Span");
-	if (has_ipc)
+	if (shows_ipc)
 		table_column(&table, ALIGN_RIGHT, "IPC");
 	for (size_t i = 0; i < spans->nr_events; i++) {
 		table_column(&table, ALIGN_RIGHT, spans->events[i].name);
@@ -117,12 +110,12 @@ static void print_counts(const struct span_tree *spans, struct notes *notes)
 	}
 	for_each_span_node(node, spans) {
 		add_name(&table, node);
-		if (has_ipc)
-			add_ipc(&table, spans, node, ipc);
+		if (shows_ipc)
+			add_ipc(&table, model, node);
 		for (size_t i = 0; i < spans->nr_events; i++) {
 			add_count(&table, spans, node, i, own_view(node, i), notes);
 			add_count(&table, spans, node, i, self_view(own_view(node, i)), notes);
-			notes->unknown_self |= node->counts[i].unknown_selves;
+			notes->unknown_self |= node->events[i].unknown_selves;
 		}
 	}
 	putchar('\n');
@@ -148,7 +141,7 @@ static void print_process_counts(const struct span_tree *spans, struct notes *no
 	table_print(&table);
 }
 
-static void print_ways(const struct span_tree *spans)
+static void print_ways(const struct reader *reader)
 {
 	static const char *const manners[NR_SPAN_WAYS] = {
 		"had no counters for spans",
@@ -158,7 +151,7 @@ static void print_ways(const struct span_tree *spans)
 
 	for (int way = 0; way < NR_SPAN_WAYS; way++) {
 		for (int obstacle = 0; obstacle < NR_SPAN_OBSTACLES; obstacle++) {
-			uint64_t threads = spans->threads[way][obstacle];
+			uint64_t threads = reader->span_threads[way][obstacle];
 
 			if (threads)
 				printf("%s thread%s %s.\n", as_count(threads).text,
@@ -185,9 +178,11 @@ static void print_notes(const struct notes *notes)
 		puts("A self count leaves out the runs in which a nested span was not counted.");
 }
 
-void report_print_spans(const struct report *report)
+void print_spans(const struct output *output)
 {
-	const struct span_tree *spans = report_shown_spans(report);
+	const struct model *model = output->model;
+	struct span_tree *spans = shown_spans(output);
+	size_t nr_hidden = output->all ? 0 : span_tree_keep_longest(spans, MAX_SHOWN);
 	struct notes notes = {};
 
 	if (!spans->root.first_child)
@@ -195,9 +190,11 @@ void report_print_spans(const struct report *report)
 
 	print_times(spans, &notes);
 	if (any_has_own_counts(spans))
-		print_counts(spans, &notes);
+		print_counts(model, spans, &notes);
 	if (any_has_process_counts(spans))
 		print_process_counts(spans, &notes);
 	print_notes(&notes);
-	print_ways(&report->activity.spans);
+	print_ways(model->reader);
+	if (nr_hidden)
+		printf("%zu shorter spans are left out: --all shows them.\n", nr_hidden);
 }

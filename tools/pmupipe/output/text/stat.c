@@ -2,48 +2,44 @@
 #include <math.h>
 
 #include "marks.h"
-#include "read/suspects.h"
 #include "stat.h"
-#include "util/memory.h"
 
-void summary_init(struct summary *summary, const struct description *description,
-		  const struct metric_options *options)
+void summary_init(struct summary *summary, const struct model *model)
 {
+	size_t nr_events = model->description->nr_events;
+
 	*summary = (struct summary) {
-		.description = description,
-		.events = zeroed(description->nr_events, sizeof(*summary->events)),
-		.sums = zeroed(description->nr_events, sizeof(*summary->sums)),
+		model->description, &model->metrics,
+		.events = zeroed(nr_events, sizeof(*summary->events)),
+		.sums = zeroed(nr_events, sizeof(*summary->sums)),
 	};
-	if (options->names)
-		metrics_load(&summary->metrics, description, description->events,
-			     description->nr_events, options);
 }
 
 void summary_free(struct summary *summary)
 {
-	metrics_free(&summary->metrics);
 	free(summary->events);
 	free(summary->sums);
 }
 
-void summary_add(struct summary *summary, const struct thread_totals *run, uint64_t elapsed_ns)
+void summary_add(struct summary *summary, const struct model *model, uint64_t elapsed_ns)
 {
-	const struct usage *usage = run->target.total;
+	const struct thread_totals *threads = &model->threads;
+	const struct usage *usage = threads->target.total;
 
-	summary->nr_runs++;
+	summary->nr_repeats++;
 	spread_add(&summary->elapsed_ns, elapsed_ns);
 	spread_add(&summary->cpu_ns, usage->time_ns);
 	spread_add(&summary->switches, usage->switches);
-	spread_add(&summary->migrations, run->target.migrations);
+	spread_add(&summary->migrations, threads->target.migrations);
 	for (size_t i = 0; i < usage->nr_events; i++) {
-		struct figure figure = work_figure(summary->description, &run->target, i);
+		struct scaled_count count = work_count(summary->description, &threads->target, i);
 
-		if (figure.counted)
-			spread_add(&summary->events[i], figure.total);
-		figure_add(&summary->sums[i], figure);
+		if (count.counted)
+			spread_add(&summary->events[i], count.total);
+		count_add(&summary->sums[i], count);
 	}
-	summary->lost_records += run->runs.lost_records;
-	summary->unattributed_ns += run->unattributed.total->time_ns;
+	summary->lost_records += model->cpus.lost_switches;
+	summary->unattributed_ns += threads->unattributed.total->time_ns;
 }
 
 static void end_row(struct table *table)
@@ -69,7 +65,7 @@ static void add_events(struct table *table, struct marks *marks, const struct su
 {
 	for (size_t i = 0; i < summary->description->nr_events; i++) {
 		const char *name = summary->description->events[i].name;
-		struct figure sum = summary->sums[i];
+		struct scaled_count sum = summary->sums[i];
 		struct short_text mark;
 
 		if (!sum.counted) {
@@ -86,21 +82,20 @@ static void add_events(struct table *table, struct marks *marks, const struct su
 
 static void add_ipc(struct table *table, const struct summary *summary)
 {
-	struct ipc_events ipc = find_ipc_events(summary->description->events,
-						summary->description->nr_events);
-	const struct figure *sums = summary->sums;
+	struct metric_value ipc = counts_ipc(summary->description, summary->description->nr_events,
+					     summary->sums);
 
-	if (ipc.cycles == NO_EVENT || isnan(figure_ratio(sums[ipc.instructions], sums[ipc.cycles])))
+	if (isnan(ipc.value))
 		return;
 	table_cell(table, "IPC");
-	table_ratio(table, sums[ipc.instructions], sums[ipc.cycles]);
+	table_ipc(table, ipc);
 	end_row(table);
 }
 
 static void add_metrics(struct table *table, const struct summary *summary)
 {
-	for (size_t i = 0; i < summary->metrics.nr; i++) {
-		const struct metric *metric = &summary->metrics.all[i];
+	for (size_t i = 0; i < summary->metrics->nr; i++) {
+		const struct metric *metric = &summary->metrics->all[i];
 
 		table_cell(table, "%s", metric->name);
 		table_cell(table, "%s",
@@ -109,42 +104,32 @@ static void add_metrics(struct table *table, const struct summary *summary)
 	}
 }
 
-void summary_drop_silent(struct summary *summary)
-{
-	for (size_t i = 0; i < summary->description->nr_events; i++)
-		if (is_silent(summary->description, i, ANY_CORE_TYPE))
-			summary->sums[i] = (struct figure) {};
-}
-
 static void print_suspects(const struct summary *summary)
 {
 	for (size_t i = 0; i < summary->description->nr_events; i++)
-		if (is_silent(summary->description, i, ANY_CORE_TYPE))
+		if (description_is_suspect(summary->description, i, ANY_CORE_TYPE))
 			printf("%s stayed at 0: these cores may lack it.\n",
 			       summary->description->events[i].name);
 }
 
-void summary_print(const struct summary *summary)
+void summary_print(struct summary *summary)
 {
-	unsigned int nr_runs = summary->nr_runs;
+	unsigned int nr_repeats = summary->nr_repeats;
+	char *title = format("mean of %u", nr_repeats);
 	struct table table = {};
 	struct marks marks = {};
 
-	table_column(&table, ALIGN_LEFT, "");
-	if (nr_runs == 1) {
-		table_column(&table, ALIGN_RIGHT, "total");
-	} else {
-		char *title = format("mean of %u", nr_runs);
-
-		table_column(&table, ALIGN_RIGHT, title);
-		table_column(&table, ALIGN_RIGHT, "stddev");
-		table_column(&table, ALIGN_RIGHT, "least");
-		table_column(&table, ALIGN_RIGHT, "most");
-		free(title);
-	}
+	if (nr_repeats == 1)
+		table_columns(&table, "", "total", NULL);
+	else
+		table_columns(&table, "", title, "stddev", "least", "most", NULL);
+	free(title);
+	for (size_t i = 0; i < summary->description->nr_events; i++)
+		if (description_is_suspect(summary->description, i, ANY_CORE_TYPE))
+			summary->sums[i] = (struct scaled_count) {};
 
 	add_events(&table, &marks, summary);
-	if (summary->metrics.nr)
+	if (summary->metrics->nr)
 		add_metrics(&table, summary);
 	else
 		add_ipc(&table, summary);

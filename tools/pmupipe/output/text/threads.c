@@ -1,35 +1,22 @@
 // SPDX-License-Identifier: MIT
 /* The table of totals by process and thread. */
-#include "marks.h"
-#include "model/model.h"
-#include "util/memory.h"
+#include "report.h"
 
 /* The rest is summed up in a row. JSON and CSV have them all. */
 #define MAX_PROCESSES	12
 #define MAX_THREADS	8
 #define INDENT		2
 
-struct thread_table {
+struct thread_rows {
 	struct table table;
+	const struct model *model;
 	const struct description *description;
-	struct ipc_events ipc;
 	struct marks marks;
 	bool all;
 };
 
-static void add_counts(struct thread_table *rows, const struct work *work)
-{
-	const struct description *description = rows->description;
-
-	for (size_t i = 0; i < description->nr_events; i++)
-		table_figure(&rows->table, &rows->marks, work_figure(description, work, i));
-	if (rows->ipc.cycles != NO_EVENT)
-		table_ratio(&rows->table, work_figure(description, work, rows->ipc.instructions),
-			    work_figure(description, work, rows->ipc.cycles));
-}
-
 /* Takes over @label. With several core types, a row for each follows. */
-static void add_work(struct thread_table *rows, int depth, char *label, const struct work *work,
+static void add_work(struct thread_rows *rows, int depth, char *label, const struct work *work,
 		     bool is_threads)
 {
 	struct table *table = &rows->table;
@@ -39,7 +26,7 @@ static void add_work(struct thread_table *rows, int depth, char *label, const st
 	table_cell(table, "%s", as_duration(work->total->time_ns).text);
 	table_cell(table, "%s", is_threads ? as_count(work->total->switches).text : "");
 	table_cell(table, "%s", is_threads ? as_count(work->migrations).text : "");
-	add_counts(rows, work);
+	table_row(table, &rows->marks, rows->description, row_of_work(rows->model, work));
 
 	for (size_t i = 0; work->by_cores && i < rows->description->nr_cores; i++) {
 		struct usage *usage = work->by_cores[i];
@@ -51,16 +38,16 @@ static void add_work(struct thread_table *rows, int depth, char *label, const st
 		table_cell(table, "%s", as_duration(usage->time_ns).text);
 		table_cell(table, "%s", is_threads ? as_count(usage->switches).text : "");
 		table_cell(table, "%s", "");
-		add_counts(rows, &(struct work) { usage });
+		table_row(table, &rows->marks, rows->description, row_of_usage(rows->model, usage, i));
 	}
 }
 
 static char *label_of(const struct thread *thread, uint32_t id)
 {
-	return format("%s %u", thread && *thread->comm ? thread->comm : "?", id);
+	return format("%s %u", thread_name(thread), id);
 }
 
-static void add_threads(struct thread_table *rows, const struct process *process)
+static void add_threads(struct thread_rows *rows, const struct process *process)
 {
 	struct work rest = {};
 
@@ -78,14 +65,14 @@ static void add_threads(struct thread_table *rows, const struct process *process
 	work_free(rows->description, &rest);
 }
 
-static void add_processes(struct thread_table *rows, const struct thread_totals *totals)
+static void add_processes(struct thread_rows *rows, const struct thread_totals *totals)
 {
 	const struct process *process;
 	struct work rest = {};
 	size_t nr = 0;
 
 	for (size_t i = 0; (process = busy_process(totals, i)); i++) {
-		if (totals->target_pid && !process->in_target)
+		if (!is_subject(totals, process))
 			continue;
 		if (++nr > MAX_PROCESSES && !rows->all) {
 			work_add(rows->description, &rest, &process->work);
@@ -108,32 +95,18 @@ static void add_processes(struct thread_table *rows, const struct thread_totals 
 	add_work(rows, 0, format("(other processes)"), &totals->others, true);
 }
 
-static void add_columns(struct thread_table *rows)
+void print_threads(const struct output *output)
 {
-	table_column(&rows->table, ALIGN_LEFT, "Process, thread");
-	table_column(&rows->table, ALIGN_RIGHT, "time");
-	table_column(&rows->table, ALIGN_RIGHT, "switches");
-	table_column(&rows->table, ALIGN_RIGHT, "migrations");
-	for (size_t i = 0; i < rows->description->nr_events; i++)
-		table_column(&rows->table, ALIGN_RIGHT, rows->description->events[i].name);
-	if (rows->ipc.cycles != NO_EVENT)
-		table_column(&rows->table, ALIGN_RIGHT, "IPC");
-}
+	const struct model *model = output->model;
+	const struct description *description = model->description;
+	const struct thread_totals *totals = &model->threads;
+	struct thread_rows rows = { .model = model, description, .all = output->all };
 
-void report_print_threads(const struct report *report)
-{
-	const struct description *description = report->description;
-	const struct thread_totals *totals = &report->threads;
-	struct thread_table rows = {
-		.description = description,
-		.all = report->all,
-		.ipc = find_ipc_events(description->events, description->nr_events),
-	};
-
-	if (!totals->runs.has_switches)
+	if (!model->description->has_switches)
 		return;
 
-	add_columns(&rows);
+	table_columns(&rows.table, "Process, thread", "time", "switches", "migrations", NULL);
+	table_event_columns(&rows.table, description);
 	add_processes(&rows, totals);
 	if (totals->foreign.total->time_ns)
 		add_work(&rows, 0, format("(other namespaces)"), &totals->foreign, false);
@@ -143,8 +116,8 @@ void report_print_threads(const struct report *report)
 	putchar('\n');
 	table_print(&rows.table);
 
-	if (totals->runs.lost_records)
+	if (model->cpus.lost_switches)
 		printf("%s switches were lost, so threads' totals are short: raise --buffer-size.\n",
-		       as_count(totals->runs.lost_records).text);
+		       as_count(model->cpus.lost_switches).text);
 	marks_explain(&rows.marks, "the row's time");
 }

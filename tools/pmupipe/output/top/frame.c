@@ -1,236 +1,215 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
-#include <sys/param.h>
 
 #include "base/clock.h"
-#include "meter.h"
-#include "read/suspects.h"
-#include "util/memory.h"
-
-/* The changes between turns take about half a percent, which deserves no mark. */
-#define NEARLY_ALL	0.98
+#include "frame.h"
+#include "model/rows.h"
 
 /* What a line is made from. */
 struct sum {
-	struct figure figures[PMUPIPE_MAX_EVENTS];
+	struct row row;
 	double rates[PMUPIPE_MAX_EVENTS];	/* per second */
-	size_t core_type;
 	struct cell busy;
-	bool lacks_runs;
+	bool lacks_slices;
 };
 
-static struct cell event_cell(const struct sum *sum, size_t event)
-{
-	struct figure figure = sum->figures[event];
-	bool is_whole = figure_scaled_coverage(figure) >= (figure.scaled ? NEARLY_ALL : 1);
+struct framer {
+	const struct model *model;
+	const struct columns *columns;
+	struct frame *frame;
+	uint64_t window_ns;	/* that the rings have covered, which no clock on the wall tells */
+};
 
-	if (!figure.counted)
-		return (struct cell) { NAN };
-	return (struct cell) { sum->rates[event], figure.scaled, !is_whole || sum->lacks_runs };
+static void add_column(struct columns *columns, enum column_kind kind, size_t index, char *title)
+{
+	*append(columns->all, columns->nr) = (struct column) { kind, index, title };
 }
 
-static struct cell cell_of(const struct meter *meter, const struct sum *sum,
+struct columns columns_of(const struct model *model)
+{
+	struct columns columns = {};
+
+	add_column(&columns, COLUMN_BUSY, 0, format("busy"));
+	for (size_t i = 0; i < model->metrics.nr; i++)
+		add_column(&columns, COLUMN_METRIC, i, format("%s", model->metrics.all[i].name));
+	for (size_t i = 0; i < model->description->nr_events; i++) {
+		const char *name = model->description->events[i].name;
+
+		/* A second copy, for another metric's group. */
+		if (!strchr(name, '#'))
+			add_column(&columns, COLUMN_EVENT, i, format("%s/s", name));
+	}
+	return columns;
+}
+
+static struct cell cell_of(const struct model *model, const struct sum *sum,
 			   const struct column *column)
 {
 	struct metric_value metric;
+	struct scaled_count count;
 
 	if (column->kind == COLUMN_BUSY)
 		return sum->busy;
-	if (column->kind == COLUMN_EVENT)
-		return event_cell(sum, column->index);
-	metric = metric_evaluate(&meter->metrics.all[column->index], sum->core_type, sum->figures);
-	return (struct cell) { metric.value, metric.estimated || sum->lacks_runs };
+	if (column->kind == COLUMN_METRIC) {
+		metric = row_metric(sum->row, &model->metrics.all[column->index]);
+		return (struct cell) { metric.value, metric.estimated || sum->lacks_slices };
+	}
+	count = sum->row.counts[column->index];
+	return !count.counted ? (struct cell) { NAN } : (struct cell) {
+		sum->rates[column->index], count.scaled,
+		count_quality(count) == QUALITY_PARTIAL || sum->lacks_slices,
+	};
 }
 
-/* Takes over @name. */
-static struct line make_line(const struct meter *meter, const struct sum *sum, char *name,
-			     size_t place)
+/* Takes over @name, and the row of @sum. */
+static struct line make_line(const struct framer *framer, struct sum sum, char *name, size_t place)
 {
-	struct cell *cells = zeroed(meter->nr_columns, sizeof(*cells));
+	struct cell *cells = zeroed(framer->columns->nr, sizeof(*cells));
 
-	for (size_t i = 0; i < meter->nr_columns; i++)
-		cells[i] = cell_of(meter, sum, &meter->columns[i]);
+	for (size_t i = 0; i < framer->columns->nr; i++)
+		cells[i] = cell_of(framer->model, &sum, &framer->columns->all[i]);
+	free(sum.row.counts);
 	return (struct line) { name, .place = place, .cells = cells };
 }
 
-static void add_counts(const struct meter *meter, struct sum *sum, const struct work *work,
-		       uint64_t window_ns)
+static uint64_t known_ns(const struct cpu_total *cpu)
 {
-	for (size_t i = 0; i < meter->description.nr_events; i++) {
-		struct figure figure = work_figure(&meter->description, work, i);
-
-		if (is_silent(&meter->description, i, sum->core_type))
-			continue;
-		figure_add(&sum->figures[i], figure);
-		sum->rates[i] += (double)figure.total * NS_PER_S / (double)window_ns;
-	}
+	return cpu->owned_ns[OWNER_IDLE] + cpu->owned_ns[OWNER_FOREIGN] + cpu->owned_ns[OWNER_THREAD];
 }
 
-static uint64_t sampled_ns(const struct cpu_meter *cpu)
+/* Of one CPU, or without of all of @type. Each one's rates are over its own time. */
+static struct sum sum_of_cpus(const struct model *model, const struct cpu_total *one, size_t type)
 {
-	return cpu->work.total ? cpu->work.total->time_ns : 0;
-}
+	struct sum sum = { one ? row_of_cpu(model, one) : row_of_core_type(model, type) };
+	double unknown_ns = 0, all_known_ns = 0, idle_ns = 0;
 
-/* Of those among @nr CPUs that are of @type. Each one's rates are over its own time. */
-static struct sum sum_of_cpus(const struct meter *meter, const struct cpu_meter *cpus, size_t nr,
-			      size_t type)
-{
-	struct sum sum = { .core_type = type };
-	double all_ns = 0, known_ns = 0, idle_ns = 0;
-	bool is_mixed = false;
-
-	for (const struct cpu_meter *cpu = cpus; cpu < cpus + nr; cpu++) {
-		if (!sampled_ns(cpu) || (type != ANY_CORE_TYPE && cpu->core_type != type))
+	for_each_cpu_total(cpu, &model->cpus) {
+		if (one ? cpu != one : !cpu_is_of_type(cpu, type))
 			continue;
-		is_mixed |= all_ns && sum.core_type != cpu->core_type;
-		sum.core_type = is_mixed ? ANY_CORE_TYPE : cpu->core_type;
-		add_counts(meter, &sum, &cpu->work, sampled_ns(cpu));
-		all_ns += (double)sampled_ns(cpu);
-		known_ns += (double)(sampled_ns(cpu) - cpu->unattributed_ns);
-		idle_ns += (double)cpu->idle_ns;
+		for (size_t i = 0; cpu->usage->time_ns && i < model->description->nr_events; i++)
+			sum.rates[i] += (double)cpu_totals_count(&model->cpus, cpu, i).total *
+					NS_PER_S / (double)cpu->usage->time_ns;
+		unknown_ns += (double)cpu->owned_ns[OWNER_UNKNOWN];
+		all_known_ns += (double)known_ns(cpu);
+		idle_ns += (double)cpu->owned_ns[OWNER_IDLE];
 	}
 	sum.busy = (struct cell) {
-		known_ns ? 100 * (1 - idle_ns / known_ns) : NAN, known_ns < NEARLY_ALL * all_ns,
+		all_known_ns ? 100 * (1 - idle_ns / all_known_ns) : NAN,
+		all_known_ns < NEARLY_ALL * (all_known_ns + unknown_ns),
 	};
 	return sum;
 }
 
-/* The time that the rings have covered, which the clock on the wall does not tell. */
-static uint64_t window_ns(const struct meter *meter)
+static struct sum sum_of_work(const struct framer *framer, const struct work *work)
 {
-	uint64_t longest_ns = 1;
+	const struct model *model = framer->model;
+	struct sum sum = { row_of_work(model, work), .lacks_slices = model->cpus.lost_switches };
+	double window_ns = (double)framer->window_ns;
 
-	for (size_t i = 0; i < meter->nr_cpus; i++)
-		longest_ns = MAX(longest_ns, sampled_ns(&meter->cpus[i]));
-	return longest_ns;
-}
-
-static struct sum sum_of_work(const struct meter *meter, const struct work *work, uint64_t window)
-{
-	struct sum sum = { .core_type = ANY_CORE_TYPE, .lacks_runs = meter->runs.lost_records };
-	uint64_t time_ns = work->total->time_ns;
-
-	for (size_t type = 0; type < meter->description.nr_cores; type++)
-		if (work_on_cores(work, type) && work_on_cores(work, type)->time_ns == time_ns)
-			sum.core_type = type;
-	add_counts(meter, &sum, work, window);
+	for (size_t i = 0; i < model->description->nr_events; i++)
+		sum.rates[i] = (double)sum.row.counts[i].total * NS_PER_S / window_ns;
 	sum.busy = (struct cell) {
-		100 * (double)time_ns / (double)window, .partial = sum.lacks_runs,
+		100 * (double)work->total->time_ns / window_ns, .partial = sum.lacks_slices,
 	};
 	return sum;
 }
 
-static struct sum sum_of_target(struct meter *meter, const struct sum *machine)
+static void add_core_line(const struct framer *framer, struct sum sum, char *name)
 {
-	struct work work = {};
-	struct sum sum;
+	struct line line = make_line(framer, sum, name, framer->frame->nr_cores);
 
-	work_total(&meter->description, &work);
-	for (struct live_thread *thread = meter->census.first; thread; thread = thread->next)
-		if (thread->work.total && census_in_target(&meter->census, thread))
-			work_add(&meter->description, &work, &thread->work);
-	sum = sum_of_work(meter, &work, window_ns(meter));
-	/* Where nothing ran, zero is the exact count of whatever was being counted. */
-	for (size_t i = 0; !work.total->time_ns && i < meter->description.nr_events; i++)
-		sum.figures[i].counted = machine->figures[i].counted;
-	if (isnan(machine->busy.value))
-		sum.busy.value = NAN;
-	work_free(&meter->description, &work);
-	return sum;
+	*append(framer->frame->cores, framer->frame->nr_cores) = line;
 }
 
-static void add_core_line(struct frame *frame, const struct meter *meter, struct sum sum,
-			  char *name)
+static void add_whole(const struct framer *framer)
 {
-	struct line line = make_line(meter, &sum, name, frame->nr_cores);
-
-	*append(frame->cores, frame->nr_cores) = line;
-}
-
-static bool samples_type(const struct meter *meter, size_t type)
-{
-	for (size_t i = 0; i < meter->nr_cpus; i++)
-		if (meter->cpus[i].core_type == type)
-			return true;
-	return false;
-}
-
-static char *name_sampled_cpus(const struct meter *meter)
-{
+	const struct model *model = framer->model;
 	struct pmupipe_cpus cpus = {};
-	char *list, *name;
+	uint64_t all_known_ns = 0;
+	struct sum target;
+	char *list;
 
-	for (size_t i = 0; i < meter->nr_cpus; i++)
-		pmupipe_cpus_add(&cpus, meter->cpus[i].cpu);
+	for_each_cpu_total(cpu, &model->cpus) {
+		pmupipe_cpus_add(&cpus, cpu->cpu);
+		all_known_ns += known_ns(cpu);
+	}
 	list = checked(pmupipe_cpus_format(&cpus));
-	name = format("of CPU%s %s", meter->nr_cpus > 1 ? "s" : "", list);
+	if (model->threads.target_pid) {
+		target = sum_of_work(framer, &model->threads.target);
+		target.busy.value = all_known_ns ? target.busy.value : NAN;
+		add_core_line(framer, target,
+			      format("of process %u and its children", model->threads.target_pid));
+	} else {
+		add_core_line(framer, sum_of_cpus(model, NULL, ANY_CORE_TYPE),
+			      format("of CPU%s %s", strpbrk(list, ",-") ? "s" : "", list));
+	}
 	free(list);
-	return name;
 }
 
-static void add_cores(struct frame *frame, struct meter *meter)
+static void add_cores(const struct framer *framer)
 {
-	struct sum machine = sum_of_cpus(meter, meter->cpus, meter->nr_cpus, ANY_CORE_TYPE);
-	const struct description *description = &meter->description;
+	const struct model *model = framer->model;
+	const struct description *description = model->description;
 
-	if (meter->census.target_pid)
-		add_core_line(frame, meter, sum_of_target(meter, &machine),
-			      format("of process %u and its children", meter->census.target_pid));
-	else
-		add_core_line(frame, meter, machine, name_sampled_cpus(meter));
-	for (size_t type = 0; description->nr_cores > 1 && type < description->nr_cores; type++)
-		if (samples_type(meter, type))
-			add_core_line(frame, meter,
-				      sum_of_cpus(meter, meter->cpus, meter->nr_cpus, type),
+	for (size_t type = 0; description->nr_cores > 1 && type < description->nr_cores; type++) {
+		bool is_sampled = false;
+
+		for_each_cpu_total(cpu, &model->cpus)
+			is_sampled |= cpu->core_type == type;
+		if (is_sampled)
+			add_core_line(framer, sum_of_cpus(model, NULL, type),
 				      format("%s", description->cores[type].pmu));
-	frame->first_cpu = frame->nr_cores;
-	for (const struct cpu_meter *cpu = meter->cpus; cpu < meter->cpus + meter->nr_cpus; cpu++)
-		add_core_line(frame, meter, sum_of_cpus(meter, cpu, 1, cpu->core_type),
-			      format("CPU %u", cpu->cpu));
+	}
+	framer->frame->first_cpu = framer->frame->nr_cores;
+	for_each_cpu_total(cpu, &model->cpus)
+		add_core_line(framer, sum_of_cpus(model, cpu, 0), format("CPU %u", cpu->cpu));
 }
 
-static struct line *add_thread_line(struct frame *frame, const struct meter *meter,
-				    const struct sum *sum, const char *name)
+static struct line *add_thread_line(const struct framer *framer, struct sum sum, const char *name)
 {
-	struct line *line = append(frame->threads, frame->nr_threads);
+	struct line *line = append(framer->frame->threads, framer->frame->nr_threads);
 
-	*line = make_line(meter, sum, checked(strdup(name)), frame->nr_threads - 1);
+	*line = make_line(framer, sum, checked(strdup(name)), framer->frame->nr_threads - 1);
 	return line;
 }
 
-static void add_threads(struct frame *frame, struct meter *meter)
+static void add_threads(const struct framer *framer)
 {
-	uint64_t window = window_ns(meter);
+	const struct thread_totals *totals = &framer->model->threads;
+	const struct thread *thread;
 	struct line *line;
 	struct sum sum;
 
-	for (struct live_thread *thread = meter->census.first; thread; thread = thread->next) {
-		if (!thread->work.total || !census_in_target(&meter->census, thread))
+	for (size_t i = 0; (thread = busy_thread(totals, i)); i++) {
+		if (!is_subject(totals, thread->process))
 			continue;
-		sum = sum_of_work(meter, &thread->work, window);
+		sum = sum_of_work(framer, &thread->work);
 		/* The CPUs' windows differ by up to a period. */
 		sum.busy.value = fmin(sum.busy.value, 100);
-		line = add_thread_line(frame, meter, &sum, thread->comm);
-		line->pid = thread->pid;
-		line->tid = thread->tid;
+		line = add_thread_line(framer, sum, thread->comm);
+		line->pid = thread->process->key.id;
+		line->tid = thread->key.id;
 	}
-	if (meter->foreign.total && !meter->census.target_pid) {
-		sum = sum_of_work(meter, &meter->foreign, window);
-		add_thread_line(frame, meter, &sum, "(other namespaces)");
-	}
-	if (meter->unattributed.total) {
-		sum = sum_of_work(meter, &meter->unattributed, window);
-		sum.lacks_runs = false;
+	if (totals->foreign.total->time_ns && !totals->target_pid)
+		add_thread_line(framer, sum_of_work(framer, &totals->foreign), "(other namespaces)");
+	if (totals->unattributed.total->time_ns) {
+		sum = sum_of_work(framer, &totals->unattributed);
+		sum.lacks_slices = false;
 		sum.busy = (struct cell) { NAN };
-		add_thread_line(frame, meter, &sum, "(unattributed)");
+		add_thread_line(framer, sum, "(unattributed)");
 	}
 }
 
-void frame_make(struct frame *frame, struct meter *meter)
+void frame_make(struct frame *frame, const struct model *model, const struct columns *columns)
 {
-	*frame = (struct frame) { .lost_switches = meter->runs.lost_records };
-	add_cores(frame, meter);
-	add_threads(frame, meter);
+	struct framer framer = { model, columns, frame, 1 };
+
+	*frame = (struct frame) { .lost_switches = model->cpus.lost_switches };
+	for_each_cpu_total(cpu, &model->cpus)
+		framer.window_ns = MAX(framer.window_ns, known_ns(cpu) + cpu->owned_ns[OWNER_UNKNOWN]);
+	add_whole(&framer);
+	add_cores(&framer);
+	add_threads(&framer);
 }
 
 static void free_lines(struct line *lines, size_t nr)

@@ -3,9 +3,7 @@
 #ifndef OUTPUT_TOP_FRAME_H
 #define OUTPUT_TOP_FRAME_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "model/model.h"
 
 #define BUSY_COLUMN	0
 
@@ -15,6 +13,11 @@ struct column {
 	enum column_kind kind;
 	size_t index;	/* among the metrics or the events */
 	char *title;
+};
+
+struct columns {
+	struct column *all;
+	size_t nr;
 };
 
 struct cell {
@@ -45,6 +48,9 @@ struct frame {
 	uint64_t lost_switches;
 };
 
+struct columns columns_of(const struct model *model);
+/* Of the interval that @model has finished. */
+void frame_make(struct frame *frame, const struct model *model, const struct columns *columns);
 void frame_free(struct frame *frame);
 
 #endif

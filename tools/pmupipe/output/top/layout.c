@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Shares the screen among a title, the panes, a legend and the keys. */
-#include <sys/param.h>
-
 #include "panes.h"
 #include "screen.h"
 #include "util/memory.h"
@@ -23,8 +21,8 @@ static void draw_title(const struct view *view)
 	put_line(0, view->is_paused ? LOOK_ALERT : LOOK_PLAIN,
 		 format("%s, every %s, by %s (%zu of %zu)%s",
 			view->is_paused ? "PAUSED" : "pmupipe top",
-			as_duration(view->interval_ns).text, view->columns[view->chosen].title,
-			view->chosen + 1, view->nr_columns,
+			as_duration(view->interval_ns).text, view->columns.all[view->chosen].title,
+			view->chosen + 1, view->columns.nr,
 			view->is_reversed ? ", least first" : ""));
 }
 

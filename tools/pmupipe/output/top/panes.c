@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
-#include <sys/param.h>
 
 #include "model/metrics/metrics.h"
 #include "panes.h"
-#include "pmupipe_packet.h"
 #include "screen.h"
 #include "util/memory.h"
 #include "util/terminal.h"
@@ -55,7 +53,7 @@ static void draw_history(const struct view *view, int y, int x, int width, size_
 size_t pane_nr_lines(const struct view *view, enum pane pane)
 {
 	if (pane == PANE_METRICS)
-		return view->nr_columns;
+		return view->columns.nr;
 	/* The whole has the pane of the metrics. */
 	return pane == PANE_CORES ? view->frame.nr_cores - 1 : view->frame.nr_threads;
 }
@@ -89,8 +87,8 @@ static void draw_metrics(const struct view *view, struct area area, struct cell_
 	int name_width = MIN(MAX_TITLE_WIDTH - 2, screen_width() / 3), now_end, plot_x, plot_width;
 	const struct line *whole = view->frame.cores;
 
-	for (size_t i = 0; i < view->nr_columns; i++)
-		name_width = MAX(name_width, title_width(&view->columns[i]));
+	for (size_t i = 0; i < view->columns.nr; i++)
+		name_width = MAX(name_width, title_width(&view->columns.all[i]));
 	now_end = name_width + GUTTER + CELL_WIDTH;
 	plot_x = now_end + 2 * GUTTER;
 	plot_width = screen_width() - plot_x - GUTTER - CELL_WIDTH;
@@ -104,7 +102,7 @@ static void draw_metrics(const struct view *view, struct area area, struct cell_
 	for (size_t nth = 0; nth < nr_shown(view, PANE_METRICS, area); nth++) {
 		size_t i = area.nr_scrolled + nth;
 		enum look look = i == view->chosen ? LOOK_CHOSEN : LOOK_PLAIN;
-		const struct column *column = &view->columns[i];
+		const struct column *column = &view->columns.all[i];
 		int y = area.y + 1 + (int)nth;
 		struct cell peak;
 
@@ -129,10 +127,10 @@ static int label_width(const struct view *view)
 	int width = screen_width(), numbers = 0;
 
 	if (width < NARROW)
-		return MAX(width - column_width(&view->columns[view->chosen]), 0);
-	for (size_t i = 0; i < view->nr_columns; i++)
-		numbers += column_width(&view->columns[i]);
-	return MAX(2 * ID_WIDTH + PMUPIPE_COMM_BYTES - 1, width - numbers);
+		return MAX(width - column_width(&view->columns.all[view->chosen]), 0);
+	for (size_t i = 0; i < view->columns.nr; i++)
+		numbers += column_width(&view->columns.all[i]);
+	return MAX(2 * ID_WIDTH + TASK_COMM_LEN - 1, width - numbers);
 }
 
 /* The first column that does not fit. */
@@ -141,8 +139,8 @@ static size_t end_column(const struct view *view)
 	size_t end = view->first_column;
 	int x = label_width(view);
 
-	for (; end < view->nr_columns; end++) {
-		x += column_width(&view->columns[end]);
+	for (; end < view->columns.nr; end++) {
+		x += column_width(&view->columns.all[end]);
 		if (x > screen_width())
 			break;
 	}
@@ -164,7 +162,7 @@ static void draw_cells(const struct view *view, int y, const struct line *line,
 	int x = label_width(view);
 
 	for (size_t i = view->first_column; i < end; i++) {
-		const struct column *column = &view->columns[i];
+		const struct column *column = &view->columns.all[i];
 
 		x += column_width(column);
 		if (line)

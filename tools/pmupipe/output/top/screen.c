@@ -3,7 +3,6 @@
 #include <err.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 #include <term.h>
 #include <termios.h>
 #include <unistd.h>
@@ -201,20 +200,11 @@ void screen_begin(void)
 	erase();
 }
 
-/* Takes over @utf8. Another character set has control codes among those bytes. */
-static char *as_ascii(char *utf8)
-{
-	char *ascii = zeroed(4 * strlen(utf8) + 1, 1), *next = ascii;
-
-	for (const uint8_t *at = (const uint8_t *)utf8; *at; at++)
-		next += *at < 0x80 ? sprintf(next, "%c", *at) : sprintf(next, "\\x%02x", *at);
-	free(utf8);
-	return ascii;
-}
-
 void screen_put(int y, int x, int width, enum look look, const char *bytes)
 {
-	char *text = screen.has_utf8 ? for_terminal(bytes) : as_ascii(for_terminal(bytes));
+	char *safe = for_terminal(bytes);
+	/* Another character set has control codes among the bytes of UTF-8. */
+	char *text = screen.has_utf8 ? format("%s", safe) : as_ascii(safe);
 
 	width = MIN(width, COLS - x);
 	if (width > (int)strlen("..."))
@@ -224,6 +214,7 @@ void screen_put(int y, int x, int width, enum look look, const char *bytes)
 		mvaddstr(y, x, text);
 	}
 	free(text);
+	free(safe);
 }
 
 void screen_put_right(int y, int end_x, enum look look, const char *ascii)

@@ -1,33 +1,33 @@
 // SPDX-License-Identifier: MIT
-#include <sys/param.h>
-
 #include "screen.h"
 #include "view.h"
 
-void view_init(struct view *view, const struct column *columns, size_t nr_columns,
-	       uint64_t interval_ns)
+void view_init(struct view *view, const struct model *model, uint64_t interval_ns)
 {
-	*view = (struct view) { columns, nr_columns, interval_ns, .shown = ALL_PANES };
+	*view = (struct view) { columns_of(model), interval_ns, .shown = ALL_PANES };
 }
 
 void view_free(struct view *view)
 {
+	for (size_t i = 0; i < view->columns.nr; i++)
+		free(view->columns.all[i].title);
+	free(view->columns.all);
 	frame_free(&view->frame);
 	trend_free(&view->history);
 	frame_free(&view->unseen_frame);
 	trend_free(&view->unseen_history);
 }
 
-void view_add_frame(struct view *view, struct frame *frame)
+void view_add_frame(struct view *view, const struct model *model)
 {
 	bool is_unseen = view->is_paused && view->frame.cores;
 	struct frame *latest = is_unseen ? &view->unseen_frame : &view->frame;
 
 	if (is_unseen && !latest->cores)
 		view->unseen_history = trend_copy(&view->history);
-	trend_add(is_unseen ? &view->unseen_history : &view->history, frame, view->nr_columns);
 	frame_free(latest);
-	*latest = *frame;
+	frame_make(latest, model, &view->columns);
+	trend_add(is_unseen ? &view->unseen_history : &view->history, latest, view->columns.nr);
 }
 
 static void toggle_pause(struct view *view)
@@ -58,11 +58,11 @@ bool view_take_key(struct view *view, int key)
 	case '>':
 	case 's':
 	case PRESSED_RIGHT:
-		view->chosen = (view->chosen + 1) % view->nr_columns;
+		view->chosen = (view->chosen + 1) % view->columns.nr;
 		break;
 	case '<':
 	case PRESSED_LEFT:
-		view->chosen = (view->chosen ?: view->nr_columns) - 1;
+		view->chosen = (view->chosen ?: view->columns.nr) - 1;
 		break;
 	case 'r':
 		view->is_reversed = !view->is_reversed;

@@ -10,8 +10,7 @@ enum pane { PANE_METRICS, PANE_CORES, PANE_THREADS, NR_PANES };
 #define ALL_PANES	NR_PANES
 
 struct view {
-	const struct column *columns;
-	size_t nr_columns;
+	struct columns columns;
 	uint64_t interval_ns;
 	struct frame frame;		/* all zero until the first */
 	struct trend history;		/* up to that frame */
@@ -26,11 +25,10 @@ struct view {
 	bool is_paused;
 };
 
-void view_init(struct view *view, const struct column *columns, size_t nr_columns,
-	       uint64_t interval_ns);
+void view_init(struct view *view, const struct model *model, uint64_t interval_ns);
 void view_free(struct view *view);
-/* Takes over @frame. */
-void view_add_frame(struct view *view, struct frame *frame);
+/* Of the interval that @model has finished. */
+void view_add_frame(struct view *view, const struct model *model);
 /* Returns false for one that quits. */
 bool view_take_key(struct view *view, int key);
 void view_draw(struct view *view);

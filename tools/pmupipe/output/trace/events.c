@@ -2,8 +2,7 @@
 #include <inttypes.h>
 
 #include "events.h"
-#include "util/memory.h"
-#include "util/text.h"
+#include "output/json/json.h"
 
 /* Times are in microseconds. A double would lose the nanoseconds. */
 #define MICROS		"%" PRIu64 ".%03" PRIu64
@@ -16,14 +15,6 @@ static char *dumped(json_t *value)
 	char *text = checked(json_dumps(value, DUMP_FLAGS));
 
 	json_decref(value);
-	return text;
-}
-
-static char *quoted(const char *bytes)
-{
-	char *valid = valid_utf8(bytes), *text = dumped(json_string(valid));
-
-	free(valid);
 	return text;
 }
 
@@ -42,7 +33,7 @@ void trace_end(FILE *out)
 
 static void put_name(FILE *out, const char *kind, struct trace_lane lane, char *name)
 {
-	char *text = quoted(name);
+	char *text = dumped(json_text(name));
 
 	fprintf(out, ",\n{\"ph\":\"M\",\"name\":\"%s\",\"pid\":%u,\"tid\":%u,\"args\":{\"name\":%s}}",
 		kind, lane.pid, lane.tid, text);
@@ -63,7 +54,7 @@ void trace_name_lane(FILE *out, struct trace_lane lane, char *name)
 void trace_slice(FILE *out, struct trace_lane lane, const char *category, const char *name,
 		 uint64_t start_ns, uint64_t end_ns, json_t *args)
 {
-	char *text = quoted(name), *details = dumped(args ?: json_object());
+	char *text = dumped(json_text(name)), *details = dumped(args ?: json_object());
 
 	fprintf(out,
 		",\n{\"ph\":\"X\",\"cat\":\"%s\",\"name\":%s,\"pid\":%u,\"tid\":%u,\"ts\":" MICROS
@@ -77,7 +68,7 @@ void trace_slice(FILE *out, struct trace_lane lane, const char *category, const 
 void trace_async_slice(FILE *out, struct trace_lane lane, const char *category, const char *name,
 		       uint64_t start_ns, uint64_t end_ns, json_t *args, uint64_t id)
 {
-	char *text = quoted(name), *details = dumped(args ?: json_object());
+	char *text = dumped(json_text(name)), *details = dumped(args ?: json_object());
 
 	for (int is_end = 0; is_end <= 1; is_end++) {
 		uint64_t at_ns = is_end ? end_ns : start_ns;
@@ -94,7 +85,7 @@ void trace_async_slice(FILE *out, struct trace_lane lane, const char *category, 
 
 void trace_instant(FILE *out, const char *category, const char *name, uint64_t timestamp_ns)
 {
-	char *text = quoted(name);
+	char *text = dumped(json_text(name));
 
 	fprintf(out,
 		",\n{\"ph\":\"i\",\"s\":\"g\",\"cat\":\"%s\",\"name\":%s,\"pid\":0,\"ts\":"
@@ -105,7 +96,7 @@ void trace_instant(FILE *out, const char *category, const char *name, uint64_t t
 
 char *trace_counter(const char *name, const char *units)
 {
-	char *title = quoted(name), *key = quoted(units);
+	char *title = dumped(json_text(name)), *key = dumped(json_text(units));
 	char *counter = format("\"name\":%s,\"args\":{%s", title, key);
 
 	free(title);

@@ -15,7 +15,8 @@ enum verdict {
 /* Prints the text, wrapped within 80 columns. */
 __attribute__((format(printf, 3, 4)))
 void finding(enum verdict verdict, const char *subject, const char *pattern, ...);
-bool any_problem_found(void);
+/* Returns whether there is no problem. */
+bool check_everything(void);
 
 /* Returns the device, or NULL. */
 struct pmupipe_device *check_module(void);

@@ -9,7 +9,6 @@
 #include "findings.h"
 #include "profiler/thread_counters.h"
 #include "record/module/module.h"
-#include "record/span_setup.h"
 #include "util/memory.h"
 #include "util/span_ways.h"
 
@@ -71,7 +70,7 @@ void check_user_reads(const struct pmupipe_device *device)
 
 	pmupipe_event_list_parse(&trial.setup.events, "cycles:u", &error);
 	if (device)
-		span_setup_check_device(&trial.setup, device);
+		module_check_span_ways(device, &trial.setup);
 	pmupipe_thread_counters_open(&trial);
 	pmupipe_thread_counters_close(&trial);
 	if (!trial.obstacle)

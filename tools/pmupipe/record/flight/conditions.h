@@ -3,9 +3,10 @@
 #ifndef RECORD_FLIGHT_CONDITIONS_H
 #define RECORD_FLIGHT_CONDITIONS_H
 
-#include <pmupipe.h>
+#include <stddef.h>
 
-#include "read/trigger.h"
+#include "pmupipe_ioctl.h"
+#include "util/notes.h"
 
 /* For the module to judge. */
 struct tick_condition {
@@ -27,10 +28,8 @@ struct conditions {
 	size_t nr_spans;
 };
 
-/* These end the program on failure. */
+/* Ends the program on failure. */
 void conditions_add(struct conditions *conditions, const char *text);
-void conditions_install(struct conditions *conditions, struct pmupipe_device *device);
-
 /* Adds to a list of events, which may be NULL, those that it lacks for the conditions. */
 void conditions_extend_events(const struct conditions *conditions, char **events);
 /* The least for a span of that name, or UINT64_MAX. */

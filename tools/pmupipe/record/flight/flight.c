@@ -3,10 +3,8 @@
 #include <unistd.h>
 
 #include "archive.h"
-#include "device/flight.h"
 #include "flight.h"
-#include "record/module/module.h"
-#include "record/output.h"
+#include "record/capture_file.h"
 #include "record/signals.h"
 #include "snapshot.h"
 #include "util/options.h"
@@ -56,36 +54,19 @@ static void request(void *context, struct trigger trigger)
 	eventfd_write(flight->request_fd, 1);
 }
 
-static struct pmupipe_ioc_alarm use_alarm(struct flight *flight, enum pmupipe_alarm_action action,
+static struct pmupipe_ioc_alarm control_triggers(struct flight *flight, enum pmupipe_alarm_action action,
 					  uint64_t timestamp_ns)
 {
-	struct pmupipe_device *device = flight->recording->device;
-	struct pmupipe_ioc_alarm alarm = {
+	struct source *source = flight->recording->source;
+	struct pmupipe_ioc_alarm state = {
 		.action = action,
 		.history_ns = flight->options->history_ns,
 		.timestamp_ns = timestamp_ns,
 	};
 
-	if (device)
-		check_device(device, pmupipe_device_alarm(device, &alarm));
-	return alarm;
-}
-
-/* A CPU that sleeps has no sample of late. */
-static void flush(struct flight *flight)
-{
-	if (flight->recording->device)
-		pmupipe_device_flush(flight->recording->device);
-}
-
-static uint64_t lost_samples(const struct flight *flight)
-{
-	struct pmupipe_device *device = flight->recording->device;
-	struct pmupipe_stats stats = { sizeof(stats) };
-
-	if (device)
-		check_device(device, pmupipe_device_stats(device, PMUPIPE_ALL_CPUS, &stats));
-	return stats.lost;
+	if (source)
+		source->ops->control_triggers(source, &state);
+	return state;
 }
 
 static struct window window_of(const struct flight *flight)
@@ -101,17 +82,17 @@ static struct window window_of(const struct flight *flight)
 	};
 }
 
-/* With the server's lock. Whoever raises the alarm first gets the capture. */
+/* With the server's lock. Whoever fires first gets the capture. */
 static void choose_trigger(struct flight *flight)
 {
 	struct trigger *requested = &flight->requested;
-	struct pmupipe_ioc_alarm alarm;
+	struct pmupipe_ioc_alarm state;
 
-	alarm = use_alarm(flight, requested->cause ? PMUPIPE_ALARM_RAISE : PMUPIPE_ALARM_QUERY,
+	state = control_triggers(flight, requested->cause ? PMUPIPE_ALARM_RAISE : PMUPIPE_ALARM_QUERY,
 			  requested->start_ns);
-	if (alarm.out_state == PMUPIPE_ALARM_RAISED && alarm.out_trigger != PMUPIPE_BY_REQUEST) {
-		flight->pending = conditions_explain(&flight->options->conditions, &alarm,
-						     flight->recording->settings.period_ns);
+	if (state.out_state == PMUPIPE_ALARM_RAISED && state.out_trigger != PMUPIPE_BY_REQUEST) {
+		flight->pending = conditions_explain(&flight->options->conditions, &state,
+						     flight->recording->settings->period_ns);
 		flight->nr_by_module++;
 	} else if (requested->cause) {
 		flight->pending = *requested;
@@ -127,8 +108,9 @@ static void choose_trigger(struct flight *flight)
 		flight->nr_too_soon++;
 		trigger_free(requested);
 	}
-	flush(flight);
-	flight->lost_before = lost_samples(flight);
+	/* A CPU that sleeps has no sample of late. */
+	source_flush(flight->recording->source);
+	flight->lost_before = source_stats(flight->recording->source).lost;
 }
 
 static void look_for_trigger(struct flight *flight)
@@ -144,7 +126,7 @@ static void look_for_trigger(struct flight *flight)
 		});
 	eventfd_read(flight->request_fd, &count);
 	if (!flight->pending.cause && !flight->is_armed && raw_now_ns() >= flight->quiet_until_ns) {
-		use_alarm(flight, PMUPIPE_ALARM_ARM, 0);
+		control_triggers(flight, PMUPIPE_ALARM_ARM, 0);
 		flight->is_armed = true;
 	}
 	if (!flight->pending.cause && flight->is_armed)
@@ -159,13 +141,13 @@ static void tell(struct flight *flight, const struct snapshot *snapshot, const c
 	if (err == SNAPSHOT_TOO_LARGE && !flight->last_was_unwritten)
 		warnx("no more captures fit the limits: remove some, or raise --max-captures or --max-bytes");
 	else if (err && err != SNAPSHOT_TOO_LARGE && !flight->last_was_unwritten)
-		output_complain(&(struct output) { path }, err, "");
+		capture_file_complain(&(struct capture_file) { path }, err, "");
 	else if (!err)
 		warnx("%s: %s in %s", text, as_size(snapshot->bytes).text, path);
 	if (!err && snapshot->overwritten_ns)
 		warnx("its first %s had been overwritten on some CPU: raise --buffer-size",
 		      as_duration(snapshot->overwritten_ns).text);
-	if (!err && lost_samples(flight) > flight->lost_before)
+	if (!err && source_stats(flight->recording->source).lost > flight->lost_before)
 		warnx("it ends early on some CPU, whose ring was full: raise --buffer-size");
 	if (!err && snapshot->lacks_client_packets)
 		warnx("it lacks the clients' first packets, which passed 64 MiB: shorten --flight");
@@ -181,7 +163,7 @@ static void write_pending(struct flight *flight)
 	};
 	int err = SNAPSHOT_TOO_LARGE;
 
-	flush(flight);
+	source_flush(flight->recording->source);
 	if (snapshot.max_bytes)
 		err = snapshot_write(&snapshot, flight->recording, &flight->history, path);
 	tell(flight, &snapshot, path, err);
@@ -193,7 +175,7 @@ static void write_pending(struct flight *flight)
 	free(path);
 
 	trigger_free(&flight->pending);
-	use_alarm(flight, PMUPIPE_ALARM_DISARM, 0);
+	control_triggers(flight, PMUPIPE_ALARM_DISARM, 0);
 	flight->is_armed = false;
 	server_lock(&flight->recording->server);
 	flight->history.keep_from_ns = UINT64_MAX;
@@ -202,12 +184,12 @@ static void write_pending(struct flight *flight)
 
 static void sleep_until_needed(struct flight *flight)
 {
-	struct pmupipe_device *device = flight->recording->device;
+	struct source *source = flight->recording->source;
 	bool is_watching = flight->is_armed && !flight->pending.cause;
 	struct pollfd fds[] = {
 		{ flight->recording->pid_fd, POLLIN },
 		{ flight->request_fd, POLLIN },
-		{ device && is_watching ? pmupipe_device_fd(device) : -1, POLLPRI },
+		{ is_watching ? source_fd(source) : -1, POLLPRI },
 	};
 	uint64_t due_ns = flight->pending.cause ? window_of(flight).to_ns : flight->quiet_until_ns;
 	uint64_t now_ns = raw_now_ns(), left_ns = MAX(due_ns, now_ns) - now_ns;
@@ -220,11 +202,11 @@ static void sleep_until_needed(struct flight *flight)
 
 static void summarise(const struct flight *flight)
 {
-	const struct pmupipe_device *device = flight->recording->device;
+	const struct source *source = flight->recording->source;
 	uint64_t too_soon = flight->nr_too_soon;
 
-	if (device)
-		too_soon += pmupipe_device_triggers_met(device) - flight->nr_by_module;
+	if (source)
+		too_soon += source->ops->triggers_met(source) - flight->nr_by_module;
 	warnx("%s capture%s; %s triggers came too soon after another, and %s past the limits",
 	      as_count(flight->nr_written).text, flight->nr_written == 1 ? "" : "s",
 	      as_count(too_soon).text, as_count(flight->nr_refused).text);
@@ -254,7 +236,7 @@ static void fly(struct flight *flight)
 
 int flight_record(struct recording *recording)
 {
-	struct flight_options *options = &recording->settings.flight;
+	struct flight_options *options = &recording->settings->flight;
 	struct flight flight = {
 		recording, options, .request_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.is_armed = true,
@@ -263,13 +245,13 @@ int flight_record(struct recording *recording)
 
 	if (flight.request_fd < 0)
 		err(EXIT_FAILURE, "cannot wait for triggers");
-	archive_open(&flight.archive, recording->settings.output);
+	archive_open(&flight.archive, recording->settings->output);
 	/* With room for a slow span's history, and for a recorder that hears of it late. */
 	history_init(&flight.history, 2 * options->history_ns + options->after_ns + NS_PER_S,
 		     (struct lookout) { &options->conditions, request, &flight });
-	if (recording->device)
-		conditions_install(&options->conditions, recording->device);
-	use_alarm(&flight, PMUPIPE_ALARM_ARM, 0);
+	if (recording->source)
+		recording->source->ops->set_triggers(recording->source, &options->conditions);
+	control_triggers(&flight, PMUPIPE_ALARM_ARM, 0);
 
 	signals_catch();
 	status = recording_start(recording, &flight.history.recipient, false);

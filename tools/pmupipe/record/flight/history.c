@@ -3,7 +3,7 @@
 #include "history.h"
 #include "span_past.h"
 #include "timeline_past.h"
-#include "util/tree.h"
+#include "util/map.h"
 
 #define MAX_BYTES	(64U << 20)
 
@@ -17,7 +17,7 @@ struct past_client {
 	struct pmupipe_chunk_peer peer;
 	bool has_left;
 	size_t nr_kept;
-	struct span_watch watch;
+	struct span_triggers triggers;
 
 	/* What remains of the packets that were removed. */
 	struct buffer lasting[ARRAY_SIZE(lasting_types)];
@@ -50,24 +50,20 @@ static struct pmupipe_packet packet_of(const struct kept_packet *kept)
 	return packet;
 }
 
-static void free_client(void *member)
+static void forget_client(struct history *history, struct past_client *client)
 {
-	struct past_client *client = member;
-
 	for (size_t i = 0; i < ARRAY_SIZE(client->lasting); i++)
 		free(client->lasting[i].data);
-	span_watch_free(&client->watch);
+	span_triggers_free(&client->triggers);
 	span_past_free(&client->spans);
 	timeline_past_free(&client->timeline);
-	free(client);
+	map_remove(&history->clients, client);
 }
 
 static void forget_if_over(struct history *history, struct past_client *client)
 {
-	if (client->has_left && !client->nr_kept) {
-		tree_remove(&history->clients, client);
-		free_client(client);
-	}
+	if (client->has_left && !client->nr_kept)
+		forget_client(history, client);
 }
 
 static void remember(struct past_client *client, const struct kept_packet *kept)
@@ -111,7 +107,7 @@ static void remove_oldest(struct history *history, uint64_t limit_ns)
 static void on_peer(void *context, unsigned int number, const struct pmupipe_chunk_peer *peer)
 {
 	struct history *history = context;
-	struct past_client *client = tree_get(&history->clients, number, sizeof(*client));
+	struct past_client *client = map_get(&history->clients, number, sizeof(*client));
 
 	if (!client->timeline.thread_id_bytes)
 		timeline_past_init(&client->timeline);
@@ -125,7 +121,7 @@ static void on_packet(void *context, unsigned int number, struct pmupipe_packet 
 	struct kept_packet *kept = zeroed(1, sizeof(*kept) + bytes);
 	struct history *history = context;
 
-	kept->client = tree_find(history->clients, number);
+	kept->client = map_find(&history->clients, number);
 	kept->arrival_ns = now_ns;
 	kept->bytes = bytes;
 	memcpy(kept->data, pmupipe_packet_start(&packet), bytes);
@@ -134,7 +130,7 @@ static void on_packet(void *context, unsigned int number, struct pmupipe_packet 
 	kept->client->nr_kept++;
 
 	if (packet.type == PMUPIPE_PKT_SPANS)
-		span_watch_add(&kept->client->watch, &history->lookout, packet.body, false);
+		span_triggers_add(&kept->client->triggers, &history->lookout, packet.body, false);
 	remove_oldest(history,
 		      MIN(history->keep_from_ns, now_ns - MIN(now_ns, history->retention_ns)));
 }
@@ -142,7 +138,7 @@ static void on_packet(void *context, unsigned int number, struct pmupipe_packet 
 static void on_leave(void *context, unsigned int number)
 {
 	struct history *history = context;
-	struct past_client *client = tree_find(history->clients, number);
+	struct past_client *client = map_find(&history->clients, number);
 
 	client->has_left = true;
 	forget_if_over(history, client);
@@ -151,19 +147,9 @@ static void on_leave(void *context, unsigned int number)
 static void on_open_spans(void *context, unsigned int number, struct pmupipe_reader body)
 {
 	struct history *history = context;
-	struct past_client *client = tree_find(history->clients, number);
+	struct past_client *client = map_find(&history->clients, number);
 
-	span_watch_add(&client->watch, &history->lookout, body, true);
-}
-
-static void check_detached(void *member, void *context)
-{
-	struct past_client *client = member;
-	struct history *history = context;
-
-	if (!client->has_left)
-		span_watch_check(&client->watch, &history->lookout,
-				 pmupipe_clock_ns(CLOCK_MONOTONIC_RAW));
+	span_triggers_add(&client->triggers, &history->lookout, body, true);
 }
 
 static void on_rings_read(void *context, struct server *server)
@@ -171,7 +157,10 @@ static void on_rings_read(void *context, struct server *server)
 	struct history *history = context;
 
 	server_peek_spans(server, on_open_spans, history);
-	tree_for_each(history->clients, check_detached, history);
+	map_for_each(struct past_client, client, &history->clients)
+		if (!client->has_left)
+			span_triggers_check(&client->triggers, &history->lookout,
+					    pmupipe_clock_ns(CLOCK_MONOTONIC_RAW));
 }
 
 void history_init(struct history *history, uint64_t retention_ns, struct lookout lookout)
@@ -202,11 +191,8 @@ static void send_packets(struct writer *writer, struct past_client *client)
 	writer->packets.used = 0;
 }
 
-static void introduce(void *member, void *context)
+static void introduce(struct writer *writer, struct past_client *client)
 {
-	struct past_client *client = member;
-	struct writer *writer = context;
-
 	client->position = 0;
 	spool_add_peer(writer->spool, client->number, 0, &client->peer);
 	for (size_t i = 0; i < ARRAY_SIZE(client->lasting); i++)
@@ -239,7 +225,7 @@ static void add_kept(struct buffer *packets, const struct kept_packet *kept, str
 static void add_open_spans(void *context, unsigned int number, struct pmupipe_reader body)
 {
 	struct writer *writer = context;
-	struct past_client *client = tree_find(writer->history->clients, number);
+	struct past_client *client = map_find(&writer->history->clients, number);
 
 	span_past_select(&client->spans, &writer->packets, body, writer->window);
 	send_packets(writer, client);
@@ -252,7 +238,8 @@ void history_write(struct history *history, struct server *server, struct spool 
 	struct kept_packet *kept, *next;
 
 	remove_oldest(history, window.from_ns);
-	tree_for_each(history->clients, introduce, &writer);
+	map_for_each(struct past_client, client, &history->clients)
+		introduce(&writer, client);
 	for (kept = STAILQ_FIRST(&history->packets); kept; kept = next) {
 		next = STAILQ_NEXT(kept, link);
 		add_kept(&writer.packets, kept, window);
@@ -266,5 +253,6 @@ void history_write(struct history *history, struct server *server, struct spool 
 void history_free(struct history *history)
 {
 	remove_oldest(history, UINT64_MAX);
-	tdestroy(history->clients, free_client);
+	map_for_each(struct past_client, client, &history->clients)
+		forget_client(history, client);
 }

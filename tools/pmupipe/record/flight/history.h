@@ -7,6 +7,7 @@
 
 #include "record/server/server.h"
 #include "span_triggers.h"
+#include "util/map.h"
 #include "window.h"
 
 struct history {
@@ -15,7 +16,7 @@ struct history {
 	uint64_t retention_ns;
 	uint64_t keep_from_ns;		/* raw: age alone removes nothing later */
 	uint64_t crowded_until_ns;	/* raw: up to when packets went for want of room */
-	void *clients;			/* by number */
+	struct map clients;			/* by number */
 
 	STAILQ_HEAD(, kept_packet) packets;
 	size_t bytes;

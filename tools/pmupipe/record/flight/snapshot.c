@@ -3,68 +3,63 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "device/flight.h"
-#include "record/output.h"
+#include "record/capture_file.h"
 #include "ring_window.h"
 #include "snapshot.h"
 #include "stream/stream.h"
 
-static int write_spool(const struct snapshot *snapshot, struct spool *spool,
-		       struct pmupipe_stream *stream)
+struct writer {
+	struct snapshot *snapshot;
+	struct pmupipe_stream *stream;
+	struct spool spool;
+	struct buffer window;
+	bool compresses;
+};
+
+/* What is to be compressed shows its size only when it has been written. */
+static int write_spool(struct writer *writer)
 {
-	if (pmupipe_stream_bytes(stream) + spool->filling.used > snapshot->max_bytes)
+	size_t bytes = writer->compresses ? 0 : writer->spool.filling.used;
+
+	if (pmupipe_stream_bytes(writer->stream) + bytes > writer->snapshot->max_bytes)
 		return SNAPSHOT_TOO_LARGE;
-	return spool_write(spool, stream);
+	return spool_write(&writer->spool, writer->stream);
 }
 
-static void add_ring_chunks(struct spool *spool, unsigned int cpu, const struct buffer *window)
+static int write_ring(void *context, unsigned int cpu, struct pmupipe_reader packets)
 {
 	struct pmupipe_chunk_header header = { .type = PMUPIPE_CHUNK_RING, .source = cpu };
-	struct pmupipe_reader packets = { window->data, window->used };
+	struct writer *writer = context;
+	struct snapshot *snapshot = writer->snapshot;
+	uint64_t overwritten_ns = ring_window_cut(&writer->window, packets, snapshot->window);
 
+	snapshot->overwritten_ns = MAX(snapshot->overwritten_ns, overwritten_ns);
+	packets = (struct pmupipe_reader) { writer->window.data, writer->window.used };
 	while ((header.length = pmupipe_chunk_share(packets))) {
 		header.position = packets.at;
-		spool_add(spool, header, pmupipe_get(&packets, header.length));
+		spool_add(&writer->spool, header, pmupipe_get(&packets, header.length));
 	}
-}
-
-static int write_rings(struct snapshot *snapshot, const struct pmupipe_device *device,
-		       struct spool *spool, struct pmupipe_stream *stream)
-{
-	uint8_t *copy = checked(malloc(device->ring_bytes));
-	struct buffer window = {};
-	int err = 0;
-
-	for (unsigned int i = 0; !err && i < device->nr_rings; i++) {
-		struct pmupipe_reader packets = pmupipe_ring_copy(device, &device->rings[i], copy);
-		uint64_t overwritten_ns = ring_window_cut(&window, packets, snapshot->window);
-
-		snapshot->overwritten_ns = MAX(snapshot->overwritten_ns, overwritten_ns);
-		add_ring_chunks(spool, device->rings[i].cpu, &window);
-		err = write_spool(snapshot, spool, stream);
-	}
-	free(window.data);
-	free(copy);
-	return err;
+	return write_spool(writer);
 }
 
 static int write_chunks(struct snapshot *snapshot, struct recording *recording,
 			struct history *history, struct pmupipe_stream *stream)
 {
-	struct spool spool;
+	struct writer writer = { snapshot, stream, .compresses = recording->compressor };
 	int err;
 
-	spool_init(&spool);
+	spool_init(&writer.spool);
 	server_lock(&recording->server);
-	server_read_spans(&recording->server);
+	server_catch_up(&recording->server);
 	snapshot->lacks_client_packets = history->crowded_until_ns > snapshot->window.from_ns;
-	history_write(history, &recording->server, &spool, snapshot->window);
+	history_write(history, &recording->server, &writer.spool, snapshot->window);
 	server_unlock(&recording->server);
 
-	err = write_spool(snapshot, &spool, stream);
-	if (!err && recording->device)
-		err = write_rings(snapshot, recording->device, &spool, stream);
-	spool_free(&spool);
+	err = write_spool(&writer);
+	if (!err && recording->source)
+		err = recording->source->ops->copy_rings(recording->source, write_ring, &writer);
+	spool_free(&writer.spool);
+	free(writer.window.data);
 	return err;
 }
 

@@ -3,6 +3,8 @@
 #ifndef RECORD_FLIGHT_SNAPSHOT_H
 #define RECORD_FLIGHT_SNAPSHOT_H
 
+#include <errno.h>
+
 #include "history.h"
 #include "record/recording.h"
 

@@ -2,7 +2,7 @@
 #include "codec/span_arena.h"
 #include "span_key.h"
 #include "span_past.h"
-#include "util/tree.h"
+#include "util/map.h"
 
 /* Of a client. Past this, the runs of further paths count as dropped. */
 #define MAX_ANNOUNCEMENT_BYTES	(64U << 20)
@@ -29,7 +29,7 @@ static struct ring_past *begin(struct span_past *past, struct pmupipe_reader *bo
 	spans->ring = pmupipe_get_u32(body) % PMUPIPE_ARENA_RINGS;
 	spans->drop_causes = pmupipe_get_u32(body);
 	spans->drops = pmupipe_get_u64(body);
-	return tree_get(&past->rings, spans->ring, sizeof(struct ring_past));
+	return map_get(&past->rings, spans->ring, sizeof(struct ring_past));
 }
 
 /* The two packets of a detached span cancel, whichever comes first. */
@@ -37,21 +37,17 @@ static void pair(struct span_past *past, const struct ring_past *ring, uint32_t 
 		 uint64_t start_ns, int change)
 {
 	uint64_t key = span_key(path, start_ns);
-	struct detached_past *span = tree_find(past->detached, key);
+	struct detached_past *span = map_find(&past->detached, key);
 
-	if (!span && past->nr_detached == MAX_DETACHED)
+	if (!span && map_count(&past->detached) == MAX_DETACHED)
 		return;
 	if (!span) {
-		span = tree_get(&past->detached, key, sizeof(*span));
+		span = map_get(&past->detached, key, sizeof(*span));
 		*span = (struct detached_past) { key, start_ns, path, 0, ring };
-		past->nr_detached++;
 	}
 	span->nr_open += change;
-	if (span->nr_open)
-		return;
-	tree_remove(&past->detached, span);
-	free(span);
-	past->nr_detached--;
+	if (!span->nr_open)
+		map_remove(&past->detached, span);
 }
 
 static bool is_run(struct pmupipe_packet packet, struct pmupipe_span_run *run)
@@ -129,9 +125,8 @@ static void add_open(struct buffer *out, struct pmupipe_span_open open)
 	buffer_add(out, &open, sizeof(open));
 }
 
-static void announce_ring(void *member, void *out)
+static void announce_ring(struct ring_past *ring, struct buffer *out)
 {
-	struct ring_past *ring = member;
 	size_t at;
 
 	ring->left_out_until_ns = ring->forgotten_until_ns;
@@ -142,12 +137,10 @@ static void announce_ring(void *member, void *out)
 	end_packet(out, at);
 }
 
-static void announce_detached(void *member, void *out)
+static void announce_detached(const struct detached_past *span, struct buffer *out)
 {
-	const struct detached_past *span = member;
-	size_t at;
+	size_t at = begin_packet(out, (struct pmupipe_pkt_spans) { .ring = span->ring->number });
 
-	at = begin_packet(out, (struct pmupipe_pkt_spans) { .ring = span->ring->number });
 	for (int i = 0; i < MIN(span->nr_open, PMUPIPE_MAX_SPAN_DEPTH); i++)
 		add_open(out, (struct pmupipe_span_open) {
 			span->path, PMUPIPE_OPEN_DETACHED, span->start_ns, span->start_ns,
@@ -157,8 +150,10 @@ static void announce_detached(void *member, void *out)
 
 void span_past_announce(struct span_past *past, struct buffer *out)
 {
-	tree_for_each(past->rings, announce_ring, out);
-	tree_for_each(past->detached, announce_detached, out);
+	map_for_each(struct ring_past, ring, &past->rings)
+		announce_ring(ring, out);
+	map_for_each(struct detached_past, span, &past->detached)
+		announce_detached(span, out);
 }
 
 static void select_run(struct ring_past *ring, struct buffer *out,
@@ -223,14 +218,10 @@ void span_past_select(struct span_past *past, struct buffer *out, struct pmupipe
 	end_packet(out, at);
 }
 
-static void free_ring(void *ring)
-{
-	free(((struct ring_past *)ring)->announcements.data);
-	free(ring);
-}
-
 void span_past_free(struct span_past *past)
 {
-	tdestroy(past->rings, free_ring);
-	tdestroy(past->detached, free);
+	map_for_each(struct ring_past, ring, &past->rings)
+		free(ring->announcements.data);
+	map_free(&past->rings);
+	map_free(&past->detached);
 }

@@ -4,15 +4,15 @@
 #define RECORD_FLIGHT_SPAN_PAST_H
 
 #include "util/buffer.h"
+#include "util/map.h"
 #include "window.h"
 
 /* Starts as all zero. The bodies are those of PMUPIPE_PKT_SPANS. */
 struct span_past {
-	void *rings;
+	struct map rings;
 	size_t announcement_bytes;
 	uint64_t drops;
-	void *detached;		/* by span_key(): those that were open, or ended early */
-	size_t nr_detached;
+	struct map detached;		/* by span_key(): those that were open, or ended early */
 };
 
 void span_past_add(struct span_past *past, struct pmupipe_reader body);

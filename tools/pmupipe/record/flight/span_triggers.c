@@ -3,8 +3,8 @@
 #include "codec/span_arena.h"
 #include "span_key.h"
 #include "span_triggers.h"
+#include "util/map.h"
 #include "util/text.h"
-#include "util/tree.h"
 
 /* A slow span makes a better capture once it has ended, so it gets this long to do so. */
 #define GRACE_NS	(500 * NS_PER_MS)
@@ -31,7 +31,7 @@ struct watched_span {
 };
 
 /* A path has the same id in all threads of a process. */
-static void add_path(struct span_watch *watch, const struct conditions *conditions,
+static void add_path(struct span_triggers *triggers, const struct conditions *conditions,
 		     struct pmupipe_reader *body)
 {
 	struct pmupipe_span_path path;
@@ -40,13 +40,13 @@ static void add_path(struct span_watch *watch, const struct conditions *conditio
 	size_t bytes;
 
 	if (!pmupipe_get_span_path(body, &path) || path.id >= PMUPIPE_MAX_SPAN_PATHS ||
-	    tree_find(watch->limits, path.id))
+	    map_find(&triggers->limits, path.id))
 		return;
 	limit_ns = conditions_span_limit_ns(conditions, path.name);
 	if (limit_ns == UINT64_MAX)
 		return;
 	bytes = strnlen(path.name, PMUPIPE_MAX_SPAN_NAME_BYTES);
-	limit = tree_get(&watch->limits, path.id, sizeof(*limit) + bytes + 1);
+	limit = map_get(&triggers->limits, path.id, sizeof(*limit) + bytes + 1);
 	limit->limit_ns = limit_ns;
 	memcpy(limit->name, path.name, bytes);
 }
@@ -66,23 +66,15 @@ static void fire(const struct lookout *lookout, const struct watched_span *span,
 	free(name);
 }
 
-static void forget(struct span_watch *watch, struct watched_span *span)
+/* Spans that longjmp() has passed never end, so a full table loses its oldest. */
+static void watch_span(struct span_triggers *triggers, struct watched_span span)
 {
-	tree_remove(&watch->watched, span);
-	free(span);
-	watch->nr_watched--;
+	if (map_count(&triggers->watched) == MAX_WATCHED)
+		map_remove(&triggers->watched, map_first(&triggers->watched));
+	*(struct watched_span *)map_get(&triggers->watched, span.key, sizeof(span)) = span;
 }
 
-/* Spans that longjmp() has passed never end, so a full table loses whichever is at its root. */
-static void watch_span(struct span_watch *watch, struct watched_span span)
-{
-	if (watch->nr_watched == MAX_WATCHED)
-		forget(watch, *(struct watched_span **)watch->watched);
-	watch->nr_watched++;
-	*(struct watched_span *)tree_get(&watch->watched, span.key, sizeof(span)) = span;
-}
-
-static void check_run(struct span_watch *watch, const struct lookout *lookout, uint32_t tid,
+static void check_run(struct span_triggers *triggers, const struct lookout *lookout, uint32_t tid,
 		      struct pmupipe_reader *body)
 {
 	struct watched_span span, *watched;
@@ -91,18 +83,18 @@ static void check_run(struct span_watch *watch, const struct lookout *lookout, u
 	if (!pmupipe_get_span_run(body, &run) || run.flags & PMUPIPE_RUN_ADOPTED)
 		return;
 	span = (struct watched_span) {
-		span_key(run.path, run.start_ns), run.start_ns, tree_find(watch->limits, run.path),
+		span_key(run.path, run.start_ns), run.start_ns, map_find(&triggers->limits, run.path),
 		run.tid ?: tid, .has_ended = true,
 	};
 	if (!span.limit)
 		return;
-	watched = tree_find(watch->watched, span.key);
+	watched = map_find(&triggers->watched, span.key);
 	if (run.end_ns - run.start_ns > span.limit->limit_ns && !(watched && watched->has_fired))
 		fire(lookout, &span, "took", run.end_ns);
 	if (watched)
-		forget(watch, watched);
+		map_remove(&triggers->watched, watched);
 	else if (run.flags & PMUPIPE_RUN_WAS_OPEN)
-		watch_span(watch, span);
+		watch_span(triggers, span);
 }
 
 static void fire_if_overdue(const struct lookout *lookout, struct watched_span *span,
@@ -115,7 +107,7 @@ static void fire_if_overdue(const struct lookout *lookout, struct watched_span *
 	fire(lookout, span, "has not ended after", now_ns);
 }
 
-static void check_open(struct span_watch *watch, const struct lookout *lookout, uint32_t tid,
+static void check_open(struct span_triggers *triggers, const struct lookout *lookout, uint32_t tid,
 		       struct pmupipe_reader *body, uint64_t grace_ns)
 {
 	struct watched_span span, *watched;
@@ -125,19 +117,19 @@ static void check_open(struct span_watch *watch, const struct lookout *lookout, 
 		return;
 	span = (struct watched_span) {
 		span_key(open.path, open.start_ns), open.start_ns,
-		tree_find(watch->limits, open.path), tid,
+		map_find(&triggers->limits, open.path), tid,
 	};
 	if (!span.limit)
 		return;
-	watched = tree_find(watch->watched, span.key);
+	watched = map_find(&triggers->watched, span.key);
 	if (watched && watched->has_ended) {
-		forget(watch, watched);
+		map_remove(&triggers->watched, watched);
 		return;
 	}
 	if (!(open.flags & PMUPIPE_OPEN_DETACHED))
 		fire_if_overdue(lookout, watched ?: &span, open.seen_ns, grace_ns);
 	if (!watched && (span.has_fired || open.flags & PMUPIPE_OPEN_DETACHED))
-		watch_span(watch, span);
+		watch_span(triggers, span);
 }
 
 static void take_call(const struct lookout *lookout, uint32_t tid, struct pmupipe_reader *body)
@@ -155,50 +147,39 @@ static void take_call(const struct lookout *lookout, uint32_t tid, struct pmupip
 	free(reason);
 }
 
-void span_watch_add(struct span_watch *watch, const struct lookout *lookout,
+void span_triggers_add(struct span_triggers *triggers, const struct lookout *lookout,
 		    struct pmupipe_reader body, bool may_go_on)
 {
-	struct ring_thread *thread = tree_get(&watch->threads,
+	struct ring_thread *thread = map_get(&triggers->threads,
 					      pmupipe_get_u32(&body) % PMUPIPE_ARENA_RINGS,
 					      sizeof(*thread));
 	struct pmupipe_packet packet;
 
 	pmupipe_seek(&body, sizeof(struct pmupipe_pkt_spans) - PMUPIPE_PKT_HEADER_BYTES);
 	while (pmupipe_get_packet(&body, &packet)) {
-		if (packet.type == PMUPIPE_PKT_SPAN_RUN && watch->limits)
-			check_run(watch, lookout, thread->tid, &packet.body);
+		if (packet.type == PMUPIPE_PKT_SPAN_RUN && map_count(&triggers->limits))
+			check_run(triggers, lookout, thread->tid, &packet.body);
 		else if (packet.type == PMUPIPE_PKT_SPAN_OPEN)
-			check_open(watch, lookout, thread->tid, &packet.body,
+			check_open(triggers, lookout, thread->tid, &packet.body,
 				   may_go_on ? GRACE_NS : 0);
 		else if (packet.type == PMUPIPE_PKT_SPAN_THREAD)
 			thread->tid = pmupipe_get_u32(&packet.body);
 		else if (packet.type == PMUPIPE_PKT_SPAN_PATH)
-			add_path(watch, lookout->conditions, &packet.body);
+			add_path(triggers, lookout->conditions, &packet.body);
 		else if (packet.type == PMUPIPE_PKT_TRIGGER)
 			take_call(lookout, thread->tid, &packet.body);
 	}
 }
 
-struct inspection {
-	const struct lookout *lookout;
-	uint64_t now_ns;
-};
-
-static void inspect(void *span, void *context)
+void span_triggers_check(struct span_triggers *triggers, const struct lookout *lookout, uint64_t now_ns)
 {
-	const struct inspection *inspection = context;
-
-	fire_if_overdue(inspection->lookout, span, inspection->now_ns, GRACE_NS);
+	map_for_each(struct watched_span, span, &triggers->watched)
+		fire_if_overdue(lookout, span, now_ns, GRACE_NS);
 }
 
-void span_watch_check(struct span_watch *watch, const struct lookout *lookout, uint64_t now_ns)
+void span_triggers_free(struct span_triggers *triggers)
 {
-	tree_for_each(watch->watched, inspect, &(struct inspection) { lookout, now_ns });
-}
-
-void span_watch_free(struct span_watch *watch)
-{
-	tdestroy(watch->threads, free);
-	tdestroy(watch->limits, free);
-	tdestroy(watch->watched, free);
+	map_free(&triggers->threads);
+	map_free(&triggers->limits);
+	map_free(&triggers->watched);
 }

@@ -4,6 +4,7 @@
 #define RECORD_FLIGHT_SPAN_TRIGGERS_H
 
 #include "conditions.h"
+#include "util/map.h"
 
 struct lookout {
 	const struct conditions *conditions;
@@ -13,18 +14,17 @@ struct lookout {
 };
 
 /* Starts as all zero. */
-struct span_watch {
-	void *threads;	/* by ring */
-	void *limits;	/* by path */
-	void *watched;	/* by span_key(): those with a limit that are detached, or have fired */
-	size_t nr_watched;
+struct span_triggers {
+	struct map threads;	/* by ring */
+	struct map limits;	/* by path */
+	struct map watched;	/* by span_key(): those with a limit that are detached, or have fired */
 };
 
 /* @body is that of PMUPIPE_PKT_SPANS. @may_go_on: those that it has as open may yet end. */
-void span_watch_add(struct span_watch *watch, const struct lookout *lookout,
+void span_triggers_add(struct span_triggers *triggers, const struct lookout *lookout,
 		    struct pmupipe_reader body, bool may_go_on);
 /* Looks at the open spans that are on no stack, and so in no packet of late. */
-void span_watch_check(struct span_watch *watch, const struct lookout *lookout, uint64_t now_ns);
-void span_watch_free(struct span_watch *watch);
+void span_triggers_check(struct span_triggers *triggers, const struct lookout *lookout, uint64_t now_ns);
+void span_triggers_free(struct span_triggers *triggers);
 
 #endif

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
+#include <sys/queue.h>
+
 #include "codec/timeline.h"
 #include "timeline_past.h"
-#include "util/tree.h"
+#include "util/map.h"
 
 /* Arm NN gives its input and output layers a new workload for each inference, and ends none. */
 #define KEPT_GRANDCHILDREN	64
@@ -17,16 +19,15 @@ struct relic {
 	bool is_entity;
 	struct buffer messages;
 	struct relic *owner;
-	struct relic_list children;	/* oldest first */
 	unsigned int nr_children;
 
-	TAILQ_ENTRY(relic) link, sibling;
+	TAILQ_HEAD(, relic) children;	/* oldest first */
+	TAILQ_ENTRY(relic) sibling;
 };
 
 void timeline_past_init(struct timeline_past *past)
 {
 	*past = (struct timeline_past) { PMUPIPE_THREAD_ID_BYTES };
-	TAILQ_INIT(&past->relics);
 }
 
 static void forget_childless(struct timeline_past *past, struct relic *relic)
@@ -35,12 +36,9 @@ static void forget_childless(struct timeline_past *past, struct relic *relic)
 		TAILQ_REMOVE(&relic->owner->children, relic, sibling);
 		relic->owner->nr_children--;
 	}
-	TAILQ_REMOVE(&past->relics, relic, link);
-	tree_remove(&past->by_guid, relic);
-	past->nr_relics--;
 	past->bytes -= relic->messages.used;
 	free(relic->messages.data);
-	free(relic);
+	map_remove(&past->by_guid, relic);
 }
 
 /* With all that it owns. */
@@ -78,14 +76,12 @@ static struct relic *declare(struct timeline_past *past, const struct pmupipe_me
 	} else if (message->kind == PMUPIPE_MSG_EVENT_CLASS && message->name == past->end_label) {
 		past->end_class = message->guid;
 	}
-	if (past->nr_relics == MAX_RELICS || tree_find(past->by_guid, message->guid))
+	if (map_count(&past->by_guid) == MAX_RELICS || map_find(&past->by_guid, message->guid))
 		return NULL;
 
-	relic = tree_get(&past->by_guid, message->guid, sizeof(*relic));
+	relic = map_get(&past->by_guid, message->guid, sizeof(*relic));
 	relic->age = past->nr_declared++;
 	TAILQ_INIT(&relic->children);
-	TAILQ_INSERT_TAIL(&past->relics, relic, link);
-	past->nr_relics++;
 	return relic;
 }
 
@@ -104,8 +100,8 @@ static void adopt(struct timeline_past *past, struct relic *owner, struct relic 
 /* Returns whom it describes, or NULL. That is replayed after whatever else it names. */
 static struct relic *relate(struct timeline_past *past, const struct pmupipe_message *message)
 {
-	struct relic *head = tree_find(past->by_guid, message->head);
-	struct relic *tail = tree_find(past->by_guid, message->tail);
+	struct relic *head = map_find(&past->by_guid, message->head);
+	struct relic *tail = map_find(&past->by_guid, message->tail);
 
 	if (!head || message->link == PMUPIPE_LINK_LABEL)
 		return head;
@@ -159,11 +155,9 @@ static void add_packet(struct buffer *out, const struct buffer *messages, bool b
 
 void timeline_past_replay(const struct timeline_past *past, struct buffer *out, bool big_endian)
 {
-	const struct relic *relic;
-
 	/* The labels first: an entity's name is younger than the entity. */
 	for (int entities = 0; entities < 2; entities++) {
-		TAILQ_FOREACH(relic, &past->relics, link)
+		map_for_each(const struct relic, relic, &past->by_guid)
 			if (relic->is_entity == entities)
 				add_packet(out, &relic->messages, big_endian);
 	}
@@ -173,7 +167,7 @@ void timeline_past_replay(const struct timeline_past *past, struct buffer *out, 
 
 void timeline_past_free(struct timeline_past *past)
 {
-	while (!TAILQ_EMPTY(&past->relics))
-		forget(past, TAILQ_FIRST(&past->relics));
+	while (map_count(&past->by_guid))
+		forget(past, map_first(&past->by_guid));
 	free(past->last_event.data);
 }

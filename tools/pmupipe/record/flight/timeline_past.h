@@ -3,16 +3,12 @@
 #ifndef RECORD_FLIGHT_TIMELINE_PAST_H
 #define RECORD_FLIGHT_TIMELINE_PAST_H
 
-#include <sys/queue.h>
-
 #include "util/buffer.h"
+#include "util/map.h"
 
 struct timeline_past {
 	unsigned int thread_id_bytes;
-	void *by_guid;
-
-	TAILQ_HEAD(relic_list, relic) relics;	/* in order of arrival */
-	unsigned int nr_relics;
+	struct map by_guid;			/* in order of arrival */
 	size_t bytes;				/* of their messages */
 	uint64_t nr_declared;
 	struct buffer last_event;		/* which waits for its link */

@@ -3,7 +3,6 @@
 #include "device/cores.h"
 #include "device/flight.h"
 #include "module.h"
-#include "select.h"
 #include "util/event_list.h"
 #include "util/memory.h"
 #include "util/options.h"
@@ -122,7 +121,7 @@ static int map_rings(struct pmupipe_device *device, const struct record_settings
 	return pmupipe_device_map_overwriting(device, &rings);
 }
 
-struct pmupipe_device *sampling_prepare(const struct record_settings *settings)
+void module_prepare(struct source *source, const struct record_settings *settings)
 {
 	const struct pmupipe_selection selection = {
 		.size = sizeof(selection),
@@ -131,14 +130,17 @@ struct pmupipe_device *sampling_prepare(const struct record_settings *settings)
 		.period_ns = settings->period_ns,
 		.flags = settings->skip_idle ? PMUPIPE_SELECT_SKIP_IDLE : 0,
 	};
-	struct pmupipe_device *device = open_device();
+	struct pmupipe_device *device = device_of(source);
 
 	check_device(device, settings->events && !settings->adds_default_events ?
 			     select_named(device, selection, settings->no_multiplex) :
 			     select_defaults(device, selection));
 	check_device(device, map_rings(device, settings));
-	if (!settings->no_threads && pmupipe_device_record_switches(device, true))
+	for (unsigned int i = 0; i < device->nr_rings; i++)
+		pmupipe_cpus_add(&source->cpus, device->rings[i].cpu);
+	if (settings->needs_threads)
+		check_device(device, pmupipe_device_record_switches(device, true));
+	else if (!settings->no_threads && pmupipe_device_record_switches(device, true))
 		warnx("%s; this capture will show CPUs only", pmupipe_device_error(device));
 	warn_of_absent_events(device);
-	return device;
 }

@@ -19,7 +19,7 @@ static bool has_spare_fds(struct server *server, int wanted)
 {
 	int fds[SPARE_FDS + 1], nr = 0;
 
-	while (nr < wanted && (fds[nr] = fcntl(server->stop_fd, F_DUPFD_CLOEXEC, 0)) >= 0)
+	while (nr < wanted && (fds[nr] = fcntl(server->wake_fd, F_DUPFD_CLOEXEC, 0)) >= 0)
 		nr++;
 	for (int i = 0; i < nr; i++)
 		close(fds[i]);

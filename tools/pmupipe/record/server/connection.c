@@ -377,6 +377,7 @@ int connection_close(struct connection *connection)
 	const struct recipient *recipient = connection->reception->recipient;
 
 	connection_close_spans(connection);
+	connection->peer.flags |= PMUPIPE_PEER_CLOSED;
 	if (connection->has_number && connection->state == CONNECTION_RECORDED)
 		record_peer(connection);
 	if (recipient && connection->has_number)

@@ -67,7 +67,7 @@ static void detach(void)
 		warn("cannot leave the working directory");
 }
 
-void linger(int *fds, size_t nr_fds)
+void drain_until_closed(int *fds, size_t nr_fds)
 {
 	pid_t child;
 

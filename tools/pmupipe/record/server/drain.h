@@ -8,6 +8,6 @@
  * Arm NN 20.08 aborts when its server closes. Hands the descriptors over to a
  * detached process that reads each to its end, and then exits.
  */
-void linger(int *fds, size_t nr_fds);
+void drain_until_closed(int *fds, size_t nr_fds);
 
 #endif

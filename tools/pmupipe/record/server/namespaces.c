@@ -2,8 +2,8 @@
 #include "base/clock.h"
 #include "codec/spans.h"
 #include "namespaces.h"
+#include "util/map.h"
 #include "util/process.h"
-#include "util/tree.h"
 
 /* Less than this is the error of comparing the clocks. */
 #define LEAST_OFFSET_NS		((int64_t)NS_PER_MS / 10)
@@ -41,15 +41,14 @@ static void remember(struct namespaces *namespaces, uint32_t own_tid, uint32_t t
 
 	/* Ids are used again, and a client may make them up. */
 	if (namespaces->nr_remembered++ == MAX_THREADS_LOOKED_UP) {
-		tdestroy(namespaces->threads, free);
-		namespaces->threads = NULL;
+		map_free(&namespaces->threads);
 		namespaces->nr_remembered = 0;
 	}
-	ids = tree_get(&namespaces->threads, own_tid, sizeof(*ids));
+	ids = map_get(&namespaces->threads, own_tid, sizeof(*ids));
 	ids->tid = tid;
 }
 
-static void remember_thread(const struct task *task, void *namespaces)
+static void remember_thread(const struct proc_task *task, void *namespaces)
 {
 	remember(namespaces, task->own_id, task->id);
 }
@@ -62,11 +61,11 @@ static uint32_t our_tid(struct namespaces *namespaces, uint32_t own_tid, bool *m
 		return own_tid;
 	if (own_tid == namespaces->own_pid)
 		return namespaces->pid;
-	if (*may_look && !tree_find(namespaces->threads, own_tid)) {
+	if (*may_look && !map_find(&namespaces->threads, own_tid)) {
 		*may_look = false;
 		process_visit_tasks(namespaces->pid, remember_thread, namespaces);
 	}
-	ids = tree_find(namespaces->threads, own_tid);
+	ids = map_find(&namespaces->threads, own_tid);
 	return ids ? ids->tid : UNKNOWN_TID + own_tid;
 }
 
@@ -138,6 +137,6 @@ void namespaces_translate(struct namespaces *namespaces, struct buffer *spans)
 
 void namespaces_free(struct namespaces *namespaces)
 {
-	tdestroy(namespaces->threads, free);
+	map_free(&namespaces->threads);
 	*namespaces = (struct namespaces) {};
 }

@@ -5,6 +5,7 @@
 
 #include "codec/rendezvous.h"
 #include "util/buffer.h"
+#include "util/map.h"
 
 /* Added to the id of a thread that left before it could be looked up. No real id is so high. */
 #define UNKNOWN_TID	1000000000
@@ -15,7 +16,7 @@ struct namespaces {
 	pid_t pid;		/* as we see it; 0 if its ids are ours */
 	uint32_t own_pid;
 	bool shares_proc;	/* its threads can tell us their ids themselves */
-	void *threads;
+	struct map threads;
 	unsigned int nr_remembered;
 };
 

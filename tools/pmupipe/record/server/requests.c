@@ -5,8 +5,8 @@
 #include "producer/link.h"
 #include "requests.h"
 #include "server.h"
+#include "util/map.h"
 #include "util/process.h"
-#include "util/tree.h"
 
 /* A client sends it as soon as it has connected. */
 #define TIMEOUT_NS	(5 * NS_PER_S)
@@ -32,7 +32,7 @@ static bool is_target(const struct server *server, const struct request *request
 
 	if (request->listener == LISTEN_SPANS_BESIDE_PATH && server->path_is_commands)
 		return true;
-	if (tree_find(server->target_families, said->family))
+	if (map_find(&server->target_families, said->family))
 		return true;
 	if (!target)
 		return false;
@@ -79,7 +79,7 @@ static void take_offer(struct server *server, const struct request *request,
 
 	/* A forked child and its parent may both be gone before we hear of the child. */
 	if (peer.flags && said->family)
-		tree_get(&server->target_families, said->family, sizeof(said->family));
+		map_get(&server->target_families, said->family, sizeof(said->family));
 	if (!is_wanted && is_for_us(server, request))
 		reception_refuse(&server->reception, peer.pid, OF_ANOTHER_USER);
 	if (arena_fd >= 0)

@@ -32,7 +32,7 @@
 #define ACCEPTS_PER_TURN	64
 #define NEVER			UINT64_MAX
 
-enum { POLL_STOP = NR_LISTENERS, POLL_CONNECTIONS };
+enum { POLL_WAKE = NR_LISTENERS, POLL_CONNECTIONS };
 
 static void serve_requests(struct server *server, uint64_t now_ns)
 {
@@ -65,7 +65,7 @@ static uint64_t prepare_poll(const struct server *server, struct pollfd *fds, ui
 
 	for (i = 0; i < NR_LISTENERS; i++)
 		fds[i] = (struct pollfd) { accepting ? server->listeners.fds[i] : -1, POLLIN };
-	fds[POLL_STOP] = (struct pollfd) { wake_ns == NEVER ? server->stop_fd : -1, POLLIN };
+	fds[POLL_WAKE] = (struct pollfd) { wake_ns == NEVER ? server->wake_fd : -1, POLLIN };
 	fds += POLL_CONNECTIONS;
 	for (i = 0; i < server->nr_connections; i++) {
 		const struct connection *connection = &server->connections[i];
@@ -143,7 +143,7 @@ static void close_those_over(struct server *server)
 	server->nr_connections = nr_kept;
 }
 
-/* With the lock. Waits, at most until @end_ns, and serves. With no end, returns whether to stop. */
+/* With the lock. Waits, at most until @end_ns, and serves. Returns whether another thread woke it. */
 static bool serve_once(struct server *server, uint64_t end_ns)
 {
 	size_t nr_polled = server->nr_connections;
@@ -152,7 +152,7 @@ static bool serve_once(struct server *server, uint64_t end_ns)
 	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
 	uint64_t wake_ns = prepare_poll(server, fds, now_ns, end_ns);
 	struct timespec timeout = pmupipe_timespec(MAX(wake_ns, now_ns) - now_ns);
-	bool stop;
+	bool is_woken;
 
 	server_unlock(server);
 	ppoll(fds, nr_fds, &timeout, NULL);
@@ -177,9 +177,9 @@ static bool serve_once(struct server *server, uint64_t end_ns)
 		server_read_spans(server);
 	close_those_over(server);
 	accept_reclaim(server, now_ns);
-	stop = fds[POLL_STOP].revents;
+	is_woken = fds[POLL_WAKE].revents;
 	free(fds);
-	return stop;
+	return is_woken;
 }
 
 static void quieten_clients(struct server *server)
@@ -188,11 +188,31 @@ static void quieten_clients(struct server *server)
 		connection_quieten(&server->connections[i]);
 }
 
-static void *serve(void *server)
+static void accept_offers(struct server *server)
 {
+	for (int i = 0; i < LISTEN_GATORD; i++)
+		accept_clients(server, i, SOMAXCONN + 1);
+}
+
+static void catch_up(struct server *server)
+{
+	eventfd_t count;
+
+	eventfd_read(server->wake_fd, &count);
+	accept_offers(server);
+	serve_requests(server, pmupipe_clock_ns(CLOCK_MONOTONIC));
+	server->is_behind = false;
+	pthread_cond_signal(&server->caught_up);
+}
+
+static void *serve(void *context)
+{
+	struct server *server = context;
+
 	server_lock(server);
-	while (!serve_once(server, NEVER))
-		;
+	while (server->is_serving)
+		if (serve_once(server, NEVER) && server->is_behind)
+			catch_up(server);
 	server_unlock(server);
 	return NULL;
 }
@@ -216,11 +236,12 @@ static void take_last_packets(struct server *server)
 bool server_open(struct server *server, const char *socket_path, uint64_t period_ns,
 		 const struct reception *reception)
 {
-	*server = (struct server) { *reception, .stop_fd = eventfd(0, EFD_CLOEXEC) };
+	*server = (struct server) { *reception, .wake_fd = eventfd(0, EFD_CLOEXEC) };
 	server->reception.period_us = MIN(MAX(period_ns, MIN_CLIENT_PERIOD_NS),
 					  MAX_CLIENT_PERIOD_NS) / NS_PER_US;
 	pthread_mutex_init(&server->lock, NULL);
-	if (server->stop_fd < 0)
+	pthread_cond_init(&server->caught_up, NULL);
+	if (server->wake_fd < 0)
 		err(EXIT_FAILURE, "cannot listen for clients");
 	spool_init(&server->reception.spool);
 	return accept_prepare(server, socket_path);
@@ -247,15 +268,27 @@ void server_start(struct server *server, pid_t target)
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &usual);
+	server->is_serving = true;
 	err = pthread_create(&server->thread, NULL, serve, server);
 	pthread_sigmask(SIG_SETMASK, &usual, NULL);
 	server->started = !err;
-	if (err)
+	if (err) {
+		server->is_serving = false;
 		warnx("clients are not recorded: cannot start a thread: %s", strerror(err));
+		return;
+	}
 	/* A command has yet to start, and finds us by itself. */
-	else if (server->reception.span_setup && target != getpid())
+	if (server->reception.span_setup && target != getpid())
 		presence_announce(&server->presence, server->reception.allowed, target,
 				  server->listeners.directory ? NULL : server->listeners.path);
+}
+
+void server_catch_up(struct server *server)
+{
+	server->is_behind = server->is_serving && !eventfd_write(server->wake_fd, 1);
+	while (server->is_behind)
+		pthread_cond_wait(&server->caught_up, &server->lock);
+	server_read_spans(server);
 }
 
 /* Returns whether any spans are left to be read. */
@@ -263,8 +296,7 @@ static bool cut_spans(struct server *server)
 {
 	bool has_more = false;
 
-	for (int i = 0; i < LISTEN_GATORD; i++)
-		accept_clients(server, i, SOMAXCONN + 1);
+	accept_offers(server);
 	serve_requests(server, NEVER);
 	/* A program that brings its arena with its metadata may have ended already. */
 	for (int i = LISTEN_GATORD; i < NR_LISTENERS; i++)
@@ -286,7 +318,10 @@ void server_cut_off(struct server *server)
 {
 	if (!server->started)
 		return;
-	eventfd_write(server->stop_fd, 1);
+	server_lock(server);
+	server->is_serving = false;
+	server_unlock(server);
+	eventfd_write(server->wake_fd, 1);
 	pthread_join(server->thread, NULL);
 	server->reclaim_at_ns = 0;
 	/* First, so that no client that is let go comes back. */
@@ -327,11 +362,11 @@ void server_stop(struct server *server)
 		staying[nr_staying] = connection_close(&server->connections[i]);
 		nr_staying += staying[nr_staying] >= 0;
 	}
-	linger(staying, nr_staying);
+	drain_until_closed(staying, nr_staying);
 	free(staying);
 	free(server->connections);
 	free(server->requests);
-	tdestroy(server->target_families, free);
+	map_free(&server->target_families);
 	free(server->reception.scratch.data);
-	close(server->stop_fd);
+	close(server->wake_fd);
 }

@@ -7,6 +7,7 @@
 #include "listeners.h"
 #include "presence.h"
 #include "requests.h"
+#include "util/map.h"
 
 struct server {
 	struct reception reception;
@@ -20,15 +21,18 @@ struct server {
 	size_t nr_connections;
 	struct request *requests;
 	size_t nr_requests;
-	void *target_families;
+	struct map target_families;
 	uint64_t spans_due_ns;	/* monotonic */
 	uint64_t accept_at_ns;	/* monotonic: after a shortage of descriptors */
 	uint64_t reclaim_at_ns;	/* monotonic: for gatord's socket, if it was yielded; or 0 */
 	bool was_short;		/* of descriptors */
+	bool is_serving;	/* the thread is to go on */
+	bool is_behind;		/* and another waits for it */
+	pthread_cond_t caught_up;
 
 	pthread_t thread;
 	bool started;
-	int stop_fd;
+	int wake_fd;
 };
 
 /*
@@ -48,6 +52,8 @@ void server_stop(struct server *server);
 
 /* The rest needs the lock. This takes the spans that have ended by now. */
 void server_read_spans(struct server *server);
+/* The same, also of the programs that have come but that the thread has yet to notice. */
+void server_catch_up(struct server *server);
 void server_peek_spans(struct server *server, open_spans_fn *take, void *context);
 /* Gives up gatord's socket until that is free again, and with @all the services that can move. */
 void server_yield(struct server *server, bool all);

@@ -62,7 +62,7 @@ static int open_page(int directory, const char *name, struct visit *visit)
 
 static void note_if_sandboxed(pid_t pid, void *context)
 {
-	struct task process = process_summary(pid);
+	struct proc_task process = process_summary(pid);
 	struct visit *visit = context;
 
 	if (process.filters && visit->nr_sandboxed < PMUPIPE_WAIT_SANDBOXED &&

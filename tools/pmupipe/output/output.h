@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* An output is a table of functions: over the stream of records, over the whole model, or both. */
+#ifndef OUTPUT_OUTPUT_H
+#define OUTPUT_OUTPUT_H
+
+#include "model/model.h"
+
+struct output {
+	struct model *model;
+	FILE *out;
+	bool flat;		/* spans by name, and not as a tree */
+	bool all;		/* the text leaves nothing out */
+	uint64_t client;	/* for a format that is of one */
+	bool has_data;		/* beyond a heading */
+};
+
+struct output_format {
+	const char *name;
+	const char *table;	/* or NULL */
+	bool is_of_client;
+	bool is_binary;
+	const char *summary;
+	const char *lack;	/* what a capture has none of if there is no data, and the fix */
+	size_t size;		/* of its own state, which begins with a &struct output; or 0 */
+	/* Any of these may be NULL. Their context is that state. */
+	void (*begin)(void *context);
+	struct observer observer;
+	void (*end)(void *context);	/* the model is complete */
+};
+
+/* Offers a format to "pmupipe export", with no mention of it in any other file. */
+#define EXPORT_FORMAT(id, ...)								\
+	static const struct output_format id = { __VA_ARGS__ };				\
+	static const struct output_format *const id##_entry				\
+		__attribute__((used, section("export_formats"))) = &(id)
+
+/* NULL past the last. */
+const struct output_format *export_format_at(size_t index);
+/* Loads the model while it writes. Returns whether there was any data. */
+bool output_write(const struct output_format *format, struct output output);
+
+/* The reports, of a model that has been loaded. The text drops the spans that it does not show. */
+void report_print_text(const struct output *output);
+void report_print_json(const struct output *output);
+void report_print_page(const struct output *output, const char *chart_library);
+/* The text of dygraphs, to be freed. Ends the program if that is not installed. */
+char *page_load_chart_library(void);
+
+#endif

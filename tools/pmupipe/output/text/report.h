@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/* The sections of the report for people. */
+#ifndef OUTPUT_TEXT_REPORT_H
+#define OUTPUT_TEXT_REPORT_H
+
+#include "marks.h"
+#include "output/output.h"
+
+void print_clients(const struct output *output);
+void print_plots(const struct output *output);
+void print_cpus(const struct output *output);
+void print_threads(const struct output *output);
+void print_counters(const struct output *output);
+void print_spans(const struct output *output);
+void print_unfinished(const struct output *output);
+void print_metrics(const struct output *output);
+void print_findings(const struct output *output);
+
+/* A line of the summary, cut to fit. */
+__attribute__((format(printf, 2, 3))) void print_line(const char *label, const char *pattern, ...);
+
+static inline struct span_tree *shown_spans(const struct output *output)
+{
+	return output->flat ? &output->model->flat_spans : &output->model->spans;
+}
+
+#endif

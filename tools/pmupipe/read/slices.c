@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: MIT
+/* Cuts what a CPU counted at every sample and every task switch, and says whose it is. */
+#include "rings.h"
+
+_Static_assert((int)PREV_STATE_OTHER == PMUPIPE_DEPARTURE_OTHER &&
+	       (int)GAP_IDLE == PMUPIPE_GAP_IDLE && TASK_COMM_LEN == PMUPIPE_COMM_BYTES,
+	       "these are passed on as they are");
+
+static void set_owner(struct slice *slice, struct owner owner)
+{
+	slice->switched_in |= owner.kind != slice->owner.kind || owner.tid != slice->owner.tid;
+	slice->owner = owner;
+}
+
+static struct owner owner_of(const struct pmupipe_ring_item *item)
+{
+	if (pmupipe_id_is_task(item->pid) && pmupipe_id_is_task(item->tid))
+		return (struct owner) { OWNER_THREAD, item->pid, item->tid, item->migrations };
+	if (item->tid == PMUPIPE_ID_IDLE)
+		return (struct owner) { OWNER_IDLE };
+	return (struct owner) { item->tid == PMUPIPE_ID_FOREIGN ? OWNER_FOREIGN : OWNER_UNKNOWN };
+}
+
+static void set_dropped(struct ring *ring, bool is_dropped)
+{
+	for (size_t i = 0; i < ring->capture->description->nr_events; i++)
+		ring->events[i].is_dropped = is_dropped;
+}
+
+void ring_forget(struct ring *ring)
+{
+	ring->decoder = (struct pmupipe_ring_decoder) {};
+	ring->next.after_hole = true;
+	set_owner(&ring->next, (struct owner) { OWNER_UNKNOWN });
+	set_dropped(ring, false);
+}
+
+/* What has been gained since the last slice. It can only fall after a hole in the file. */
+static uint64_t gain(uint64_t so_far, uint64_t *given, uint64_t most)
+{
+	uint64_t more = so_far - MIN(so_far, *given);
+
+	*given = so_far;
+	return MIN(more, most);
+}
+
+/*
+ * Samples and switches alike say what was counted since the previous sample. Returns whether
+ * the slice has any count.
+ */
+static bool read_counts(struct ring *ring, const struct pmupipe_ring_item *item, size_t nr_events)
+{
+	uint64_t sample_ns = item->sample.interval_ns, count, any_count = 0;
+	uint64_t slice_ns = ring->slice.end_ns - ring->slice.start_ns;
+	struct event_count *sample = ring->sample.events, *slice = ring->slice.events;
+	struct pmupipe_packet pairs = { item->packet.type, item->packet.body };
+	const struct capture *capture = ring->capture;
+	unsigned int cpu = ring->slice.cpu;
+	uint16_t uid;
+
+	/* The sample's events follow the slice's. */
+	memset(slice, 0, 2 * nr_events * sizeof(*slice));
+	pairs.body.big_endian = false;
+	while (pmupipe_get_pair(&pairs, &uid, &count)) {
+		int index = capture_event(capture, cpu, uid);
+		bool is_counted;
+
+		if (index == NO_EVENT)
+			continue;
+		is_counted = !ring->events[index].is_dropped && !item->turns;
+		sample[index].count = count;
+		sample[index].counted_ns = is_counted ? sample_ns : 0;
+		sample[index].is_present = true;
+		count = gain(count, &ring->events[index].count, UINT64_MAX);
+		slice[index].count = count;
+		slice[index].counted_ns = is_counted ? slice_ns : 0;
+		slice[index].is_present = is_counted || count;
+		any_count |= count;
+	}
+	return any_count;
+}
+
+static void read_times(struct ring *ring, const struct pmupipe_turns *turns)
+{
+	uint64_t slice_ns = ring->slice.end_ns - ring->slice.start_ns;
+
+	for (const struct pmupipe_turn_times *times = turns->events;
+	     times < turns->events + turns->nr; times++) {
+		int index = capture_event(ring->capture, ring->slice.cpu, times->uid);
+		struct event_count *own;
+
+		if (index == NO_EVENT)
+			continue;
+		ring->sample.events[index].counted_ns = times->counted_ns;
+		ring->sample.events[index].waiting_ns = times->waiting_ns;
+		own = &ring->slice.events[index];
+		own->counted_ns = gain(times->counted_ns, &ring->events[index].counted_ns, slice_ns);
+		own->waiting_ns = gain(times->waiting_ns, &ring->events[index].waiting_ns,
+				       slice_ns - own->counted_ns);
+		own->is_present |= own->counted_ns != 0;
+	}
+}
+
+static void end_slice(struct ring *ring, const struct pmupipe_ring_item *item)
+{
+	struct slice *slice = &ring->slice, *next = &ring->next;
+	size_t nr_events = ring->capture->description->nr_events;
+
+	*slice = *next;
+	slice->end_ns = item->sample.timestamp_ns;
+	slice->sample_start_ns = slice->end_ns - item->sample.interval_ns;
+	slice->start_ns = MIN(MAX(slice->start_ns, slice->sample_start_ns), slice->end_ns);
+	slice->is_multiplexed = item->turns;
+	slice->nr_samples = 1;
+	ring->slice_is_due = read_counts(ring, item, nr_events) || slice->start_ns != slice->end_ns;
+	if (item->turns)
+		read_times(ring, item->turns);
+	for (size_t i = 0; item->kind == PMUPIPE_RING_SAMPLE && i < nr_events; i++)
+		ring->events[i] = (struct ring_event) { .is_dropped = ring->events[i].is_dropped };
+	if (ring->slice_is_due) {
+		next->switched_in = false;
+		next->prev_state = PREV_STATE_NONE;
+		next->after_hole = false;
+	}
+	next->start_ns = slice->end_ns;
+}
+
+static void add_sample(struct ring *ring, const struct pmupipe_ring_item *item,
+		       const struct coalescing *coalescing)
+{
+	const struct slice *slice = &ring->slice;
+	struct capture *capture = ring->capture;
+
+	end_slice(ring, item);
+	ring->sample = (struct sample) {
+		slice->cpu, slice->sample_start_ns, slice->end_ns, ring->decoder.period_ns,
+		item->sample.lost, item->sample.missed, slice->owner, slice->is_multiplexed, 1,
+		ring->sample.events,
+	};
+	ring->sample_is_due = true;
+	if (coalescing)
+		ring_coalesce(ring, coalescing, &item->packet);
+	for (size_t i = 0; capture->has_unverified_events && i < capture->description->nr_events;
+	     i++)
+		if (ring->sample.events[i].is_present)
+			suspects_add(capture, i, ring->core_type, ring->sample.events[i].count);
+}
+
+static void add_switch(struct ring *ring, const struct pmupipe_ring_item *item)
+{
+	end_slice(ring, item);
+	if (!ring->next.switched_in)
+		ring->next.prev_state = MIN(item->departure, PREV_STATE_OTHER);
+	set_owner(&ring->next, owner_of(item));
+	ring->capture->description->has_switches = true;
+}
+
+static void add_notice(struct ring *ring, struct ring_notice notice)
+{
+	notice.timestamp_ns = ring->due_ns;
+	buffer_add(&ring->notices, &notice, sizeof(notice));
+}
+
+static void add_gap(struct ring *ring, enum gap_cause cause, uint64_t count)
+{
+	add_notice(ring, (struct ring_notice) {
+		.kind = NOTICE_GAP, .gap = { ring->next.cpu, ring->due_ns, cause, count },
+	});
+}
+
+static void add_task(struct ring *ring, const struct pmupipe_pkt_task *packet)
+{
+	struct task task = {
+		ring->next.cpu, { packet->thread_birth_ns, packet->tid },
+		{ packet->process_birth_ns, packet->pid },
+	};
+
+	if (pmupipe_id_is_task(packet->parent_pid))
+		task.parent = (struct task_id) { packet->parent_birth_ns, packet->parent_pid };
+	memcpy(task.comm, packet->comm, sizeof(task.comm));
+	add_notice(ring, (struct ring_notice) { .kind = NOTICE_TASK, .task = task });
+}
+
+static void add_state(struct ring *ring, const struct pmupipe_ring_item *item)
+{
+	struct pmupipe_reader uids = item->packet.body;
+
+	if (!ring->is_announced || ring->period_ns != ring->decoder.period_ns)
+		add_notice(ring, (struct ring_notice) {
+			.kind = NOTICE_CPU, .period_ns = ring->decoder.period_ns,
+		});
+	ring->is_announced = true;
+	ring->rotated_ns = ring->due_ns;
+	ring->period_ns = ring->decoder.period_ns;
+	if (item->why != PMUPIPE_STATE_COUNTERS && item->why != PMUPIPE_STATE_TURN &&
+	    item->why != PMUPIPE_STATE_MARK)
+		set_owner(&ring->next, (struct owner) { OWNER_UNKNOWN });
+	/* An offline CPU runs nothing, so whatever sample follows has missed no count. */
+	if (item->why == PMUPIPE_STATE_OFFLINE)
+		return;
+
+	set_dropped(ring, true);
+	while (pmupipe_left(&uids)) {
+		int index = capture_event(ring->capture, ring->next.cpu, pmupipe_get_u16(&uids));
+
+		if (index != NO_EVENT)
+			ring->events[index].is_dropped = false;
+	}
+}
+
+bool ring_decode(struct ring *ring, const struct coalescing *coalescing)
+{
+	struct description *description = ring->capture->description;
+	struct pmupipe_ring_item item;
+
+	while (pmupipe_get_packet(&ring->unread, &item.packet)) {
+		pmupipe_ring_decode(&ring->decoder, &item);
+		description->is_damaged |= item.kind == PMUPIPE_RING_MALFORMED;
+		if (item.kind == PMUPIPE_RING_MALFORMED || item.kind == PMUPIPE_RING_UNKNOWN)
+			continue;
+		ring->due_ns = item.sample.timestamp_ns;
+		switch (item.kind) {
+		case PMUPIPE_RING_SAMPLE:
+			add_sample(ring, &item, coalescing);
+			return true;
+		case PMUPIPE_RING_SWITCH:
+			add_switch(ring, &item);
+			return true;
+		case PMUPIPE_RING_SWITCH_GAP:
+			set_owner(&ring->next, (struct owner) { OWNER_UNKNOWN });
+			description->has_switches = true;
+			add_gap(ring, GAP_LOST_SWITCHES, item.lost_records);
+			break;
+		case PMUPIPE_RING_GAP:
+			add_gap(ring, item.why <= GAP_IDLE ? item.why : GAP_PAUSED, item.ticks);
+			break;
+		case PMUPIPE_RING_TASK:
+			add_task(ring, &item.task);
+			break;
+		case PMUPIPE_RING_STATE:
+			add_state(ring, &item);
+			break;
+		default:
+			description->is_multiplexed = true;
+		}
+	}
+	description->is_damaged |= pmupipe_left(&ring->unread) != 0;
+	ring->unread = (struct pmupipe_reader) {};
+	return false;
+}

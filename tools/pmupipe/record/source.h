@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: MIT */
+/* Where samples come from. Whatever it is, it writes the same capture. */
+#ifndef RECORD_SOURCE_H
+#define RECORD_SOURCE_H
+
+#include "codec/spans.h"
+#include "device/cpus.h"
+#include "settings.h"
+#include "stream/stream.h"
+
+struct source {
+	const struct source_ops *ops;
+	int fd;				/* POLLIN: much is to be read. POLLPRI: a trigger has fired */
+	struct pmupipe_cpus cpus;	/* once it is prepared: those that it samples */
+};
+
+typedef int ring_copy_fn(void *context, unsigned int cpu, struct pmupipe_reader packets);
+
+/* Unless they return an error, these end the program if they fail. */
+struct source_ops {
+	/* PMUPIPE_EVENT_*, or a negative errno for what is no event. */
+	int (*supports)(const struct source *source, size_t core_type, const char *event);
+	/* Whether @events can all count at once. A source that has been asked is not to be prepared. */
+	bool (*fits)(struct source *source, const struct record_settings *settings,
+		     const char *events);
+	/* Takes the counters and the memory. */
+	void (*prepare)(struct source *source, const struct record_settings *settings);
+	/* Gives @setup the events, and takes out the ways in which spans cannot count them. */
+	void (*prepare_spans)(struct source *source, struct pmupipe_span_setup *setup);
+	int (*open_stream)(struct source *source, struct pmupipe_stream **stream, int fd,
+			   unsigned int flags, struct pmupipe_compressor *compressor);
+	/* Says why it fails. */
+	bool (*start)(struct source *source);
+	void (*stop)(struct source *source);
+	/* Takes a sample on each CPU now. */
+	void (*flush)(struct source *source);
+	struct pmupipe_stats (*stats)(struct source *source);
+	void (*close)(struct source *source);
+
+	/* For a flight recorder. */
+	void (*set_triggers)(struct source *source, struct conditions *conditions);
+	void (*control_triggers)(struct source *source, struct pmupipe_ioc_alarm *request);
+	uint64_t (*triggers_met)(const struct source *source);
+	/* Stops at the first error of @take, and returns that. */
+	int (*copy_rings)(struct source *source, ring_copy_fn *take, void *context);
+};
+
+/* Ends the program, with the cause and the fix, unless there is a PMU to sample. */
+struct source *source_open(void);
+bool source_may_open(void);
+
+/* With --no-pmu there is no source, which is NULL. These take that too. */
+static inline struct source *source_prepare(const struct record_settings *settings)
+{
+	struct source *source = settings->no_pmu ? NULL : source_open();
+
+	if (source)
+		source->ops->prepare(source, settings);
+	return source;
+}
+
+static inline int source_open_stream(struct source *source, struct pmupipe_stream **stream, int fd,
+				     unsigned int flags, struct pmupipe_compressor *compressor)
+{
+	return source ? source->ops->open_stream(source, stream, fd, flags, compressor) :
+			pmupipe_stream_begin(stream, NULL, fd, flags, compressor);
+}
+
+static inline int source_fd(const struct source *source)
+{
+	return source ? source->fd : -1;
+}
+
+static inline bool source_start(struct source *source)
+{
+	return !source || source->ops->start(source);
+}
+
+static inline void source_flush(struct source *source)
+{
+	if (source)
+		source->ops->flush(source);
+}
+
+static inline struct pmupipe_stats source_stats(struct source *source)
+{
+	return source ? source->ops->stats(source) : (struct pmupipe_stats) {};
+}
+
+static inline void source_close(struct source *source)
+{
+	if (source)
+		source->ops->close(source);
+}
+
+#endif

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+/* The notes that the recorder writes into a capture, and that its readers look for. */
+#ifndef UTIL_NOTES_H
+#define UTIL_NOTES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define ARGUMENT_NOTE		"arg"
+#define TARGET_NOTE		"target"
+/* The recorder's own process id. */
+#define RECORDER_NOTE		"recorder"
+/* Names an event that spans count but that is not sampled. */
+#define SPAN_EVENT_NOTE		"span_event"
+/* One for each metric that was chosen and each core type that has it. */
+#define METRIC_NOTE		"metric"
+#define TRIGGER_NOTE		"trigger"
+#define ENDED_BY_NOTE		"ended_by"
+#define EXIT_STATUS_NOTE	"exit_status"
+#define EXIT_SIGNAL_NOTE	"exit_signal"
+#define ELAPSED_NOTE		"elapsed_ns"
+/* These two repeat: a client's pid, and "PID COMM" of a descendant that outlived the command. */
+#define RUNNING_NOTE		"running"
+#define LEFT_RUNNING_NOTE	"left_running"
+
+/* What has become of a client's process. */
+enum fate { FATE_UNKNOWN, FATE_RUNNING, FATE_EXITED };
+
+#define NO_CPU	(-1)
+
+/* Why a flight recorder wrote a capture. */
+struct trigger {
+	char *cause;		/* signal, call, span, counters or late_tick */
+	char *text;		/* valid UTF-8, as is @cause */
+	uint64_t start_ns;	/* raw: when the incident began, as far as is known */
+	uint64_t timestamp_ns;	/* and when it was noticed */
+	int cpu;		/* of a tick, or NO_CPU */
+	uint32_t tid;		/* of a span or a call, or 0 */
+};
+
+char *trigger_to_note(const struct trigger *trigger);
+/* All zero if @note is NULL, or not sound. */
+struct trigger trigger_from_note(const char *note);
+/* Leaves it all zero. */
+void trigger_free(struct trigger *trigger);
+
+#endif
