@@ -100,7 +100,7 @@ static const char *named_server(struct pmupipe_service *service)
 	const char *name = secure_getenv(PMUPIPE_SOCKET_VARIABLE);
 
 	/* A child that resumes the service goes where its parent went. */
-	if (name || !__atomic_load_n(&service->must_resume, __ATOMIC_RELAXED))
+	if (name || !__atomic_load_n(&service->resume, __ATOMIC_RELAXED))
 		snprintf(service->named_socket, sizeof(service->named_socket), "%s", name ?: "");
 	return service->named_socket;
 }
@@ -189,37 +189,10 @@ void pmupipe_connection_finish(struct pmupipe_service *service)
 	pmupipe_io_close(&run->keeper, &run->connection.copies[PMUPIPE_INCOMING]);
 }
 
-static void note_file_error(struct pmupipe_service *service, enum pmupipe_direction direction,
-			    int err)
-{
-	service->run->connection.file_err = err;
-	pmupipe_log(service, "cannot write %s, so it ends here: %s",
-		    direction == PMUPIPE_OUTGOING ? service->options.outgoing_file :
-						    service->options.incoming_file, strerror(-err));
-}
-
-void pmupipe_connection_copy(struct pmupipe_service *service, enum pmupipe_direction direction,
-			     const uint8_t *bytes, size_t length)
-{
-	struct pmupipe_fd *fd = &service->run->connection.copies[direction];
-	struct pmupipe_keeper *keeper = &service->run->keeper;
-
-	for (size_t done = 0; fd->open && done < length;) {
-		ssize_t written = pmupipe_io_write(keeper, fd, bytes + done, length - done);
-
-		if (written >= 0) {
-			done += written;
-			continue;
-		}
-		pmupipe_io_close(keeper, fd);
-		note_file_error(service, direction, (int)written);
-	}
-}
-
 static void lose(struct pmupipe_service *service, int err)
 {
 	if (service->run->connection.file_only)
-		note_file_error(service, PMUPIPE_OUTGOING, err);
+		pmupipe_note_file_error(service, PMUPIPE_OUTGOING, err);
 	else if (err != -ECONNRESET && err != -EPIPE)
 		pmupipe_log(service, "lost the server: %s", strerror(-err));
 	pmupipe_connection_end(service);

@@ -57,9 +57,12 @@ void pmupipe_connection_receive(struct pmupipe_service *service);
 void pmupipe_connection_end(struct pmupipe_service *service);
 /* Also closes the files. */
 void pmupipe_connection_finish(struct pmupipe_service *service);
-/* Appends to a direction's file, if it has one. */
+
+/* In copies.c. Appends to a direction's file, if it has one. */
 void pmupipe_connection_copy(struct pmupipe_service *service, enum pmupipe_direction direction,
 			     const uint8_t *bytes, size_t length);
+void pmupipe_note_file_error(struct pmupipe_service *service, enum pmupipe_direction direction,
+			     int err);
 
 /* In dialogue.c. Obeys the whole packets of @commands, and moves past them. */
 void pmupipe_obey(struct pmupipe_service *service, struct pmupipe_reader *commands);

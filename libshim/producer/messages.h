@@ -6,12 +6,7 @@
 #include <pmupipe.h>
 
 #include "codec/timeline.h"
-
-/* The first of @count dynamic GUIDs. */
-uint64_t pmupipe_draw_guids(uint64_t count);
-/* gettid(), without the system call. */
-uint32_t pmupipe_thread_id(void);
-void pmupipe_forget_thread_id(void);
+#include "ids.h"
 
 static inline uint64_t pmupipe_known_guid(enum pmupipe_known_label label)
 {

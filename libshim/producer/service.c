@@ -1,53 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* A service's life: its states, its options, and starting and stopping its thread. */
+/* A service's options, and starting and stopping its thread. */
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/sized.h"
 #include "base/socket_address.h"
-#include "profiler/publisher.h"
 #include "service.h"
 
 #define SERVICE_FLAGS		(PMUPIPE_SERVICE_FILE_ONLY | PMUPIPE_SERVICE_TIMELINE)
 #define DEFAULT_BUFFER_BYTES	(64U << 10)
 #define DEFAULT_NR_BUFFERS	128
-
-int pmupipe_set_state(struct pmupipe_service *service, enum pmupipe_service_state state)
-{
-	/* Each may also follow itself. */
-	static const unsigned int may_follow[] = {
-		[PMUPIPE_SERVICE_UNINITIALISED] = 1U << PMUPIPE_SERVICE_NOT_CONNECTED,
-		[PMUPIPE_SERVICE_NOT_CONNECTED] = 1U << PMUPIPE_SERVICE_WAITING_FOR_ACK,
-		[PMUPIPE_SERVICE_WAITING_FOR_ACK] = 1U << PMUPIPE_SERVICE_ACTIVE |
-						    1U << PMUPIPE_SERVICE_NOT_CONNECTED,
-		[PMUPIPE_SERVICE_ACTIVE] = 1U << PMUPIPE_SERVICE_NOT_CONNECTED,
-	};
-
-	if (state != service->state && !(may_follow[service->state] >> state & 1))
-		return -EINVAL;
-	service->state = state;
-	return 0;
-}
-
-enum pmupipe_service_state pmupipe_service_get_state(struct pmupipe_service *service)
-{
-	enum pmupipe_service_state state;
-
-	pmupipe_lock(service);
-	state = service->state;
-	pmupipe_unlock(service);
-	return state;
-}
-
-int pmupipe_service_get_stats(struct pmupipe_service *service, struct pmupipe_service_stats *stats)
-{
-	int err;
-
-	pmupipe_lock(service);
-	err = pmupipe_sized_out(stats, &service->stats, missed);
-	pmupipe_unlock(service);
-	return err;
-}
 
 /* The caller is not cancelled halfway, so that the thread and the lock are never orphaned. */
 static int take_control(struct pmupipe_service *service, int *cancel_state)
@@ -63,7 +25,7 @@ static int take_control(struct pmupipe_service *service, int *cancel_state)
 /* Whatever was done, a forked child has had its say. */
 static void give_up_control(struct pmupipe_service *service, int cancel_state)
 {
-	__atomic_store_n(&service->must_resume, false, __ATOMIC_RELEASE);
+	__atomic_store_n(&service->resume, NULL, __ATOMIC_RELEASE);
 	pthread_mutex_unlock(&service->control);
 	pthread_setcancelstate(cancel_state, NULL);
 }
@@ -167,7 +129,7 @@ static int launch(struct pmupipe_service *service)
 	err = pmupipe_connection_start(service);
 	run->started = !err;
 	/* Before the thread can call back, and a callback use the service. */
-	__atomic_store_n(&service->must_resume, false, __ATOMIC_RELEASE);
+	__atomic_store_n(&service->resume, NULL, __ATOMIC_RELEASE);
 	sem_post(&run->go);
 	if (err)
 		pmupipe_join(&run->worker, NULL);
@@ -197,7 +159,7 @@ static int start(struct pmupipe_service *service)
 	pmupipe_lock(service);
 	if (err && service->run)
 		pmupipe_discard_run(service);
-	pmupipe_source_set_gate(service);
+	pmupipe_timeline_tell_source(service);
 	pmupipe_unlock(service);
 	return err;
 }
@@ -209,7 +171,7 @@ int pmupipe_service_start(struct pmupipe_service *service)
 
 static int resume(struct pmupipe_service *service)
 {
-	return __atomic_load_n(&service->must_resume, __ATOMIC_RELAXED) ? start(service) : 0;
+	return __atomic_load_n(&service->resume, __ATOMIC_RELAXED) ? start(service) : 0;
 }
 
 void pmupipe_resume_in_child(struct pmupipe_service *service)
@@ -422,37 +384,4 @@ void pmupipe_init_locks(struct pmupipe_service *service)
 	pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
 	pthread_cond_init(&service->flushed, &monotonic);
 	pthread_condattr_destroy(&monotonic);
-}
-
-int pmupipe_service_create(struct pmupipe_service **result)
-{
-	struct pmupipe_service *service = calloc(1, sizeof(*service));
-
-	*result = NULL;
-	if (!service)
-		return pmupipe_refuse_memory();
-	pthread_mutex_init(&service->lock, NULL);
-	pmupipe_init_locks(service);
-	if (pmupipe_list_service(service)) {
-		free(service);
-		return pmupipe_refuse_memory();
-	}
-	if (pmupipe_publish_spans(service)) {
-		pmupipe_service_destroy(service);
-		return pmupipe_refuse_memory();
-	}
-	*result = service;
-	return 0;
-}
-
-void pmupipe_service_destroy(struct pmupipe_service *service)
-{
-	if (!service || service->is_default || pmupipe_service_reset(service))
-		return;
-	pmupipe_source_attach(service, NULL);
-	pmupipe_unlist_service(service);
-	pthread_cond_destroy(&service->flushed);
-	pthread_mutex_destroy(&service->lock);
-	pthread_mutex_destroy(&service->control);
-	free(service);
 }

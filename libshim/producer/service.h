@@ -64,7 +64,10 @@ struct pmupipe_run {
 struct pmupipe_service {
 	struct pmupipe_service *next;
 	bool is_default;	/* and so never destroyed */
-	bool must_resume;	/* atomic: it ran when this process was forked */
+	/* Atomic. Set in a forked child, whose next use starts again a service that ran. */
+	void (*resume)(struct pmupipe_service *service);
+	/* The default service's: what the first span of such a child calls. */
+	void (*resume_default)(void);
 
 	/* Serialises configuring, starting and stopping, which also take @lock to write these. */
 	pthread_mutex_t control;
@@ -101,14 +104,14 @@ static inline void pmupipe_unlock(struct pmupipe_service *service)
 	pthread_mutex_unlock(&service->lock);
 }
 
-void pmupipe_resume_in_child(struct pmupipe_service *service);
-
 /* Each use by the program begins with this. */
 static inline void pmupipe_resume(struct pmupipe_service *service)
 {
 	/* Acquire, for what another thread has done in resuming it. */
-	if (__builtin_expect(__atomic_load_n(&service->must_resume, __ATOMIC_ACQUIRE), 0))
-		pmupipe_resume_in_child(service);
+	typeof(service->resume) resume = __atomic_load_n(&service->resume, __ATOMIC_ACQUIRE);
+
+	if (__builtin_expect(!!resume, 0))
+		resume(service);
 }
 
 static inline void pmupipe_enter(struct pmupipe_service *service)
@@ -135,8 +138,11 @@ static inline bool pmupipe_is_muted(const struct pmupipe_service *service)
 	return __atomic_load_n(&service->run->muted, __ATOMIC_RELAXED);
 }
 
-/* With the lock. -EINVAL, and no change, if the protocol has no such transition. */
+/* state.c. With the lock. -EINVAL, and no change, if the protocol has no such transition. */
 int pmupipe_set_state(struct pmupipe_service *service, enum pmupipe_service_state state);
+
+/* service.c */
+void pmupipe_resume_in_child(struct pmupipe_service *service);
 void pmupipe_init_locks(struct pmupipe_service *service);
 /* With the lock, when the thread has ended, or in the child of fork(). */
 void pmupipe_discard_run(struct pmupipe_service *service);
@@ -149,22 +155,24 @@ bool pmupipe_stop_at_exit(struct pmupipe_service *service, bool may_go_on);
 /* For the last destructor: stops it without calling the program, within the timeout and more. */
 void pmupipe_stop_finally(struct pmupipe_service *service, uint64_t grace_ns);
 
-/* fork.c: the services that fork() must know of. */
-int pmupipe_list_service(struct pmupipe_service *service);
+/* service_list.c */
+void pmupipe_list_service(struct pmupipe_service *service);
 void pmupipe_unlist_service(struct pmupipe_service *service);
 /* Gives up if the list is still locked at @deadline, on CLOCK_REALTIME, unless that is NULL. */
 void pmupipe_visit_services(void (*visit)(struct pmupipe_service *service),
 			    const struct timespec *deadline);
+/* Around fork(): the list, and each service's lock, which @unlock must release. */
+void pmupipe_lock_services(void);
+void pmupipe_unlock_services(void (*unlock)(struct pmupipe_service *service));
 
-/* unload.c. Once, before the first service. */
+/* fork.c and unload.c. Once, before the first service. */
+int pmupipe_prepare_forking(void);
 int pmupipe_prepare_unloading(void);
 
 /* worker.c */
 void pmupipe_work(void *service);
 
-/* source.c. With the lock. */
-void pmupipe_source_set_gate(struct pmupipe_service *service);
-/* For the thread: tells the source of a change, and may @poll it. True if it wants polling. */
+/* source.c. For the thread: tells it of a change, and may @poll it. True if it wants polling. */
 bool pmupipe_source_update(struct pmupipe_service *service, bool poll);
 
 /* log.c. For the thread, without the lock. */

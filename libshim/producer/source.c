@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "service.h"
 
-void pmupipe_source_set_gate(struct pmupipe_service *service)
-{
-	if (service->source && service->source->switched)
-		service->source->switched(service->source, service, service->timeline.active);
-}
-
 void pmupipe_source_attach(struct pmupipe_service *service, struct pmupipe_source *source)
 {
 	struct pmupipe_source *before = service->source;

@@ -88,6 +88,12 @@ int pmupipe_timeline_catch_up(struct pmupipe_service *service)
 	return 0;
 }
 
+void pmupipe_timeline_tell_source(struct pmupipe_service *service)
+{
+	if (service->source && service->source->switched)
+		service->source->switched(service->source, service, service->timeline.active);
+}
+
 static void set_active(struct pmupipe_service *service, bool active)
 {
 	struct pmupipe_timeline *timeline = &service->timeline;
@@ -97,7 +103,7 @@ static void set_active(struct pmupipe_service *service, bool active)
 	timeline->owed = active ? timeline->oldest : NULL;
 	timeline->first_guid = pmupipe_draw_guids(0);
 	__atomic_store_n(&timeline->active, active, __ATOMIC_RELAXED);
-	pmupipe_source_set_gate(service);
+	pmupipe_timeline_tell_source(service);
 }
 
 int pmupipe_timeline_activate(struct pmupipe_service *service)

@@ -37,6 +37,8 @@ int pmupipe_timeline_write(struct pmupipe_service *service, const struct pmupipe
 /* These need the lock. -EMSGSIZE: no buffer can hold the timeline's directory. */
 int pmupipe_timeline_activate(struct pmupipe_service *service);
 void pmupipe_timeline_deactivate(struct pmupipe_service *service);
+/* Tells the source whether the timeline is active. */
+void pmupipe_timeline_tell_source(struct pmupipe_service *service);
 /* Sends what is owed. -ENOBUFS: not all of it. */
 int pmupipe_timeline_catch_up(struct pmupipe_service *service);
 /* The timeline must be active. A failure does not count as a drop. */

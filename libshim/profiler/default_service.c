@@ -22,6 +22,11 @@ __attribute__((destructor(102))) static void stop_after_destructors(void)
 		pmupipe_stop_finally(default_service, NS_PER_S);
 }
 
+static void resume_default(void)
+{
+	pmupipe_service_default();
+}
+
 static void start_default(void)
 {
 	struct pmupipe_service *service;
@@ -29,6 +34,7 @@ static void start_default(void)
 	if (pmupipe_service_create(&service))
 		return;
 	service->is_default = true;
+	service->resume_default = resume_default;
 	/* If it cannot start, the program goes on with a stopped service. */
 	pmupipe_service_start(service);
 	default_service = service;

@@ -174,11 +174,6 @@ static void on_poll(struct pmupipe_source *source, struct pmupipe_service *servi
 	reading->drops_counted = drops;
 }
 
-static void resume_default(void)
-{
-	pmupipe_service_default();
-}
-
 static void on_forked(struct pmupipe_source *source, bool will_resume)
 {
 	struct publisher *publisher = (struct publisher *)source;
@@ -188,7 +183,7 @@ static void on_forked(struct pmupipe_source *source, bool will_resume)
 	       publisher->reading.nr_rings * sizeof(*publisher->translators));
 	publisher->reading = (struct reading) {};
 	if (will_resume && publisher->service->is_default)
-		pmupipe_local_resume_later(resume_default);
+		pmupipe_local_resume_later(publisher->service->resume_default);
 }
 
 static void on_destroyed(struct pmupipe_source *source)
