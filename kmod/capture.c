@@ -5,8 +5,8 @@
 #include <linux/slab.h>
 
 #include "capture.h"
+#include "multiplex.h"
 #include "plan.h"
-#include "rotor.h"
 
 static int hotplug_state;
 

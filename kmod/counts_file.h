@@ -2,7 +2,7 @@
 #ifndef PMUPIPE_COUNTS_FILE_H
 #define PMUPIPE_COUNTS_FILE_H
 
-#include "tally.h"
+#include "task_counts.h"
 
 int pmupipe_counts_file_open(struct pmupipe_tally *tally);
 

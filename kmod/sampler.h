@@ -5,8 +5,8 @@
 #include <linux/hrtimer.h>
 #include <linux/timekeeping.h>
 
-#include "roster.h"
-#include "watch.h"
+#include "comm_cache.h"
+#include "trigger.h"
 
 /*
  * One capture on one CPU. It is only touched on that CPU with interrupts off

@@ -2,7 +2,7 @@
 #ifndef PMUPIPE_TRACKER_H
 #define PMUPIPE_TRACKER_H
 
-#include "tally.h"
+#include "task_counts.h"
 
 /* What a capture needs in order to follow threads. It costs nothing until it is attached. */
 struct pmupipe_tracker {

@@ -5,8 +5,8 @@
 
 #include <pmupipe.h>
 
+#include "mux_times.h"
 #include "packet.h"
-#include "turns.h"
 
 /* All zero at the start, and again after a part of the ring went missing. */
 struct pmupipe_ring_decoder {

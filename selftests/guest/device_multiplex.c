@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* More events than counters: what may happen in the middle of a turn. */
-#include "turns_fixture.h"
+#include "multiplex_fixture.h"
 
 #include <pthread.h>
 

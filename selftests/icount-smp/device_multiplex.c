@@ -2,7 +2,7 @@
 /* More events than counters: plans, turns and their times. */
 #include "raw_counts.h"
 #include "rival_event.h"
-#include "turns_fixture.h"
+#include "multiplex_fixture.h"
 
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUPIPE_ALARM_H
-#define PMUPIPE_ALARM_H
+#ifndef PMUPIPE_TRIGGER_STATE_H
+#define PMUPIPE_TRIGGER_STATE_H
 
 #include <linux/irq_work.h>
 #include <linux/spinlock.h>

@@ -3,7 +3,7 @@
 #include <linux/math64.h>
 #include <linux/sched.h>
 
-#include "watch.h"
+#include "trigger.h"
 
 enum verdict { IGNORED, UNMET, MET };
 

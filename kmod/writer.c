@@ -2,7 +2,7 @@
 /* Turns readings, gaps, tasks and changes of state into packets. */
 #include <linux/build_bug.h>
 
-#include "journal.h"
+#include "writer.h"
 
 /* A ring that is too full for a tick must be past any watermark. */
 static_assert(HEADROOM + TICK_MAX <= PMUPIPE_RING_MIN_BYTES / 2);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUPIPE_ROTOR_H
-#define PMUPIPE_ROTOR_H
+#ifndef PMUPIPE_MULTIPLEX_H
+#define PMUPIPE_MULTIPLEX_H
 
 #include "sampler.h"
 

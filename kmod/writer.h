@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUPIPE_JOURNAL_H
-#define PMUPIPE_JOURNAL_H
+#ifndef PMUPIPE_WRITER_H
+#define PMUPIPE_WRITER_H
 
 #include "counters.h"
 #include "pmupipe_packet.h"

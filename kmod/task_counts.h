@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUPIPE_TALLY_H
-#define PMUPIPE_TALLY_H
+#ifndef PMUPIPE_TASK_COUNTS_H
+#define PMUPIPE_TASK_COUNTS_H
 
 #include <linux/hashtable.h>
 #include <linux/kref.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A capture on four CPUs, and a selection of more events than they have counters. */
-#ifndef TURNS_FIXTURE_H
-#define TURNS_FIXTURE_H
+#ifndef MULTIPLEX_FIXTURE_H
+#define MULTIPLEX_FIXTURE_H
 
 #include "raw_stream.h"
 

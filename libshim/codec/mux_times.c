@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "turns.h"
+#include "mux_times.h"
 
 void pmupipe_turns_advance(struct pmupipe_turns *turns, uint64_t timestamp_ns)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* For how long each event of one ring has counted, and waited, since the last sample. */
-#ifndef PMUPIPE_CODEC_TURNS_H
-#define PMUPIPE_CODEC_TURNS_H
+#ifndef PMUPIPE_CODEC_MUX_TIMES_H
+#define PMUPIPE_CODEC_MUX_TIMES_H
 
 #include "packet.h"
 #include "pmupipe_ioctl.h"

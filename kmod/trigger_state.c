@@ -3,7 +3,7 @@
 #include <linux/minmax.h>
 #include <linux/sched.h>
 
-#include "alarm.h"
+#include "trigger_state.h"
 
 static void wake_readers(struct irq_work *work)
 {

@@ -4,7 +4,7 @@
 #include <linux/slab.h>
 
 #include "compat.h"
-#include "tally.h"
+#include "task_counts.h"
 
 /* Shared by all, so that readings from before a fork or of another capture never match. */
 static atomic64_t last_epoch;

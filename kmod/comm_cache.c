@@ -5,7 +5,7 @@
 #include <linux/sched/signal.h>
 #include <linux/string.h>
 
-#include "roster.h"
+#include "comm_cache.h"
 
 /* Bounds the work of one switch. */
 #define MAX_ANCESTORS	16

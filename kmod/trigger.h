@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUPIPE_WATCH_H
-#define PMUPIPE_WATCH_H
+#ifndef PMUPIPE_TRIGGER_H
+#define PMUPIPE_TRIGGER_H
 
-#include "alarm.h"
-#include "journal.h"
 #include "selection.h"
+#include "trigger_state.h"
+#include "writer.h"
 
 struct pmupipe_condition {
 	struct pmupipe_ioc_trigger trigger;

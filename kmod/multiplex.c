@@ -10,7 +10,7 @@
 #include <linux/random.h>
 #include <linux/sched.h>
 
-#include "rotor.h"
+#include "multiplex.h"
 
 /* Where a change is slow, as under a hypervisor, the mean turn grows with its cost. */
 #define TURN_MIN_NS	(2 * NSEC_PER_MSEC)

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMUPIPE_ROSTER_H
-#define PMUPIPE_ROSTER_H
+#ifndef PMUPIPE_COMM_CACHE_H
+#define PMUPIPE_COMM_CACHE_H
 
 #include <linux/sched.h>
 
-#include "journal.h"
+#include "writer.h"
 
 #define PMUPIPE_ROSTER_ENTRIES	512
 
