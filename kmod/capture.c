@@ -29,7 +29,7 @@ static void destroy_rings(struct pmupipe_capture *capture)
 	unsigned int cpu;
 
 	for_each_cpu(cpu, &capture->ring_cpus)
-		pmupipe_ring_destroy(sampler_of(capture, cpu)->journal.ring);
+		pmupipe_ring_destroy(sampler_of(capture, cpu)->writer.ring);
 	cpumask_clear(&capture->ring_cpus);
 }
 
@@ -41,7 +41,7 @@ int pmupipe_capture_create_rings(struct pmupipe_capture *capture, const struct c
 		.size = request->ring_bytes,
 		.watermark = request->watermark_bytes,
 		.readers = &capture->readers,
-		.keep_from_ns = overwrites ? &capture->alarm.keep_from_ns : NULL,
+		.keep_from_ns = overwrites ? &capture->trigger_state.keep_from_ns : NULL,
 	};
 	struct pmupipe_ring *ring;
 	unsigned int cpu;
@@ -79,7 +79,7 @@ int pmupipe_capture_mmap(struct pmupipe_capture *capture, struct vm_area_struct 
 	sampler = ring_bytes ? find_sampler(capture, vma->vm_pgoff / stride) : NULL;
 	if (!sampler)
 		return -ENXIO;
-	return pmupipe_ring_mmap(sampler->journal.ring, vma, vma->vm_pgoff % stride);
+	return pmupipe_ring_mmap(sampler->writer.ring, vma, vma->vm_pgoff % stride);
 }
 
 static bool is_readable(struct pmupipe_capture *capture)
@@ -92,7 +92,7 @@ static bool is_readable(struct pmupipe_capture *capture)
 		return false;
 
 	for_each_cpu(cpu, &capture->ring_cpus) {
-		ring = sampler_of(capture, cpu)->journal.ring;
+		ring = sampler_of(capture, cpu)->writer.ring;
 		/* With no more to come, the watermark would never be reached. */
 		if (pmupipe_ring_unread(ring) >= (sampling ? ring->watermark : 1))
 			return true;
@@ -103,7 +103,7 @@ static bool is_readable(struct pmupipe_capture *capture)
 __poll_t pmupipe_capture_poll(struct pmupipe_capture *capture)
 {
 	return (is_readable(capture) ? EPOLLIN | EPOLLRDNORM : 0) |
-	       (pmupipe_alarm_is_raised(&capture->alarm) ? EPOLLPRI : 0);
+	       (pmupipe_trigger_has_fired(&capture->trigger_state) ? EPOLLPRI : 0);
 }
 
 static int check_rings(struct pmupipe_capture *capture, const struct pmupipe_selection *selection)
@@ -119,7 +119,7 @@ static int check_rings(struct pmupipe_capture *capture, const struct pmupipe_sel
 }
 
 /* Goes on after an error, so that a restored selection gets back what it can. */
-static int create_rotors(struct pmupipe_capture *capture, struct pmupipe_selection *selection)
+static int create_mux_threads(struct pmupipe_capture *capture, struct pmupipe_selection *selection)
 {
 	unsigned int cpu;
 	int err = 0;
@@ -127,24 +127,24 @@ static int create_rotors(struct pmupipe_capture *capture, struct pmupipe_selecti
 	if (!capture->started)
 		return 0;
 	for_each_cpu(cpu, pmupipe_selection_cpus(selection))
-		err = pmupipe_rotor_create(sampler_of(capture, cpu),
-					   selection->counters[cpu]) ?: err;
+		err = pmupipe_mux_create(sampler_of(capture, cpu),
+					 selection->counters[cpu]) ?: err;
 	return err;
 }
 
-static void destroy_rotors(struct pmupipe_capture *capture)
+static void destroy_mux_threads(struct pmupipe_capture *capture)
 {
 	unsigned int cpu;
 
 	for_each_cpu(cpu, &capture->ring_cpus)
-		pmupipe_rotor_destroy(sampler_of(capture, cpu));
+		pmupipe_mux_destroy(sampler_of(capture, cpu));
 }
 
 static void start_samplers(struct pmupipe_capture *capture, bool resume)
 {
 	struct pmupipe_session session = {
 		.selection = capture->selection,
-		.alarm = &capture->alarm,
+		.trigger_state = &capture->trigger_state,
 		.resume = resume,
 	};
 	unsigned int cpu;
@@ -155,9 +155,9 @@ static void start_samplers(struct pmupipe_capture *capture, bool resume)
 	for_each_cpu(cpu, pmupipe_selection_cpus(capture->selection)) {
 		struct pmupipe_sampler *sampler = sampler_of(capture, cpu);
 
-		session.roster = pmupipe_tracker_roster(&capture->tracker, cpu);
+		session.comm_cache = pmupipe_tracker_comm_cache(&capture->tracker, cpu);
 		pmupipe_sampler_start(sampler, &session);
-		pmupipe_rotor_run(sampler);
+		pmupipe_mux_run(sampler);
 	}
 }
 
@@ -168,7 +168,7 @@ static void stop_samplers(struct pmupipe_capture *capture, enum pmupipe_state_re
 	if (!capture->started)
 		return;
 	for_each_cpu(cpu, pmupipe_selection_cpus(capture->selection)) {
-		pmupipe_rotor_destroy(sampler_of(capture, cpu));
+		pmupipe_mux_destroy(sampler_of(capture, cpu));
 		pmupipe_sampler_stop(sampler_of(capture, cpu), reason);
 	}
 }
@@ -188,12 +188,12 @@ static int swap_selection(struct pmupipe_capture *capture, struct pmupipe_select
 	stop_samplers(capture, *selection ? PMUPIPE_STATE_RESELECT : PMUPIPE_STATE_STOP);
 	pmupipe_selection_disable(capture->selection);
 
-	err = pmupipe_selection_enable(*selection) ?: create_rotors(capture, *selection);
+	err = pmupipe_selection_enable(*selection) ?: create_mux_threads(capture, *selection);
 	if (err) {
-		destroy_rotors(capture);
+		destroy_mux_threads(capture);
 		pmupipe_selection_disable(*selection);
 		pmupipe_selection_enable(capture->selection);
-		create_rotors(capture, capture->selection);
+		create_mux_threads(capture, capture->selection);
 	} else {
 		swap(capture->selection, *selection);
 		capture->generation++;
@@ -238,9 +238,9 @@ int pmupipe_capture_start(struct pmupipe_capture *capture)
 	cpus_read_lock();
 	capture->started = true;
 	err = check_rings(capture, capture->selection) ?:
-	      create_rotors(capture, capture->selection);
+	      create_mux_threads(capture, capture->selection);
 	if (err) {
-		destroy_rotors(capture);
+		destroy_mux_threads(capture);
 		capture->started = false;
 	} else {
 		update_sampling(capture);
@@ -298,9 +298,9 @@ static int capture_cpu_online(unsigned int cpu, struct hlist_node *node)
 	pmupipe_counters_create_events(capture->selection->counters[cpu]);
 	pmupipe_plan_enable(capture->selection->counters[cpu]);
 	if (capture->started) {
-		pmupipe_rotor_create(sampler_of(capture, cpu), capture->selection->counters[cpu]);
+		pmupipe_mux_create(sampler_of(capture, cpu), capture->selection->counters[cpu]);
 		pmupipe_sampler_online(sampler_of(capture, cpu));
-		pmupipe_rotor_run(sampler_of(capture, cpu));
+		pmupipe_mux_run(sampler_of(capture, cpu));
 	}
 	return 0;
 }
@@ -314,7 +314,7 @@ static int capture_cpu_offline(unsigned int cpu, struct hlist_node *node)
 		return 0;
 
 	if (capture->started) {
-		pmupipe_rotor_destroy(sampler_of(capture, cpu));
+		pmupipe_mux_destroy(sampler_of(capture, cpu));
 		pmupipe_sampler_offline(sampler_of(capture, cpu));
 	}
 	pmupipe_counters_release_events(capture->selection->counters[cpu]);
@@ -330,7 +330,7 @@ struct pmupipe_capture *pmupipe_capture_create(void)
 
 	mutex_init(&capture->lock);
 	init_waitqueue_head(&capture->readers);
-	pmupipe_alarm_init(&capture->alarm, &capture->readers);
+	pmupipe_trigger_state_init(&capture->trigger_state, &capture->readers);
 	capture->samplers = alloc_percpu_gfp(struct pmupipe_sampler, GFP_KERNEL_ACCOUNT);
 	if (!capture->samplers ||
 	    cpuhp_state_add_instance_nocalls(hotplug_state, &capture->hotplug)) {
@@ -347,7 +347,7 @@ void pmupipe_capture_destroy(struct pmupipe_capture *capture)
 	pmupipe_capture_select(capture, NULL);
 	cpuhp_state_remove_instance_nocalls(hotplug_state, &capture->hotplug);
 	pmupipe_tracker_destroy(&capture->tracker);
-	pmupipe_alarm_destroy(&capture->alarm);
+	pmupipe_trigger_state_destroy(&capture->trigger_state);
 	destroy_rings(capture);
 	free_percpu(capture->samplers);
 	mutex_destroy(&capture->lock);

@@ -32,7 +32,7 @@ struct pmupipe_capture {
 	struct pmupipe_sampler __percpu *samplers;
 	struct pmupipe_tracker tracker;
 
-	struct pmupipe_alarm alarm;
+	struct pmupipe_trigger_state trigger_state;
 	wait_queue_head_t readers;
 	struct hlist_node hotplug;
 };

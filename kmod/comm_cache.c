@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Tells a journal who tasks are, as one PID namespace sees them. */
+/* Tells a writer who tasks are, as one PID namespace sees them. */
 #include <linux/pid.h>
 #include <linux/rcupdate.h>
 #include <linux/sched/signal.h>
@@ -56,7 +56,7 @@ static struct task_struct *fill(struct pmupipe_pkt_task *packet, struct pid_name
  * Its main thread and its ancestors may sleep through the whole capture, yet they
  * give the process its name and its place in the tree. False if the ring is full.
  */
-static bool introduce(struct pmupipe_roster *roster, struct pmupipe_journal *journal,
+static bool introduce(struct pmupipe_comm_cache *cache, struct pmupipe_writer *writer,
 		      u64 timestamp_ns, struct task_struct *task, struct pmupipe_ids ids)
 {
 	struct pmupipe_pkt_task packet = {
@@ -66,19 +66,20 @@ static bool introduce(struct pmupipe_roster *roster, struct pmupipe_journal *jou
 	unsigned int depth;
 
 	for (depth = 0; depth <= MAX_ANCESTORS; depth++) {
-		struct pmupipe_roster_entry entry = { pmupipe_roster_key(task), ids };
-		struct task_struct *kin = fill(&packet, roster->ns, task, ids, task->comm);
+		struct pmupipe_comm_entry entry = { pmupipe_comm_cache_key(task), ids };
+		struct task_struct *kin = fill(&packet, cache->ns, task, ids, task->comm);
 
-		if (!pmupipe_journal_task(journal, &packet)) {
+		if (!pmupipe_writer_task(writer, &packet)) {
 			/* The next attempt must not stop at the ancestors that this one noted. */
 			if (depth > 1)
-				pmupipe_roster_clear(roster);
+				pmupipe_comm_cache_clear(cache);
 			return false;
 		}
 		if (depth)
-			*pmupipe_roster_slot(roster, task) = entry;
-		if (!kin || pmupipe_roster_slot(roster, kin)->key == pmupipe_roster_key(kin) ||
-		    !look_up(roster->ns, kin, &ids))
+			*pmupipe_comm_cache_slot(cache, task) = entry;
+		if (!kin ||
+		    pmupipe_comm_cache_slot(cache, kin)->key == pmupipe_comm_cache_key(kin) ||
+		    !look_up(cache->ns, kin, &ids))
 			break;
 		task = kin;
 	}
@@ -86,39 +87,39 @@ static bool introduce(struct pmupipe_roster *roster, struct pmupipe_journal *jou
 }
 
 /* False if the ring is full. */
-bool pmupipe_roster_enrol(struct pmupipe_roster *roster, struct pmupipe_journal *journal,
-			  u64 timestamp_ns, struct task_struct *task)
+bool pmupipe_comm_cache_add(struct pmupipe_comm_cache *cache, struct pmupipe_writer *writer,
+			    u64 timestamp_ns, struct task_struct *task)
 {
-	struct pmupipe_roster_entry entry = { .key = pmupipe_roster_key(task) };
+	struct pmupipe_comm_entry entry = { .key = pmupipe_comm_cache_key(task) };
 	bool done;
 
 	rcu_read_lock();
-	done = !look_up(roster->ns, task, &entry.ids) ||
-	       introduce(roster, journal, timestamp_ns, task, entry.ids);
+	done = !look_up(cache->ns, task, &entry.ids) ||
+	       introduce(cache, writer, timestamp_ns, task, entry.ids);
 	rcu_read_unlock();
 	/* Last, so that an ancestor cannot evict it. */
 	if (done)
-		*pmupipe_roster_slot(roster, task) = entry;
+		*pmupipe_comm_cache_slot(cache, task) = entry;
 	return done;
 }
 
 /* A task of another namespace stays nameless. */
-void pmupipe_roster_describe(struct pmupipe_roster *roster, struct pmupipe_journal *journal,
-			     u64 timestamp_ns, struct task_struct *task, const char *comm,
-			     enum pmupipe_task_reason reason)
+void pmupipe_comm_cache_describe(struct pmupipe_comm_cache *cache, struct pmupipe_writer *writer,
+				 u64 timestamp_ns, struct task_struct *task, const char *comm,
+				 enum pmupipe_task_reason reason)
 {
 	struct pmupipe_pkt_task packet = { .timestamp_ns = timestamp_ns, .reason = reason };
 	struct pmupipe_ids ids;
 
 	rcu_read_lock();
-	if (look_up(roster->ns, task, &ids)) {
-		fill(&packet, roster->ns, task, ids, comm);
-		pmupipe_journal_task(journal, &packet);
+	if (look_up(cache->ns, task, &ids)) {
+		fill(&packet, cache->ns, task, ids, comm);
+		pmupipe_writer_task(writer, &packet);
 	}
 	rcu_read_unlock();
 }
 
-void pmupipe_roster_clear(struct pmupipe_roster *roster)
+void pmupipe_comm_cache_clear(struct pmupipe_comm_cache *cache)
 {
-	memset(roster->entries, 0, sizeof(roster->entries));
+	memset(cache->entries, 0, sizeof(cache->entries));
 }

@@ -36,7 +36,7 @@ struct pmupipe_counters {
 	unsigned int cpu;
 	unsigned int nr;
 
-	bool rotates;		/* a rotor changes the set */
+	bool rotates;		/* a thread changes the set */
 	unsigned int set;	/* the one that is enabled */
 	unsigned int nr_sets;	/* 0 until the plan is made */
 	u64 planned;		/* in any set */
@@ -46,7 +46,7 @@ struct pmupipe_counters {
 	struct pmupipe_counter counter[];
 };
 
-/* These sleep, and need the CPU hotplug lock unless the caller is the rotor. */
+/* These sleep, and need the CPU hotplug lock unless the caller is the multiplexing thread. */
 struct pmupipe_counters *pmupipe_counters_alloc(unsigned int cpu,
 						const struct pmupipe_ioc_event *events,
 						unsigned int nr);

@@ -31,7 +31,7 @@ static noinline int check_size(const struct pmupipe_ioc_counts __user *user, u32
 static long counts_ioctl(struct file *file, unsigned int number, unsigned long address)
 {
 	struct pmupipe_ioc_counts __user *user = (void __user *)address;
-	/* Not cleared, for speed: only what the tally has written goes out. */
+	/* Not cleared, for speed: only what the per-task counts has written goes out. */
 	u64 values[PMUPIPE_MAX_EVENTS] __uninitialized;
 	struct pmupipe_reading reading;
 	u64 values_address;
@@ -52,7 +52,7 @@ static long counts_ioctl(struct file *file, unsigned int number, unsigned long a
 		return -ERANGE;
 	nr_values = array_index_nospec(nr_values, PMUPIPE_MAX_EVENTS + 1);
 
-	err = pmupipe_tally_read(file->private_data, &reading, values, nr_values);
+	err = pmupipe_task_counts_read(file->private_data, &reading, values, nr_values);
 	if (err)
 		return err;
 
@@ -68,21 +68,21 @@ static long counts_ioctl(struct file *file, unsigned int number, unsigned long a
 
 static int counts_mmap(struct file *file, struct vm_area_struct *vma)
 {
-	struct pmupipe_tally *tally = file->private_data;
+	struct pmupipe_task_counts *task_counts = file->private_data;
 
 	if (!(vma->vm_flags & VM_MAYSHARE) || vma->vm_pgoff || vma_pages(vma) != 1)
 		return -EINVAL;
 	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
 		return -EPERM;
 	vm_flags_mod(vma, VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE | VM_MAYEXEC);
-	return vm_insert_page(vma, vma->vm_start, tally->closes);
+	return vm_insert_page(vma, vma->vm_start, task_counts->closes);
 }
 
 /* The number is free by now, but the caller cannot use it before close() has returned. */
 static int counts_flush(struct file *file, fl_owner_t id)
 {
-	struct pmupipe_tally *tally = file->private_data;
-	atomic_t *closes = page_address(tally->closes);
+	struct pmupipe_task_counts *task_counts = file->private_data;
+	atomic_t *closes = page_address(task_counts->closes);
 
 	BUILD_BUG_ON(PMUPIPE_NR_CLOSE_COUNTS * sizeof(*closes) > PAGE_SIZE);
 	atomic_inc(&closes[task_tgid_vnr(current) % PMUPIPE_NR_CLOSE_COUNTS]);
@@ -91,7 +91,7 @@ static int counts_flush(struct file *file, fl_owner_t id)
 
 static int counts_release(struct inode *inode, struct file *file)
 {
-	pmupipe_tally_put(file->private_data);
+	pmupipe_task_counts_put(file->private_data);
 	return 0;
 }
 
@@ -105,13 +105,13 @@ static const struct file_operations counts_fops = {
 };
 
 /* Returns the descriptor, already installed. */
-int pmupipe_counts_file_open(struct pmupipe_tally *tally)
+int pmupipe_counts_file_open(struct pmupipe_task_counts *task_counts)
 {
 	int fd;
 
-	kref_get(&tally->kref);
-	fd = anon_inode_getfd(PMUPIPE_COUNTS_NAME, &counts_fops, tally, O_RDONLY | O_CLOEXEC);
+	kref_get(&task_counts->kref);
+	fd = anon_inode_getfd(PMUPIPE_COUNTS_NAME, &counts_fops, task_counts, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
-		pmupipe_tally_put(tally);
+		pmupipe_task_counts_put(task_counts);
 	return fd;
 }

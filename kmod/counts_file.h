@@ -4,6 +4,6 @@
 
 #include "task_counts.h"
 
-int pmupipe_counts_file_open(struct pmupipe_tally *tally);
+int pmupipe_counts_file_open(struct pmupipe_task_counts *task_counts);
 
 #endif

@@ -299,7 +299,7 @@ static int ioctl_open_counts(struct pmupipe_capture *capture, union argument *ar
 	if (argument->control.flags)
 		return -EOPNOTSUPP;
 	return pmupipe_tracker_attach(&capture->tracker) ?:
-	       pmupipe_counts_file_open(capture->tracker.tally);
+	       pmupipe_counts_file_open(capture->tracker.task_counts);
 }
 
 static int ioctl_flush(struct pmupipe_capture *capture, union argument *argument)
@@ -329,7 +329,7 @@ static int ioctl_triggers(struct pmupipe_capture *capture, union argument *argum
 	for (i = 0; i < request->nr_triggers; i++, from += size) {
 		size = copy_sized(&triggers[i], sizeof(triggers[i]), MIN_SIZE(trigger, reserved),
 				  from);
-		err = size < 0 ? size : pmupipe_watch_validate(&triggers[i], selection);
+		err = size < 0 ? size : pmupipe_trigger_validate(&triggers[i], selection);
 		if (err)
 			return err;
 	}
@@ -344,7 +344,7 @@ static int ioctl_triggers(struct pmupipe_capture *capture, union argument *argum
 
 static int ioctl_alarm(struct pmupipe_capture *capture, union argument *argument)
 {
-	return pmupipe_alarm_control(&capture->alarm, &argument->alarm);
+	return pmupipe_trigger_state_control(&capture->trigger_state, &argument->alarm);
 }
 
 struct command {

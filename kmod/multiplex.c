@@ -13,32 +13,32 @@
 #include "multiplex.h"
 
 /* Where a change is slow, as under a hypervisor, the mean turn grows with its cost. */
-#define TURN_MIN_NS	(2 * NSEC_PER_MSEC)
-#define TURN_MAX_NS	(16 * NSEC_PER_MSEC)
-#define TURN_PER_COST	200
+#define INTERVAL_MIN_NS	(2 * NSEC_PER_MSEC)
+#define INTERVAL_MAX_NS	(16 * NSEC_PER_MSEC)
+#define INTERVAL_PER_COST	200
 /* Changes in the running mean of that cost: enough that no one set decides it. */
 #define COST_WEIGHT	16
 
 /* Random, so that no set keeps step with the ticks or with a periodic load. */
-static ktime_t draw_turn(s64 cost_ns)
+static ktime_t draw_interval(s64 cost_ns)
 {
-	u32 mean_ns = clamp_t(s64, TURN_PER_COST * cost_ns, TURN_MIN_NS, TURN_MAX_NS);
+	u32 mean_ns = clamp_t(s64, INTERVAL_PER_COST * cost_ns, INTERVAL_MIN_NS, INTERVAL_MAX_NS);
 
 	return mean_ns / 2 + reciprocal_scale(get_random_u32(), mean_ns);
 }
 
 static void change_set(struct pmupipe_sampler *sampler)
 {
-	struct pmupipe_counters *counters = sampler->journal.counters;
+	struct pmupipe_counters *counters = sampler->writer.counters;
 	unsigned int next = (counters->set + 1) % counters->nr_sets;
 
 	/* Or a selection that is being tried would find our counters free. */
 	if (!down_read_trylock(&pmupipe_select_lock))
 		return;
-	if (pmupipe_sampler_end_turn(sampler, next)) {
+	if (pmupipe_sampler_rotate_out(sampler, next)) {
 		pmupipe_counters_disable(counters, counters->planned & ~counters->sets[next]);
 		pmupipe_counters_enable(counters, counters->sets[next]);
-		pmupipe_sampler_begin_turn(sampler);
+		pmupipe_sampler_rotate_in(sampler);
 	}
 	up_read(&pmupipe_select_lock);
 }
@@ -49,7 +49,7 @@ static int rotate(void *sampler)
 	ktime_t time;
 
 	for (;;) {
-		time = draw_turn(cost_ns);
+		time = draw_interval(cost_ns);
 		set_current_state(TASK_INTERRUPTIBLE);
 		if (kthread_should_stop())
 			break;
@@ -65,7 +65,7 @@ static int rotate(void *sampler)
 }
 
 /* Before the sampler is armed. After an error, its states list the current set alone. */
-int pmupipe_rotor_create(struct pmupipe_sampler *sampler, struct pmupipe_counters *counters)
+int pmupipe_mux_create(struct pmupipe_sampler *sampler, struct pmupipe_counters *counters)
 {
 	struct task_struct *thread;
 
@@ -79,28 +79,28 @@ int pmupipe_rotor_create(struct pmupipe_sampler *sampler, struct pmupipe_counter
 		return PTR_ERR(thread);
 	kthread_bind(thread, sampler->cpu);
 	sched_set_fifo(thread);
-	sampler->rotor = thread;
+	sampler->mux_thread = thread;
 	counters->rotates = true;
 	return 0;
 }
 
 /* Once the sampler is armed. */
-void pmupipe_rotor_run(struct pmupipe_sampler *sampler)
+void pmupipe_mux_run(struct pmupipe_sampler *sampler)
 {
-	if (sampler->rotor)
-		wake_up_process(sampler->rotor);
+	if (sampler->mux_thread)
+		wake_up_process(sampler->mux_thread);
 }
 
 /* Before the sampler is disarmed. A change of sets that has begun is completed. */
-void pmupipe_rotor_destroy(struct pmupipe_sampler *sampler)
+void pmupipe_mux_destroy(struct pmupipe_sampler *sampler)
 {
 	unsigned int here = raw_smp_processor_id();
 
-	if (!sampler->rotor)
+	if (!sampler->mux_thread)
 		return;
 	/* On its own CPU, a task of higher priority could keep it from ever ending. */
 	if (here != sampler->cpu)
-		set_cpus_allowed_ptr(sampler->rotor, cpumask_of(here));
-	kthread_stop(sampler->rotor);
-	sampler->rotor = NULL;
+		set_cpus_allowed_ptr(sampler->mux_thread, cpumask_of(here));
+	kthread_stop(sampler->mux_thread);
+	sampler->mux_thread = NULL;
 }

@@ -5,8 +5,8 @@
 #include "sampler.h"
 
 /* These need the CPU hotplug lock, and do nothing for a CPU whose events all fit. */
-int pmupipe_rotor_create(struct pmupipe_sampler *sampler, struct pmupipe_counters *counters);
-void pmupipe_rotor_run(struct pmupipe_sampler *sampler);
-void pmupipe_rotor_destroy(struct pmupipe_sampler *sampler);
+int pmupipe_mux_create(struct pmupipe_sampler *sampler, struct pmupipe_counters *counters);
+void pmupipe_mux_run(struct pmupipe_sampler *sampler);
+void pmupipe_mux_destroy(struct pmupipe_sampler *sampler);
 
 #endif

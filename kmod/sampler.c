@@ -44,7 +44,7 @@ static s64 throttle_charge(s64 expiry_ns, s64 now_ns)
 
 static u64 tick_after(const struct pmupipe_sampler *sampler, u64 time_ns)
 {
-	return (time_ns / sampler->journal.period_ns + 1) * sampler->journal.period_ns;
+	return (time_ns / sampler->writer.period_ns + 1) * sampler->writer.period_ns;
 }
 
 static __always_inline u64 next_expiry(const struct pmupipe_sampler *sampler, s64 rest_until_ns)
@@ -64,15 +64,15 @@ static __always_inline void skip_ticks(struct pmupipe_sampler *sampler, u64 time
 		return;
 
 	next_ns = tick_after(sampler, time_ns);
-	pmupipe_journal_gap(&sampler->journal, cause,
-			    (next_ns - sampler->next_tick_ns) / sampler->journal.period_ns);
+	pmupipe_writer_gap(&sampler->writer, cause,
+			   (next_ns - sampler->next_tick_ns) / sampler->writer.period_ns);
 	sampler->next_tick_ns = next_ns;
 }
 
 /* Kept apart from next_tick_ns, so that the two accounts check each other. */
 static void update_due(struct pmupipe_sampler *sampler, u64 now_ns)
 {
-	u64 period_ns = sampler->journal.period_ns;
+	u64 period_ns = sampler->writer.period_ns;
 
 	sampler->due += now_ns / period_ns - sampler->due_at_ns / period_ns;
 	sampler->due_at_ns = now_ns;
@@ -80,14 +80,14 @@ static void update_due(struct pmupipe_sampler *sampler, u64 now_ns)
 
 noinline void pmupipe_sampler_refresh_slowly(struct pmupipe_sampler *sampler)
 {
-	struct pmupipe_counters *counters = sampler->journal.counters;
+	struct pmupipe_counters *counters = sampler->writer.counters;
 	u64 counted = counters->counted;
 
 	pmupipe_counters_read_slowly(counters);
 	/* The previous reading with a time is the last moment that the event surely ran. */
 	if (counters->counted != counted)
-		pmupipe_journal_state(&sampler->journal, sampler->read_at_ns,
-				      PMUPIPE_STATE_COUNTERS);
+		pmupipe_writer_state(&sampler->writer, sampler->read_at_ns,
+				     PMUPIPE_STATE_COUNTERS);
 }
 
 /* Only ticks and switches are worth a copy of their own. */
@@ -100,29 +100,29 @@ static noinline void read_counters(struct pmupipe_sampler *sampler)
 static noinline void name_task(struct pmupipe_sampler *sampler, struct task_struct *task)
 {
 	if (sampler->records_switches)
-		pmupipe_roster_switch(sampler->roster, &sampler->journal, sampler->read_at_ns, task,
-				      PMUPIPE_DEPARTURE_NONE);
+		pmupipe_comm_cache_switch(sampler->comm_cache, &sampler->writer,
+					  sampler->read_at_ns, task, PMUPIPE_DEPARTURE_NONE);
 }
 
 /* Sends the last reading, which is no tick's. */
 static void sample_off_grid(struct pmupipe_sampler *sampler)
 {
-	if (!pmupipe_journal_has_room(&sampler->journal))
+	if (!pmupipe_writer_has_room(&sampler->writer))
 		return;
-	pmupipe_watch_extra_sample(&sampler->watch, sampler->journal.counters);
-	pmupipe_journal_sample(&sampler->journal, sampler->read_at_ns);
+	pmupipe_triggers_extra_sample(&sampler->triggers, sampler->writer.counters);
+	pmupipe_writer_sample(&sampler->writer, sampler->read_at_ns);
 	sampler->due++;
 }
 
 /* Says anew all that a reader needs, since what came before will be overwritten. */
 noinline void pmupipe_sampler_mark(struct pmupipe_sampler *sampler, struct task_struct *running)
 {
-	if (sampler->journal.counters->unsent || sampler->journal.backlog)
+	if (sampler->writer.counters->unsent || sampler->writer.backlog)
 		sample_off_grid(sampler);
-	if (!pmupipe_journal_mark(&sampler->journal, sampler->read_at_ns))
+	if (!pmupipe_writer_mark(&sampler->writer, sampler->read_at_ns))
 		return;
-	if (sampler->roster)
-		pmupipe_roster_clear(sampler->roster);
+	if (sampler->comm_cache)
+		pmupipe_comm_cache_clear(sampler->comm_cache);
 	name_task(sampler, running);
 }
 
@@ -133,8 +133,8 @@ void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struc
 	read_counters(sampler);
 	/* First, or it would repeat the name that a rename is about to replace. */
 	pmupipe_sampler_mark_if_due(sampler, current);
-	pmupipe_roster_describe(sampler->roster, &sampler->journal, sampler->read_at_ns, task,
-				comm, reason);
+	pmupipe_comm_cache_describe(sampler->comm_cache, &sampler->writer, sampler->read_at_ns,
+				    task, comm, reason);
 	/* A thread that calls exec takes over the id of its main thread. */
 	if (reason == PMUPIPE_TASK_EXEC)
 		name_task(sampler, current);
@@ -143,7 +143,7 @@ void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struc
 static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
 {
 	struct pmupipe_sampler *sampler = container_of(timer, struct pmupipe_sampler, timer);
-	u64 expiry_ns = hrtimer_get_expires(timer), period_ns = sampler->journal.period_ns;
+	u64 expiry_ns = hrtimer_get_expires(timer), period_ns = sampler->writer.period_ns;
 	s64 rest_until_ns;
 	u64 now_ns;
 
@@ -151,15 +151,15 @@ static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
 	now_ns = ktime_get_ns();
 	skip_ticks(sampler, expiry_ns - 1, PMUPIPE_GAP_THROTTLED);
 	skip_ticks(sampler, now_ns - period_ns, PMUPIPE_GAP_LATE);
-	if (sampler->watch.nr)
-		pmupipe_watch_tick(&sampler->watch, &sampler->journal, sampler->read_at_ns,
-				   now_ns - expiry_ns);
-	pmupipe_journal_sample(&sampler->journal, sampler->read_at_ns);
+	if (sampler->triggers.nr)
+		pmupipe_triggers_tick(&sampler->triggers, &sampler->writer, sampler->read_at_ns,
+				      now_ns - expiry_ns);
+	pmupipe_writer_sample(&sampler->writer, sampler->read_at_ns);
 	sampler->next_tick_ns += period_ns;
-	if (unlikely(sampler->journal.backlog))
-		sampler->watch.tick_ns = 0;
+	if (unlikely(sampler->writer.backlog))
+		sampler->triggers.tick_ns = 0;
 	/* The next real switch may be far off. */
-	if (unlikely(sampler->journal.owes_switch) && pmupipe_journal_has_room(&sampler->journal))
+	if (unlikely(sampler->writer.owes_switch) && pmupipe_writer_has_room(&sampler->writer))
 		name_task(sampler, current);
 	pmupipe_sampler_mark_if_due(sampler, current);
 
@@ -187,7 +187,7 @@ static bool skip_slept_ticks(struct pmupipe_sampler *sampler)
 
 	if (!sampler->asleep || now_ns < sampler->next_tick_ns)
 		return false;
-	skip_ticks(sampler, now_ns - sampler->journal.period_ns, PMUPIPE_GAP_IDLE);
+	skip_ticks(sampler, now_ns - sampler->writer.period_ns, PMUPIPE_GAP_IDLE);
 	return true;
 }
 
@@ -195,8 +195,8 @@ static bool skip_slept_ticks(struct pmupipe_sampler *sampler)
 static void sample_next_tick(struct pmupipe_sampler *sampler)
 {
 	read_counters(sampler);
-	pmupipe_journal_sample(&sampler->journal, sampler->read_at_ns);
-	sampler->next_tick_ns += sampler->journal.period_ns;
+	pmupipe_writer_sample(&sampler->writer, sampler->read_at_ns);
+	sampler->next_tick_ns += sampler->writer.period_ns;
 }
 
 /* The runqueue is locked, which a hard timer allows. */
@@ -216,7 +216,7 @@ void pmupipe_sampler_init(struct pmupipe_sampler *sampler, unsigned int cpu,
 			  struct pmupipe_ring *ring)
 {
 	sampler->cpu = cpu;
-	sampler->journal.ring = ring;
+	sampler->writer.ring = ring;
 	hrtimer_setup(&sampler->timer, pmupipe_tick, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_ABS_PINNED_HARD);
 	hrtimer_setup(&sampler->wrap_timer, pmupipe_wrap_tick, CLOCK_MONOTONIC,
@@ -227,16 +227,16 @@ static void arm(struct pmupipe_sampler *sampler, u64 now_ns)
 {
 	/* Straight after @now_ns, so that the first tick is the first after the timestamp. */
 	sampler->read_at_ns = ktime_get_raw_ns();
-	pmupipe_counters_begin(sampler->journal.counters);
+	pmupipe_counters_begin(sampler->writer.counters);
 	skip_ticks(sampler, now_ns, PMUPIPE_GAP_PAUSED);
 	hrtimer_start(&sampler->timer, sampler->next_tick_ns, HRTIMER_MODE_ABS_PINNED_HARD);
-	if (sampler->journal.counters->wraps_unnoticed)
+	if (sampler->writer.counters->wraps_unnoticed)
 		hrtimer_start(&sampler->wrap_timer, WRAP_INTERVAL_NS, HRTIMER_MODE_REL_PINNED_HARD);
-	sampler->records_switches = sampler->roster;
+	sampler->records_switches = sampler->comm_cache;
 	/* The first tick is short of a period, and no more fit to be judged. */
-	sampler->watch.has_idled = true;
+	sampler->triggers.has_idled = true;
 	/* A CPU that comes online may be the first to need turns. */
-	if (sampler->journal.counters->rotates)
+	if (sampler->writer.counters->rotates)
 		sampler->session |= PMUPIPE_EPOCH_MULTIPLEXED;
 }
 
@@ -252,15 +252,15 @@ static void disarm(struct pmupipe_sampler *sampler)
 		skip_ticks(sampler, now_ns, PMUPIPE_GAP_IDLE);
 	sampler->asleep = false;
 	skip_ticks(sampler, min(now_ns, expiry_ns - 1), PMUPIPE_GAP_THROTTLED);
-	skip_ticks(sampler, now_ns - sampler->journal.period_ns, PMUPIPE_GAP_LATE);
+	skip_ticks(sampler, now_ns - sampler->writer.period_ns, PMUPIPE_GAP_LATE);
 	/* It may have come due since interrupts went off, and is not late for that. */
 	if (now_ns >= sampler->next_tick_ns)
 		sample_next_tick(sampler);
 	read_counters(sampler);
 	update_due(sampler, now_ns);
-	sampler->journal.counters->counted = 0;
-	sampler->journal.counters->served = 0;
-	sampler->journal.counters->waiting = 0;
+	sampler->writer.counters->counted = 0;
+	sampler->writer.counters->served = 0;
+	sampler->writer.counters->waiting = 0;
 	sampler->records_switches = false;
 }
 
@@ -285,7 +285,7 @@ static void do_can_start(void *data)
 {
 	struct request *request = data;
 
-	request->has_room = pmupipe_journal_can_open(&request->sampler->journal);
+	request->has_room = pmupipe_writer_can_open(&request->sampler->writer);
 }
 
 bool pmupipe_sampler_can_start(struct pmupipe_sampler *sampler)
@@ -303,15 +303,15 @@ static void do_start(void *data)
 	struct pmupipe_sampler *sampler = request->sampler;
 	u64 now_ns;
 
-	sampler->journal.counters = session->selection->counters[sampler->cpu];
-	sampler->journal.period_ns = session->selection->period_ns;
-	sampler->journal.generation = session->selection->generation;
+	sampler->writer.counters = session->selection->counters[sampler->cpu];
+	sampler->writer.period_ns = session->selection->period_ns;
+	sampler->writer.generation = session->selection->generation;
 	sampler->session = session->number;
 	if (session->selection->multiplexed)
 		sampler->session |= PMUPIPE_EPOCH_MULTIPLEXED;
-	sampler->roster = session->roster;
+	sampler->comm_cache = session->comm_cache;
 	sampler->skips_idle = session->selection->skips_idle;
-	pmupipe_watch_begin(&sampler->watch, session->selection, session->alarm);
+	pmupipe_triggers_begin(&sampler->triggers, session->selection, session->trigger_state);
 	now_ns = ktime_get_ns();
 	if (!session->resume) {
 		sampler->due_at_ns = now_ns;
@@ -322,7 +322,7 @@ static void do_start(void *data)
 		arm(sampler, now_ns);
 	else
 		sampler->read_at_ns = ktime_get_raw_ns();
-	pmupipe_journal_open(&sampler->journal, sampler->read_at_ns);
+	pmupipe_writer_open(&sampler->writer, sampler->read_at_ns);
 	name_task(sampler, current);
 }
 
@@ -331,8 +331,8 @@ void pmupipe_sampler_start(struct pmupipe_sampler *sampler, const struct pmupipe
 	struct request request = { .sampler = sampler, .session = session };
 
 	/* The ring may have another reader by now, who has met no thread yet. */
-	if (session->roster)
-		pmupipe_roster_clear(session->roster);
+	if (session->comm_cache)
+		pmupipe_comm_cache_clear(session->comm_cache);
 	run_as_writer(do_start, &request);
 }
 
@@ -349,11 +349,11 @@ static void do_stop(void *data)
 		skip_ticks(sampler, sampler->due_at_ns, PMUPIPE_GAP_PAUSED);
 		sampler->read_at_ns = ktime_get_raw_ns();
 		/* Only if the one taken on the way down was lost. */
-		last_sample = sampler->journal.counters->unsent;
+		last_sample = sampler->writer.counters->unsent;
 	}
 	sampler->due += last_sample;
-	pmupipe_journal_close(&sampler->journal, sampler->read_at_ns, last_sample,
-			      request->reason);
+	pmupipe_writer_close(&sampler->writer, sampler->read_at_ns, last_sample,
+			     request->reason);
 }
 
 void pmupipe_sampler_stop(struct pmupipe_sampler *sampler, enum pmupipe_state_reason reason)
@@ -384,21 +384,21 @@ void pmupipe_sampler_flush(struct pmupipe_sampler *sampler)
 static void do_stats(void *data)
 {
 	const struct request *request = data;
-	const struct pmupipe_journal *journal = &request->sampler->journal;
+	const struct pmupipe_writer *writer = &request->sampler->writer;
 	struct pmupipe_ioc_stats *stats = request->stats;
 
 	skip_slept_ticks(request->sampler);
-	if (journal->counters)
+	if (writer->counters)
 		update_due(request->sampler, ktime_get_ns());
 	stats->out_due = request->sampler->due;
-	stats->out_samples = journal->total_samples;
-	stats->out_lost = journal->total_gaps[PMUPIPE_GAP_LOST];
-	stats->out_throttled = journal->total_gaps[PMUPIPE_GAP_THROTTLED];
-	stats->out_missed = stats->out_throttled + journal->total_gaps[PMUPIPE_GAP_LATE] +
-			    journal->total_gaps[PMUPIPE_GAP_PAUSED];
-	stats->out_bad_tails = journal->ring->bad_tails;
-	stats->out_idle = journal->total_gaps[PMUPIPE_GAP_IDLE];
-	stats->out_triggers = request->sampler->watch.total_met;
+	stats->out_samples = writer->total_samples;
+	stats->out_lost = writer->total_gaps[PMUPIPE_GAP_LOST];
+	stats->out_throttled = writer->total_gaps[PMUPIPE_GAP_THROTTLED];
+	stats->out_missed = stats->out_throttled + writer->total_gaps[PMUPIPE_GAP_LATE] +
+			    writer->total_gaps[PMUPIPE_GAP_PAUSED];
+	stats->out_bad_tails = writer->ring->bad_tails;
+	stats->out_idle = writer->total_gaps[PMUPIPE_GAP_IDLE];
+	stats->out_triggers = request->sampler->triggers.total_met;
 }
 
 void pmupipe_sampler_stats(struct pmupipe_sampler *sampler, struct pmupipe_ioc_stats *stats)
@@ -408,14 +408,14 @@ void pmupipe_sampler_stats(struct pmupipe_sampler *sampler, struct pmupipe_ioc_s
 	run_as_writer(do_stats, &request);
 }
 
-static void do_end_turn(void *data)
+static void do_rotate_out(void *data)
 {
 	struct request *request = data;
 	struct pmupipe_sampler *sampler = request->sampler;
-	struct pmupipe_counters *counters = sampler->journal.counters;
+	struct pmupipe_counters *counters = sampler->writer.counters;
 
 	/* Counts cannot be scaled without their times, so a full ring prolongs the turn. */
-	request->has_room = pmupipe_journal_has_room(&sampler->journal);
+	request->has_room = pmupipe_writer_has_room(&sampler->writer);
 	if (!request->has_room)
 		return;
 
@@ -424,34 +424,34 @@ static void do_end_turn(void *data)
 	counters->counted &= counters->sets[counters->set];
 	/* The change is our own work, and unlike the load: nobody is to scale for it. */
 	counters->waiting = 0;
-	pmupipe_journal_state(&sampler->journal, sampler->read_at_ns, PMUPIPE_STATE_TURN);
+	pmupipe_writer_state(&sampler->writer, sampler->read_at_ns, PMUPIPE_STATE_TURN);
 }
 
-/* The rotor may be on another CPU: when it is stopped, or its own is about to go offline. */
-bool pmupipe_sampler_end_turn(struct pmupipe_sampler *sampler, unsigned int next_set)
+/* The caller may be on another CPU: when it is stopped, or its own is about to go offline. */
+bool pmupipe_sampler_rotate_out(struct pmupipe_sampler *sampler, unsigned int next_set)
 {
 	struct request request = { .sampler = sampler, .set = next_set };
 
-	run_as_writer(do_end_turn, &request);
+	run_as_writer(do_rotate_out, &request);
 	return request.has_room;
 }
 
-static void do_begin_turn(void *data)
+static void do_rotate_in(void *data)
 {
 	const struct request *request = data;
 	struct pmupipe_sampler *sampler = request->sampler;
 
 	read_counters(sampler);
-	pmupipe_counters_join(sampler->journal.counters);
-	pmupipe_journal_state(&sampler->journal, sampler->read_at_ns, PMUPIPE_STATE_TURN);
+	pmupipe_counters_join(sampler->writer.counters);
+	pmupipe_writer_state(&sampler->writer, sampler->read_at_ns, PMUPIPE_STATE_TURN);
 	pmupipe_sampler_mark_if_due(sampler, current);
 }
 
-void pmupipe_sampler_begin_turn(struct pmupipe_sampler *sampler)
+void pmupipe_sampler_rotate_in(struct pmupipe_sampler *sampler)
 {
 	struct request request = { .sampler = sampler };
 
-	run_as_writer(do_begin_turn, &request);
+	run_as_writer(do_rotate_in, &request);
 }
 
 void pmupipe_sampler_offline(struct pmupipe_sampler *sampler)
@@ -459,8 +459,8 @@ void pmupipe_sampler_offline(struct pmupipe_sampler *sampler)
 	local_irq_disable();
 	disarm(sampler);
 	sampler->due++;
-	pmupipe_journal_sample(&sampler->journal, sampler->read_at_ns);
-	pmupipe_journal_state(&sampler->journal, sampler->read_at_ns, PMUPIPE_STATE_OFFLINE);
+	pmupipe_writer_sample(&sampler->writer, sampler->read_at_ns);
+	pmupipe_writer_state(&sampler->writer, sampler->read_at_ns, PMUPIPE_STATE_OFFLINE);
 	local_irq_enable();
 }
 
@@ -468,7 +468,7 @@ void pmupipe_sampler_online(struct pmupipe_sampler *sampler)
 {
 	local_irq_disable();
 	arm(sampler, ktime_get_ns());
-	pmupipe_journal_state(&sampler->journal, sampler->read_at_ns, PMUPIPE_STATE_ONLINE);
+	pmupipe_writer_state(&sampler->writer, sampler->read_at_ns, PMUPIPE_STATE_ONLINE);
 	name_task(sampler, current);
 	pmupipe_sampler_mark_if_due(sampler, current);
 	local_irq_enable();

@@ -15,27 +15,27 @@
  */
 struct pmupipe_sampler {
 	struct hrtimer timer;
-	struct pmupipe_journal journal;
+	struct pmupipe_writer writer;
 	u64 next_tick_ns;	/* monotonic: the first grid point not accounted for */
 	u64 read_at_ns;		/* raw: the last reading of the counters */
 	u64 due;		/* ticks by the clock alone, up to due_at_ns */
 	u64 due_at_ns;		/* monotonic */
 	u64 session;		/* new at each start; with PMUPIPE_EPOCH_MULTIPLEXED */
-	struct pmupipe_roster *roster;	/* of this session; NULL without switches */
-	bool records_switches;		/* it has a roster, and its timer is armed */
+	struct pmupipe_comm_cache *comm_cache;	/* of this session; NULL without switches */
+	bool records_switches;		/* it has a comm cache, and its timer is armed */
 	bool skips_idle;
 	bool asleep;		/* its timer waits for the CPU to leave idle */
 	unsigned int cpu;
-	struct task_struct *rotor;	/* or NULL; under the CPU hotplug lock instead */
-	struct pmupipe_watch watch;
+	struct task_struct *mux_thread;	/* or NULL; under the CPU hotplug lock instead */
+	struct pmupipe_triggers triggers;
 	struct hrtimer wrap_timer;	/* stands in for a missing overflow interrupt */
 };
 
 /* What a sampler does from one start to the next stop. */
 struct pmupipe_session {
 	const struct pmupipe_selection *selection;
-	struct pmupipe_roster *roster;
-	struct pmupipe_alarm *alarm;
+	struct pmupipe_comm_cache *comm_cache;
+	struct pmupipe_trigger_state *trigger_state;
 	u64 number;
 	bool resume;	/* the ticks since the same selection was stopped are missed */
 };
@@ -55,9 +55,9 @@ void pmupipe_sampler_flush(struct pmupipe_sampler *sampler);
 void pmupipe_sampler_offline(struct pmupipe_sampler *sampler);
 void pmupipe_sampler_online(struct pmupipe_sampler *sampler);
 
-/* For the rotor. Between the two, only events that are in both sets count. */
-bool pmupipe_sampler_end_turn(struct pmupipe_sampler *sampler, unsigned int next_set);
-void pmupipe_sampler_begin_turn(struct pmupipe_sampler *sampler);
+/* For the multiplexing thread. Between the two, only events that are in both sets count. */
+bool pmupipe_sampler_rotate_out(struct pmupipe_sampler *sampler, unsigned int next_set);
+void pmupipe_sampler_rotate_in(struct pmupipe_sampler *sampler);
 
 /* The rest runs on the sampler's CPU with interrupts off; this one, if it records switches. */
 void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struct *task,
@@ -69,20 +69,20 @@ void pmupipe_sampler_refresh_slowly(struct pmupipe_sampler *sampler);
 
 static inline void pmupipe_sampler_leave_idle(struct pmupipe_sampler *sampler)
 {
-	sampler->watch.has_idled = true;
+	sampler->triggers.has_idled = true;
 	if (sampler->asleep)
 		pmupipe_sampler_wake(sampler);
 }
 
 static inline u64 pmupipe_sampler_served(const struct pmupipe_sampler *sampler)
 {
-	return sampler->journal.counters ? sampler->journal.counters->served : 0;
+	return sampler->writer.counters ? sampler->writer.counters->served : 0;
 }
 
 /* Reads the counters, if any run. The next sample sends what they have counted. */
 static __always_inline void pmupipe_sampler_refresh(struct pmupipe_sampler *sampler)
 {
-	struct pmupipe_counters *counters = sampler->journal.counters;
+	struct pmupipe_counters *counters = sampler->writer.counters;
 
 	if (likely(counters) && unlikely(!pmupipe_counters_read(counters)))
 		pmupipe_sampler_refresh_slowly(sampler);
@@ -100,18 +100,18 @@ static __always_inline void pmupipe_sampler_read(struct pmupipe_sampler *sampler
 static __always_inline void pmupipe_sampler_mark_if_due(struct pmupipe_sampler *sampler,
 							struct task_struct *running)
 {
-	if (unlikely(sampler->journal.ring->wants_mark))
+	if (unlikely(sampler->writer.ring->wants_mark))
 		pmupipe_sampler_mark(sampler, running);
 }
 
 /* If it records switches. */
 static __always_inline void pmupipe_sampler_switch(struct pmupipe_sampler *sampler,
 						   struct task_struct *next,
-						   enum pmupipe_departure departure)
+						   enum pmupipe_departure prev_state)
 {
 	pmupipe_sampler_read(sampler);
-	pmupipe_roster_switch(sampler->roster, &sampler->journal, sampler->read_at_ns, next,
-			      departure);
+	pmupipe_comm_cache_switch(sampler->comm_cache, &sampler->writer, sampler->read_at_ns, next,
+				  prev_state);
 	pmupipe_sampler_mark_if_due(sampler, next);
 }
 

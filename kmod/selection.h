@@ -24,7 +24,7 @@ struct pmupipe_selection {
 /*
  * perf ranks pinned events by age. Were two selections to change at once, the
  * older could take back counters that the younger had just been promised. So
- * could a rotor, which holds this for reading while it changes sets.
+ * could multiplexing, which holds this for reading while it changes sets.
  */
 extern struct rw_semaphore pmupipe_select_lock;
 

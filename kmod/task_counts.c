@@ -9,106 +9,106 @@
 /* Shared by all, so that readings from before a fork or of another capture never match. */
 static atomic64_t last_epoch;
 
-struct pmupipe_tally *pmupipe_tally_create(struct pmupipe_sampler __percpu *samplers)
+struct pmupipe_task_counts *pmupipe_task_counts_create(struct pmupipe_sampler __percpu *samplers)
 {
-	struct pmupipe_tally *tally = kzalloc(sizeof(*tally), GFP_KERNEL_ACCOUNT);
+	struct pmupipe_task_counts *counts = kzalloc(sizeof(*counts), GFP_KERNEL_ACCOUNT);
 
-	if (!tally)
+	if (!counts)
 		return NULL;
-	tally->closes = alloc_page(GFP_MAPPABLE_ACCOUNT | __GFP_ZERO);
-	if (!tally->closes) {
-		kfree(tally);
+	counts->closes = alloc_page(GFP_MAPPABLE_ACCOUNT | __GFP_ZERO);
+	if (!counts->closes) {
+		kfree(counts);
 		return NULL;
 	}
-	tally->samplers = samplers;
-	kref_init(&tally->kref);
-	raw_spin_lock_init(&tally->lock);
-	return tally;
+	counts->samplers = samplers;
+	kref_init(&counts->kref);
+	raw_spin_lock_init(&counts->lock);
+	return counts;
 }
 
 /* The caller has stopped calling in from tracepoints. Nothing uses the samplers afterwards. */
-void pmupipe_tally_close(struct pmupipe_tally *tally)
+void pmupipe_task_counts_close(struct pmupipe_task_counts *counts)
 {
-	struct pmupipe_account *account;
+	struct pmupipe_task_ctx *ctx;
 	struct hlist_node *next;
 	unsigned int bucket;
 
-	raw_spin_lock_irq(&tally->lock);
-	WRITE_ONCE(tally->samplers, NULL);
-	raw_spin_unlock_irq(&tally->lock);
+	raw_spin_lock_irq(&counts->lock);
+	WRITE_ONCE(counts->samplers, NULL);
+	raw_spin_unlock_irq(&counts->lock);
 	synchronize_rcu();
 
-	hash_for_each_safe(tally->accounts, bucket, next, account, node) {
-		hash_del(&account->node);
-		kfree(account);
+	hash_for_each_safe(counts->contexts, bucket, next, ctx, node) {
+		hash_del(&ctx->node);
+		kfree(ctx);
 	}
 }
 
-static void free_tally(struct kref *kref)
+static void free_task_counts(struct kref *kref)
 {
-	struct pmupipe_tally *tally = container_of(kref, struct pmupipe_tally, kref);
+	struct pmupipe_task_counts *counts = container_of(kref, struct pmupipe_task_counts, kref);
 
-	put_page(tally->closes);
-	kfree(tally);
+	put_page(counts->closes);
+	kfree(counts);
 }
 
-void pmupipe_tally_put(struct pmupipe_tally *tally)
+void pmupipe_task_counts_put(struct pmupipe_task_counts *counts)
 {
-	kref_put(&tally->kref, free_tally);
+	kref_put(&counts->kref, free_task_counts);
 }
 
-static noinline int open_account(struct pmupipe_tally *tally)
+static noinline int open_context(struct pmupipe_task_counts *counts)
 {
-	struct pmupipe_account *account = kzalloc(sizeof(*account), GFP_KERNEL_ACCOUNT);
+	struct pmupipe_task_ctx *ctx = kzalloc(sizeof(*ctx), GFP_KERNEL_ACCOUNT);
 	int err = 0;
 
-	if (!account)
+	if (!ctx)
 		return -ENOMEM;
-	account->task = current;
+	ctx->task = current;
 
-	raw_spin_lock_irq(&tally->lock);
-	if (!tally->samplers) {
+	raw_spin_lock_irq(&counts->lock);
+	if (!counts->samplers) {
 		err = -ESHUTDOWN;
-	} else if (tally->nr_accounts == PMUPIPE_COUNTS_MAX_THREADS) {
+	} else if (counts->nr_tasks == PMUPIPE_COUNTS_MAX_THREADS) {
 		err = -EUSERS;
 	} else {
-		hash_add_rcu(tally->accounts, &account->node, (unsigned long)current);
-		WRITE_ONCE(tally->nr_accounts, tally->nr_accounts + 1);
+		hash_add_rcu(counts->contexts, &ctx->node, (unsigned long)current);
+		WRITE_ONCE(counts->nr_tasks, counts->nr_tasks + 1);
 	}
-	raw_spin_unlock_irq(&tally->lock);
+	raw_spin_unlock_irq(&counts->lock);
 
 	if (err)
-		kfree(account);
+		kfree(ctx);
 	return err;
 }
 
-void pmupipe_tally_forget(struct pmupipe_tally *tally, const struct task_struct *task)
+void pmupipe_task_counts_forget(struct pmupipe_task_counts *counts, const struct task_struct *task)
 {
-	struct pmupipe_account *account = pmupipe_tally_find(tally, task);
+	struct pmupipe_task_ctx *ctx = pmupipe_task_counts_find(counts, task);
 
-	if (!account)
+	if (!ctx)
 		return;
-	raw_spin_lock(&tally->lock);
-	hash_del_rcu(&account->node);
-	WRITE_ONCE(tally->nr_accounts, tally->nr_accounts - 1);
-	raw_spin_unlock(&tally->lock);
-	kfree_rcu(account, rcu);
+	raw_spin_lock(&counts->lock);
+	hash_del_rcu(&ctx->node);
+	WRITE_ONCE(counts->nr_tasks, counts->nr_tasks - 1);
+	raw_spin_unlock(&counts->lock);
+	kfree_rcu(ctx, rcu);
 }
 
 /* Ends the epoch unless this CPU counts just what the epoch has counted so far. */
-static bool epoch_goes_on(struct pmupipe_account *account, const struct pmupipe_sampler *sampler)
+static bool epoch_goes_on(struct pmupipe_task_ctx *ctx, const struct pmupipe_sampler *sampler)
 {
-	if (unlikely(account->counted != pmupipe_sampler_served(sampler) ||
-		     account->session != sampler->session))
-		account->counted = 0;
-	return account->counted;
+	if (unlikely(ctx->counted != pmupipe_sampler_served(sampler) ||
+		     ctx->session != sampler->session))
+		ctx->counted = 0;
+	return ctx->counted;
 }
 
 /* Either may be NULL. The counters have just been read. */
-void pmupipe_tally_switch(const struct pmupipe_sampler *sampler, struct pmupipe_account *prev,
-			  struct pmupipe_account *next)
+void pmupipe_task_counts_switch(const struct pmupipe_sampler *sampler,
+				struct pmupipe_task_ctx *prev, struct pmupipe_task_ctx *next)
 {
-	const struct pmupipe_counters *counters = sampler->journal.counters;
+	const struct pmupipe_counters *counters = sampler->writer.counters;
 	unsigned int i;
 
 	if (prev && epoch_goes_on(prev, sampler))
@@ -119,62 +119,62 @@ void pmupipe_tally_switch(const struct pmupipe_sampler *sampler, struct pmupipe_
 			next->totals[i] -= counters->counter[i].seen;
 }
 
-static noinline void begin_epoch(struct pmupipe_account *account,
+static noinline void begin_epoch(struct pmupipe_task_ctx *ctx,
 				 const struct pmupipe_sampler *sampler)
 {
-	const struct pmupipe_counters *counters = sampler->journal.counters;
+	const struct pmupipe_counters *counters = sampler->writer.counters;
 	unsigned int i;
 
-	account->epoch = atomic64_inc_return(&last_epoch) |
+	ctx->epoch = atomic64_inc_return(&last_epoch) |
 			 (sampler->session & PMUPIPE_EPOCH_MULTIPLEXED);
-	account->session = sampler->session;
-	account->counted = pmupipe_sampler_served(sampler);
-	for (i = 0; account->counted && i < counters->nr; i++)
-		account->totals[i] = -counters->counter[i].seen;
+	ctx->session = sampler->session;
+	ctx->counted = pmupipe_sampler_served(sampler);
+	for (i = 0; ctx->counted && i < counters->nr; i++)
+		ctx->totals[i] = -counters->counter[i].seen;
 }
 
-/* -ENOENT if the thread has no account yet. */
-static __always_inline int read_account(struct pmupipe_tally *tally,
+/* -ENOENT if the thread has no context yet. */
+static __always_inline int read_context(struct pmupipe_task_counts *counts,
 					struct pmupipe_reading *reading, u64 *values,
 					unsigned int nr_values)
 {
-	struct pmupipe_sampler __percpu *samplers = READ_ONCE(tally->samplers);
-	struct pmupipe_account *account;
+	struct pmupipe_sampler __percpu *samplers = READ_ONCE(counts->samplers);
+	struct pmupipe_task_ctx *ctx;
 	struct pmupipe_sampler *sampler;
 	unsigned int i;
 
 	if (unlikely(!samplers))
 		return -ESHUTDOWN;
-	account = pmupipe_tally_find(tally, current);
-	if (unlikely(!account))
+	ctx = pmupipe_task_counts_find(counts, current);
+	if (unlikely(!ctx))
 		return -ENOENT;
 
 	sampler = this_cpu_ptr(samplers);
 	pmupipe_sampler_refresh(sampler);
-	if (unlikely(!epoch_goes_on(account, sampler)))
-		begin_epoch(account, sampler);
+	if (unlikely(!epoch_goes_on(ctx, sampler)))
+		begin_epoch(ctx, sampler);
 
-	reading->epoch = account->epoch;
-	reading->counted = account->counted;
+	reading->epoch = ctx->epoch;
+	reading->counted = ctx->counted;
 	for (i = 0; i < nr_values; i++)
-		values[i] = account->counted & BIT_ULL(i) ?
-			    account->totals[i] + sampler->journal.counters->counter[i].seen : 0;
+		values[i] = ctx->counted & BIT_ULL(i) ?
+			    ctx->totals[i] + sampler->writer.counters->counter[i].seen : 0;
 	return 0;
 }
 
-/* The counts of the calling thread. The first call opens its account, and may sleep. */
-int pmupipe_tally_read(struct pmupipe_tally *tally, struct pmupipe_reading *reading, u64 *values,
-		       unsigned int nr_values)
+/* The counts of the calling thread. The first call opens its context, and may sleep. */
+int pmupipe_task_counts_read(struct pmupipe_task_counts *counts, struct pmupipe_reading *reading,
+			     u64 *values, unsigned int nr_values)
 {
 	int err;
 
 	for (;;) {
 		local_irq_disable();
-		err = read_account(tally, reading, values, nr_values);
+		err = read_context(counts, reading, values, nr_values);
 		local_irq_enable();
 		if (likely(err != -ENOENT))
 			return err;
-		err = open_account(tally);
+		err = open_context(counts);
 		if (err)
 			return err;
 	}

@@ -12,7 +12,7 @@
  * The counts of one thread. Only the CPU that runs the thread touches them, with
  * interrupts off; the scheduler orders one such CPU after the other.
  */
-struct pmupipe_account {
+struct pmupipe_task_ctx {
 	struct hlist_node node;
 	const struct task_struct *task;	/* a key, removed before the task is freed */
 	u64 epoch;
@@ -28,13 +28,13 @@ struct pmupipe_account {
  * capture, and it is all that they keep alive. Readers run with interrupts off,
  * which is a read-side section of RCU.
  */
-struct pmupipe_tally {
+struct pmupipe_task_counts {
 	struct pmupipe_sampler __percpu *samplers;	/* NULL once the capture is closed */
 	struct kref kref;
 	struct page *closes;	/* PMUPIPE_NR_CLOSE_COUNTS of atomic_t, which users map */
 	raw_spinlock_t lock;	/* for changes to all else; raw, as tracepoints take it */
-	unsigned int nr_accounts;
-	DECLARE_HASHTABLE(accounts, 10);
+	unsigned int nr_tasks;
+	DECLARE_HASHTABLE(contexts, 10);
 };
 
 struct pmupipe_reading {
@@ -42,26 +42,26 @@ struct pmupipe_reading {
 	u64 epoch;
 };
 
-struct pmupipe_tally *pmupipe_tally_create(struct pmupipe_sampler __percpu *samplers);
-void pmupipe_tally_close(struct pmupipe_tally *tally);
-void pmupipe_tally_put(struct pmupipe_tally *tally);
-int pmupipe_tally_read(struct pmupipe_tally *tally, struct pmupipe_reading *reading, u64 *values,
-		       unsigned int nr_values);
+struct pmupipe_task_counts *pmupipe_task_counts_create(struct pmupipe_sampler __percpu *samplers);
+void pmupipe_task_counts_close(struct pmupipe_task_counts *counts);
+void pmupipe_task_counts_put(struct pmupipe_task_counts *counts);
+int pmupipe_task_counts_read(struct pmupipe_task_counts *counts, struct pmupipe_reading *reading,
+			     u64 *values, unsigned int nr_values);
 
 /* The rest needs interrupts off. */
-void pmupipe_tally_forget(struct pmupipe_tally *tally, const struct task_struct *task);
-void pmupipe_tally_switch(const struct pmupipe_sampler *sampler, struct pmupipe_account *prev,
-			  struct pmupipe_account *next);
+void pmupipe_task_counts_forget(struct pmupipe_task_counts *counts, const struct task_struct *task);
+void pmupipe_task_counts_switch(const struct pmupipe_sampler *sampler,
+				struct pmupipe_task_ctx *prev, struct pmupipe_task_ctx *next);
 
-static inline struct pmupipe_account *pmupipe_tally_find(struct pmupipe_tally *tally,
-							 const struct task_struct *task)
+static inline struct pmupipe_task_ctx *pmupipe_task_counts_find(struct pmupipe_task_counts *counts,
+								const struct task_struct *task)
 {
-	struct pmupipe_account *account;
+	struct pmupipe_task_ctx *ctx;
 
-	hash_for_each_possible_rcu(tally->accounts, account, node, (unsigned long)task,
+	hash_for_each_possible_rcu(counts->contexts, ctx, node, (unsigned long)task,
 				   irqs_disabled())
-		if (account->task == task)
-			return account;
+		if (ctx->task == task)
+			return ctx;
 	return NULL;
 }
 

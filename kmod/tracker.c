@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Follows tasks through the kernel's tracepoints, for a capture's samplers and its tally. */
+/* Follows tasks through the kernel's tracepoints, for a capture's samplers and its per-task counts. */
 #include <linux/percpu.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/task_stack.h>
@@ -11,8 +11,8 @@
 #include "compat.h"
 #include "tracker.h"
 
-static __always_inline enum pmupipe_departure departure_of(struct task_struct *task, bool preempt,
-							   unsigned int state)
+static __always_inline enum pmupipe_departure prev_state_of(struct task_struct *task, bool preempt,
+							    unsigned int state)
 {
 	if (preempt || state == TASK_RUNNING)
 		return PMUPIPE_DEPARTURE_PREEMPTED;
@@ -23,18 +23,18 @@ static __always_inline enum pmupipe_departure departure_of(struct task_struct *t
 	return PMUPIPE_DEPARTURE_OTHER;
 }
 
-static noinline void switch_accounts(struct pmupipe_tracker *tracker, struct task_struct *prev,
+static noinline void switch_contexts(struct pmupipe_tracker *tracker, struct task_struct *prev,
 				     struct task_struct *next)
 {
 	struct pmupipe_sampler *sampler = this_cpu_ptr(tracker->samplers);
-	struct pmupipe_account *from = pmupipe_tally_find(tracker->tally, prev);
-	struct pmupipe_account *to = pmupipe_tally_find(tracker->tally, next);
+	struct pmupipe_task_ctx *from = pmupipe_task_counts_find(tracker->task_counts, prev);
+	struct pmupipe_task_ctx *to = pmupipe_task_counts_find(tracker->task_counts, next);
 
 	if (!from && !to)
 		return;
 	if (!sampler->records_switches)
 		pmupipe_sampler_refresh(sampler);
-	pmupipe_tally_switch(sampler, from, to);
+	pmupipe_task_counts_switch(sampler, from, to);
 }
 
 /* Interrupts are off and the runqueue is locked, so nothing here may wake a task. */
@@ -46,10 +46,10 @@ static void on_switch(void *data, SCHED_SWITCH_PARAMETERS)
 	if (unlikely(!prev->pid))
 		pmupipe_sampler_leave_idle(sampler);
 	if (likely(sampler->records_switches))
-		pmupipe_sampler_switch(sampler, next, departure_of(prev, preempt, SWITCH_STATE));
-	/* A thread opens its own account, so the scheduler orders that before its switches. */
-	if (unlikely(READ_ONCE(tracker->tally->nr_accounts)))
-		switch_accounts(tracker, prev, next);
+		pmupipe_sampler_switch(sampler, next, prev_state_of(prev, preempt, SWITCH_STATE));
+	/* A thread opens its own context, so the scheduler orders that before its switches. */
+	if (unlikely(READ_ONCE(tracker->task_counts->nr_tasks)))
+		switch_contexts(tracker, prev, next);
 }
 
 static void describe(struct pmupipe_tracker *tracker, struct task_struct *task, const char *comm,
@@ -70,19 +70,19 @@ static void on_fork(void *data, struct task_struct *parent, struct task_struct *
 	describe(data, child, child->comm, PMUPIPE_TASK_FORK);
 }
 
-static void close_account(struct pmupipe_tracker *tracker, struct task_struct *task)
+static void close_context(struct pmupipe_tracker *tracker, struct task_struct *task)
 {
 	unsigned long flags;
 
 	local_irq_save(flags);
-	pmupipe_tally_forget(tracker->tally, task);
+	pmupipe_task_counts_forget(tracker->task_counts, task);
 	local_irq_restore(flags);
 }
 
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm)
 {
 	/* Or readings before and after a setuid program would give its counts. */
-	close_account(data, task);
+	close_context(data, task);
 	describe(data, task, task->comm, PMUPIPE_TASK_EXEC);
 }
 
@@ -93,7 +93,7 @@ static void on_rename(void *data, struct task_struct *task, const char *comm)
 
 static void on_exit(void *data, SCHED_PROCESS_EXIT_PARAMETERS)
 {
-	close_account(data, task);
+	close_context(data, task);
 }
 
 /* These tracepoints are not exported, so they are found by name. */
@@ -147,12 +147,12 @@ static void detach(struct pmupipe_tracker *tracker, unsigned int nr_hooks)
 		tracepoint_probe_unregister(hooks[nr_hooks].tracepoint, hooks[nr_hooks].probe,
 					    tracker);
 	tracepoint_synchronize_unregister();
-	pmupipe_tally_close(tracker->tally);
-	pmupipe_tally_put(tracker->tally);
-	tracker->tally = NULL;
+	pmupipe_task_counts_close(tracker->task_counts);
+	pmupipe_task_counts_put(tracker->task_counts);
+	tracker->task_counts = NULL;
 }
 
-/* Lasts until the capture closes: an account must see its thread exit. */
+/* Lasts until the capture closes: a context must see its thread exit. */
 int pmupipe_tracker_attach(struct pmupipe_tracker *tracker)
 {
 	unsigned int i;
@@ -160,11 +160,11 @@ int pmupipe_tracker_attach(struct pmupipe_tracker *tracker)
 
 	if (!IS_ENABLED(CONFIG_TRACEPOINTS) || !pmupipe_tracker_available())
 		return -EOPNOTSUPP;
-	if (tracker->tally)
+	if (tracker->task_counts)
 		return 0;
 
-	tracker->tally = pmupipe_tally_create(tracker->samplers);
-	if (!tracker->tally)
+	tracker->task_counts = pmupipe_task_counts_create(tracker->samplers);
+	if (!tracker->task_counts)
 		return -ENOMEM;
 	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
 		err = tracepoint_probe_register(hooks[i].tracepoint, hooks[i].probe, tracker);
@@ -176,44 +176,44 @@ int pmupipe_tracker_attach(struct pmupipe_tracker *tracker)
 	return 0;
 }
 
-static void free_rosters(struct pmupipe_tracker *tracker)
+static void free_comm_caches(struct pmupipe_tracker *tracker)
 {
-	if (!tracker->rosters)
+	if (!tracker->comm_caches)
 		return;
-	free_percpu(tracker->rosters);
-	tracker->rosters = NULL;
+	free_percpu(tracker->comm_caches);
+	tracker->comm_caches = NULL;
 	put_pid_ns(tracker->ns);
 }
 
 int pmupipe_tracker_record_switches(struct pmupipe_tracker *tracker, bool on)
 {
-	struct pmupipe_roster __percpu *rosters;
+	struct pmupipe_comm_cache __percpu *comm_caches;
 	unsigned int cpu;
 	int err;
 
 	if (!on) {
-		free_rosters(tracker);
+		free_comm_caches(tracker);
 		return 0;
 	}
 
 	err = pmupipe_tracker_attach(tracker);
 	if (err)
 		return err;
-	rosters = alloc_percpu_gfp(struct pmupipe_roster, GFP_KERNEL_ACCOUNT);
-	if (!rosters)
+	comm_caches = alloc_percpu_gfp(struct pmupipe_comm_cache, GFP_KERNEL_ACCOUNT);
+	if (!comm_caches)
 		return -ENOMEM;
 
-	free_rosters(tracker);
-	tracker->rosters = rosters;
+	free_comm_caches(tracker);
+	tracker->comm_caches = comm_caches;
 	tracker->ns = get_pid_ns(task_active_pid_ns(current));
 	for_each_possible_cpu(cpu)
-		per_cpu_ptr(rosters, cpu)->ns = tracker->ns;
+		per_cpu_ptr(comm_caches, cpu)->ns = tracker->ns;
 	return 0;
 }
 
 void pmupipe_tracker_destroy(struct pmupipe_tracker *tracker)
 {
-	if (tracker->tally)
+	if (tracker->task_counts)
 		detach(tracker, ARRAY_SIZE(hooks));
-	free_rosters(tracker);
+	free_comm_caches(tracker);
 }

@@ -7,9 +7,9 @@
 /* What a capture needs in order to follow threads. It costs nothing until it is attached. */
 struct pmupipe_tracker {
 	struct pmupipe_sampler __percpu *samplers;
-	struct pmupipe_tally *tally;			/* NULL until attached */
-	struct pmupipe_roster __percpu *rosters;	/* NULL unless switches are recorded */
-	struct pid_namespace *ns;			/* of the rosters */
+	struct pmupipe_task_counts *task_counts;			/* NULL until attached */
+	struct pmupipe_comm_cache __percpu *comm_caches;	/* NULL unless switches are recorded */
+	struct pid_namespace *ns;			/* of the comm caches */
 };
 
 bool pmupipe_tracker_available(void);
@@ -20,10 +20,10 @@ void pmupipe_tracker_destroy(struct pmupipe_tracker *tracker);
 /* The samplers must be stopped. */
 int pmupipe_tracker_record_switches(struct pmupipe_tracker *tracker, bool on);
 
-static inline struct pmupipe_roster *pmupipe_tracker_roster(const struct pmupipe_tracker *tracker,
-							    unsigned int cpu)
+static inline struct pmupipe_comm_cache *pmupipe_tracker_comm_cache(
+	const struct pmupipe_tracker *tracker, unsigned int cpu)
 {
-	return tracker->rosters ? per_cpu_ptr(tracker->rosters, cpu) : NULL;
+	return tracker->comm_caches ? per_cpu_ptr(tracker->comm_caches, cpu) : NULL;
 }
 
 void pmupipe_tracker_init(void);

@@ -7,8 +7,8 @@
 
 enum verdict { IGNORED, UNMET, MET };
 
-int pmupipe_watch_validate(const struct pmupipe_ioc_trigger *trigger,
-			   const struct pmupipe_selection *selection)
+int pmupipe_trigger_validate(const struct pmupipe_ioc_trigger *trigger,
+			     const struct pmupipe_selection *selection)
 {
 	if (trigger->kind > PMUPIPE_TRIGGER_LATE)
 		return -EOPNOTSUPP;
@@ -30,17 +30,18 @@ static bool is_ratio(const struct pmupipe_ioc_trigger *trigger)
 	return trigger->denominator != PMUPIPE_PER_TICK;
 }
 
-void pmupipe_watch_begin(struct pmupipe_watch *watch, const struct pmupipe_selection *selection,
-			 struct pmupipe_alarm *alarm)
+void pmupipe_triggers_begin(struct pmupipe_triggers *triggers,
+			    const struct pmupipe_selection *selection,
+			    struct pmupipe_trigger_state *trigger_state)
 {
 	unsigned int i;
 
-	watch->alarm = alarm;
-	watch->nr = selection->nr_triggers;
-	for (i = 0; i < watch->nr; i++) {
+	triggers->trigger_state = trigger_state;
+	triggers->nr = selection->nr_triggers;
+	for (i = 0; i < triggers->nr; i++) {
 		const struct pmupipe_ioc_trigger *trigger = &selection->triggers[i];
 
-		watch->conditions[i] = (struct pmupipe_condition) {
+		triggers->conditions[i] = (struct pmupipe_condition) {
 			.trigger = *trigger,
 			.events = BIT_ULL(trigger->numerator) |
 				  (is_ratio(trigger) ? BIT_ULL(trigger->denominator) : 0),
@@ -58,36 +59,36 @@ static __always_inline void add_unsent(struct pmupipe_condition *condition,
 		condition->sent_denominator += counters->counter[trigger->denominator].unsent;
 }
 
-void pmupipe_watch_extra_sample(struct pmupipe_watch *watch,
-				const struct pmupipe_counters *counters)
+void pmupipe_triggers_extra_sample(struct pmupipe_triggers *triggers,
+				   const struct pmupipe_counters *counters)
 {
 	unsigned int i;
 
-	for (i = 0; i < watch->nr; i++)
-		add_unsent(&watch->conditions[i], counters);
+	for (i = 0; i < triggers->nr; i++)
+		add_unsent(&triggers->conditions[i], counters);
 }
 
 /* After a gap a count is that of several ticks, and after a late tick that of a part. */
-static bool is_one_period(const struct pmupipe_journal *journal, u64 interval_ns)
+static bool is_one_period(const struct pmupipe_writer *writer, u64 interval_ns)
 {
-	return abs((s64)(interval_ns - journal->period_ns)) <= journal->period_ns / 4;
+	return abs((s64)(interval_ns - writer->period_ns)) <= writer->period_ns / 4;
 }
 
 static __always_inline enum verdict judge_counts(struct pmupipe_condition *condition,
-						 const struct pmupipe_journal *journal,
+						 const struct pmupipe_writer *writer,
 						 u64 interval_ns, u64 *numerator, u64 *denominator)
 {
 	const struct pmupipe_ioc_trigger *trigger = &condition->trigger;
 	bool has_fraction;
 	u64 limit;
 
-	add_unsent(condition, journal->counters);
+	add_unsent(condition, writer->counters);
 	*numerator = condition->sent_numerator;
 	*denominator = is_ratio(trigger) ? condition->sent_denominator :
-					   is_one_period(journal, interval_ns);
+					   is_one_period(writer, interval_ns);
 	condition->sent_numerator = 0;
 	condition->sent_denominator = 0;
-	if (!*denominator || condition->events & ~journal->counters->served)
+	if (!*denominator || condition->events & ~writer->counters->served)
 		return IGNORED;
 
 	limit = mul_u64_u64_shr(*denominator, trigger->threshold, PMUPIPE_THRESHOLD_SHIFT);
@@ -98,30 +99,30 @@ static __always_inline enum verdict judge_counts(struct pmupipe_condition *condi
 	return *numerator < limit + has_fraction ? MET : UNMET;
 }
 
-static noinline void report(struct pmupipe_watch *watch, struct pmupipe_condition *condition,
+static noinline void report(struct pmupipe_triggers *triggers, struct pmupipe_condition *condition,
 			    u64 timestamp_ns, u64 numerator, u64 denominator)
 {
-	const struct pmupipe_incident incident = {
+	const struct pmupipe_trigger_hit hit = {
 		.timestamp_ns = timestamp_ns,
 		.numerator = numerator,
 		.denominator = denominator,
 		.cpu = smp_processor_id(),
-		.trigger = condition - watch->conditions,
+		.trigger = condition - triggers->conditions,
 	};
 
-	watch->total_met++;
-	pmupipe_alarm_raise(watch->alarm, &incident);
+	triggers->total_met++;
+	pmupipe_trigger_fire(triggers->trigger_state, &hit);
 }
 
-void pmupipe_watch_tick(struct pmupipe_watch *watch, const struct pmupipe_journal *journal,
-			u64 timestamp_ns, u64 late_ns)
+void pmupipe_triggers_tick(struct pmupipe_triggers *triggers, const struct pmupipe_writer *writer,
+			   u64 timestamp_ns, u64 late_ns)
 {
-	struct pmupipe_condition *condition = watch->conditions, *end = condition + watch->nr;
-	bool has_idled = watch->has_idled || !current->pid;
-	u64 interval_ns = timestamp_ns - watch->tick_ns;
+	struct pmupipe_condition *condition = triggers->conditions, *end = condition + triggers->nr;
+	bool has_idled = triggers->has_idled || !current->pid;
+	u64 interval_ns = timestamp_ns - triggers->tick_ns;
 
-	watch->has_idled = false;
-	watch->tick_ns = timestamp_ns;
+	triggers->has_idled = false;
+	triggers->tick_ns = timestamp_ns;
 	for (; condition < end; condition++) {
 		u64 numerator = late_ns, denominator = 1;
 		enum verdict verdict;
@@ -132,17 +133,17 @@ void pmupipe_watch_tick(struct pmupipe_watch *watch, const struct pmupipe_journa
 			if (!current->pid)
 				verdict = IGNORED;
 		} else {
-			verdict = judge_counts(condition, journal, interval_ns, &numerator,
+			verdict = judge_counts(condition, writer, interval_ns, &numerator,
 					       &denominator);
 			if (has_idled)
 				verdict = IGNORED;
 		}
 
-		/* However long an incident lasts, it is one. */
+		/* However long the condition holds, it fires once. */
 		if (verdict == UNMET)
 			condition->streak = 0;
 		else if (verdict == MET && condition->streak < condition->trigger.ticks &&
 			 ++condition->streak == condition->trigger.ticks)
-			report(watch, condition, timestamp_ns, numerator, denominator);
+			report(triggers, condition, timestamp_ns, numerator, denominator);
 	}
 }

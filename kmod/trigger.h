@@ -15,24 +15,25 @@ struct pmupipe_condition {
 };
 
 /* The triggers on one CPU. It belongs to the ring's writer. */
-struct pmupipe_watch {
+struct pmupipe_triggers {
 	unsigned int nr;
 	bool has_idled;		/* since the last tick */
 	u64 tick_ns;		/* raw: the last tick, or 0 if its counts are still unsent */
-	struct pmupipe_alarm *alarm;
+	struct pmupipe_trigger_state *trigger_state;
 	u64 total_met;
 	struct pmupipe_condition conditions[PMUPIPE_MAX_TRIGGERS];
 };
 
-int pmupipe_watch_validate(const struct pmupipe_ioc_trigger *trigger,
-			   const struct pmupipe_selection *selection);
-void pmupipe_watch_begin(struct pmupipe_watch *watch, const struct pmupipe_selection *selection,
-			 struct pmupipe_alarm *alarm);
+int pmupipe_trigger_validate(const struct pmupipe_ioc_trigger *trigger,
+			     const struct pmupipe_selection *selection);
+void pmupipe_triggers_begin(struct pmupipe_triggers *triggers,
+			    const struct pmupipe_selection *selection,
+			    struct pmupipe_trigger_state *trigger_state);
 
 /* Both come before the sample that sends the counts. */
-void pmupipe_watch_tick(struct pmupipe_watch *watch, const struct pmupipe_journal *journal,
-			u64 timestamp_ns, u64 late_ns);
-void pmupipe_watch_extra_sample(struct pmupipe_watch *watch,
-				const struct pmupipe_counters *counters);
+void pmupipe_triggers_tick(struct pmupipe_triggers *triggers, const struct pmupipe_writer *writer,
+			   u64 timestamp_ns, u64 late_ns);
+void pmupipe_triggers_extra_sample(struct pmupipe_triggers *triggers,
+				   const struct pmupipe_counters *counters);
 
 #endif

@@ -22,64 +22,64 @@ static void *put_uids(const struct pmupipe_counters *counters, void *to, u64 mas
 	return next;
 }
 
-static void write_state(struct pmupipe_journal *journal, const struct pmupipe_state *state)
+static void write_state(struct pmupipe_writer *writer, const struct pmupipe_state *state)
 {
-	struct pmupipe_pkt_state *packet = pmupipe_ring_cursor(journal->ring);
+	struct pmupipe_pkt_state *packet = pmupipe_ring_cursor(writer->ring);
 	struct pmupipe_pkt_waiting *waiting;
 
 	packet->timestamp_ns = state->timestamp_ns;
-	packet->period_ns = journal->period_ns;
-	packet->generation = journal->generation;
+	packet->period_ns = writer->period_ns;
+	packet->generation = writer->generation;
 	packet->reason = state->reason;
-	pmupipe_journal_commit(journal, &packet->header, PMUPIPE_PKT_STATE,
-			       put_uids(journal->counters, packet + 1, state->counted));
+	pmupipe_writer_commit(writer, &packet->header, PMUPIPE_PKT_STATE,
+			      put_uids(writer->counters, packet + 1, state->counted));
 	if (!state->waiting)
 		return;
 
-	waiting = pmupipe_ring_cursor(journal->ring);
+	waiting = pmupipe_ring_cursor(writer->ring);
 	waiting->timestamp_ns = state->timestamp_ns;
-	pmupipe_journal_commit(journal, &waiting->header, PMUPIPE_PKT_WAITING,
-			       put_uids(journal->counters, waiting + 1, state->waiting));
+	pmupipe_writer_commit(writer, &waiting->header, PMUPIPE_PKT_WAITING,
+			      put_uids(writer->counters, waiting + 1, state->waiting));
 }
 
-static void write_states(struct pmupipe_journal *journal)
+static void write_states(struct pmupipe_writer *writer)
 {
 	unsigned int i;
 
-	for (i = 0; i < journal->nr_states; i++)
-		write_state(journal, &journal->states[i]);
-	journal->nr_states = 0;
+	for (i = 0; i < writer->nr_states; i++)
+		write_state(writer, &writer->states[i]);
+	writer->nr_states = 0;
 }
 
-static void write_switch_gap(struct pmupipe_journal *journal, u64 timestamp_ns)
+static void write_switch_gap(struct pmupipe_writer *writer, u64 timestamp_ns)
 {
-	struct pmupipe_pkt_switch_gap *packet = pmupipe_ring_cursor(journal->ring);
+	struct pmupipe_pkt_switch_gap *packet = pmupipe_ring_cursor(writer->ring);
 
 	packet->timestamp_ns = timestamp_ns;
-	packet->records = journal->lost_records;
-	pmupipe_journal_commit(journal, &packet->header, PMUPIPE_PKT_SWITCH_GAP, packet + 1);
-	journal->lost_records = 0;
+	packet->records = writer->lost_records;
+	pmupipe_writer_commit(writer, &packet->header, PMUPIPE_PKT_SWITCH_GAP, packet + 1);
+	writer->lost_records = 0;
 }
 
-static noinline void write_backlog(struct pmupipe_journal *journal, u64 timestamp_ns)
+static noinline void write_backlog(struct pmupipe_writer *writer, u64 timestamp_ns)
 {
 	struct pmupipe_pkt_gap *packet;
 	unsigned int cause;
 
-	write_states(journal);
+	write_states(writer);
 	for (cause = 0; cause < PMUPIPE_NR_GAP_CAUSES; cause++) {
-		if (!journal->gaps[cause])
+		if (!writer->gaps[cause])
 			continue;
-		packet = pmupipe_ring_cursor(journal->ring);
+		packet = pmupipe_ring_cursor(writer->ring);
 		packet->timestamp_ns = timestamp_ns;
-		packet->ticks = journal->gaps[cause];
+		packet->ticks = writer->gaps[cause];
 		packet->cause = cause;
-		pmupipe_journal_commit(journal, &packet->header, PMUPIPE_PKT_GAP, packet + 1);
-		journal->gaps[cause] = 0;
+		pmupipe_writer_commit(writer, &packet->header, PMUPIPE_PKT_GAP, packet + 1);
+		writer->gaps[cause] = 0;
 	}
-	if (journal->lost_records)
-		write_switch_gap(journal, timestamp_ns);
-	journal->backlog = false;
+	if (writer->lost_records)
+		write_switch_gap(writer, timestamp_ns);
+	writer->backlog = false;
 }
 
 /* Writes the unsent deltas at @next, and returns their end. With @send they start anew. */
@@ -109,181 +109,181 @@ static void *put_pairs(struct pmupipe_counters *counters, void *next, bool wide,
 	return next;
 }
 
-static __always_inline void end_sample(struct pmupipe_journal *journal,
+static __always_inline void end_sample(struct pmupipe_writer *writer,
 				       struct pmupipe_pkt_sample *packet, u64 timestamp_ns,
 				       u32 type, const void *end)
 {
 	packet->timestamp_ns = timestamp_ns;
-	journal->counters->unsent = 0;
-	journal->counters->unsent_bits = 0;
-	journal->total_samples++;
-	pmupipe_journal_commit(journal, &packet->header, type, end);
+	writer->counters->unsent = 0;
+	writer->counters->unsent_bits = 0;
+	writer->total_samples++;
+	pmupipe_writer_commit(writer, &packet->header, type, end);
 }
 
-static void write_sample(struct pmupipe_journal *journal, u64 timestamp_ns)
+static void write_sample(struct pmupipe_writer *writer, u64 timestamp_ns)
 {
-	struct pmupipe_pkt_sample *packet = pmupipe_ring_cursor(journal->ring);
-	bool wide = journal->counters->unsent_bits > U32_MAX;
+	struct pmupipe_pkt_sample *packet = pmupipe_ring_cursor(writer->ring);
+	bool wide = writer->counters->unsent_bits > U32_MAX;
 
-	end_sample(journal, packet, timestamp_ns,
+	end_sample(writer, packet, timestamp_ns,
 		   wide ? PMUPIPE_PKT_WIDE_SAMPLE : PMUPIPE_PKT_SAMPLE,
-		   put_pairs(journal->counters, packet + 1, wide, true));
+		   put_pairs(writer->counters, packet + 1, wide, true));
 }
 
 /* For one more sample, switch or task. */
-bool pmupipe_journal_has_room(struct pmupipe_journal *journal)
+bool pmupipe_writer_has_room(struct pmupipe_writer *writer)
 {
-	return pmupipe_ring_has_room(journal->ring, TICK_MAX + HEADROOM);
+	return pmupipe_ring_has_room(writer->ring, TICK_MAX + HEADROOM);
 }
 
-void pmupipe_journal_gap(struct pmupipe_journal *journal, enum pmupipe_gap_cause cause,
-			 u64 ticks)
+void pmupipe_writer_gap(struct pmupipe_writer *writer, enum pmupipe_gap_cause cause,
+			u64 ticks)
 {
-	journal->gaps[cause] += ticks;
-	journal->total_gaps[cause] += ticks;
-	journal->backlog = true;
+	writer->gaps[cause] += ticks;
+	writer->total_gaps[cause] += ticks;
+	writer->backlog = true;
 }
 
-static noinline void sample_slowly(struct pmupipe_journal *journal, u64 timestamp_ns)
+static noinline void sample_slowly(struct pmupipe_writer *writer, u64 timestamp_ns)
 {
-	if (!pmupipe_journal_has_room(journal)) {
-		pmupipe_journal_gap(journal, PMUPIPE_GAP_LOST, 1);
+	if (!pmupipe_writer_has_room(writer)) {
+		pmupipe_writer_gap(writer, PMUPIPE_GAP_LOST, 1);
 		return;
 	}
-	if (journal->backlog)
-		write_backlog(journal, timestamp_ns);
-	write_sample(journal, timestamp_ns);
+	if (writer->backlog)
+		write_backlog(writer, timestamp_ns);
+	write_sample(writer, timestamp_ns);
 }
 
 /* Sends the unsent deltas. If the ring is full they wait for the next sample. */
-void pmupipe_journal_sample(struct pmupipe_journal *journal, u64 timestamp_ns)
+void pmupipe_writer_sample(struct pmupipe_writer *writer, u64 timestamp_ns)
 {
-	struct pmupipe_pkt_sample *packet = pmupipe_ring_cursor(journal->ring);
+	struct pmupipe_pkt_sample *packet = pmupipe_ring_cursor(writer->ring);
 	struct pmupipe_counter *counter;
 
-	if (unlikely(!pmupipe_journal_is_clear(journal))) {
-		sample_slowly(journal, timestamp_ns);
+	if (unlikely(!pmupipe_writer_is_clear(writer))) {
+		sample_slowly(writer, timestamp_ns);
 		return;
 	}
-	for (counter = journal->counters->chain; counter; counter = counter->next)
+	for (counter = writer->counters->chain; counter; counter = counter->next)
 		counter->unsent = 0;
-	end_sample(journal, packet, timestamp_ns, PMUPIPE_PKT_SAMPLE,
-		   pmupipe_journal_copy_pairs(journal, packet + 1));
+	end_sample(writer, packet, timestamp_ns, PMUPIPE_PKT_SAMPLE,
+		   pmupipe_writer_copy_pairs(writer, packet + 1));
 }
 
 /* Makes way for a switch or a task, or counts it as lost. */
-static bool begin_record(struct pmupipe_journal *journal, u64 timestamp_ns)
+static bool begin_record(struct pmupipe_writer *writer, u64 timestamp_ns)
 {
-	if (!pmupipe_journal_has_room(journal)) {
-		journal->lost_records++;
-		journal->backlog = true;
-		journal->owes_switch = true;
+	if (!pmupipe_writer_has_room(writer)) {
+		writer->lost_records++;
+		writer->backlog = true;
+		writer->owes_switch = true;
 		return false;
 	}
-	if (journal->backlog)
-		write_backlog(journal, timestamp_ns);
+	if (writer->backlog)
+		write_backlog(writer, timestamp_ns);
 	return true;
 }
 
-noinline void pmupipe_journal_switch_slowly(struct pmupipe_journal *journal, u64 timestamp_ns,
-					    struct pmupipe_ids next, u32 migrations,
-					    enum pmupipe_departure departure)
+noinline void pmupipe_writer_switch_slowly(struct pmupipe_writer *writer, u64 timestamp_ns,
+					   struct pmupipe_ids next, u32 migrations,
+					   enum pmupipe_departure prev_state)
 {
-	bool wide = journal->counters->unsent_bits > U32_MAX;
+	bool wide = writer->counters->unsent_bits > U32_MAX;
 	struct pmupipe_pkt_switch *packet;
 
-	if (!begin_record(journal, timestamp_ns))
+	if (!begin_record(writer, timestamp_ns))
 		return;
 
-	packet = pmupipe_journal_begin_switch(journal, timestamp_ns, next, migrations, departure);
-	pmupipe_journal_commit(journal, &packet->header,
-			       wide ? PMUPIPE_PKT_WIDE_SWITCH : PMUPIPE_PKT_SWITCH,
-			       put_pairs(journal->counters, packet + 1, wide, false));
+	packet = pmupipe_writer_begin_switch(writer, timestamp_ns, next, migrations, prev_state);
+	pmupipe_writer_commit(writer, &packet->header,
+			      wide ? PMUPIPE_PKT_WIDE_SWITCH : PMUPIPE_PKT_SWITCH,
+			      put_pairs(writer->counters, packet + 1, wide, false));
 }
 
 /* Sends a copy of @task, whose header need not be set. False if it was lost. */
-bool pmupipe_journal_task(struct pmupipe_journal *journal, const struct pmupipe_pkt_task *task)
+bool pmupipe_writer_task(struct pmupipe_writer *writer, const struct pmupipe_pkt_task *task)
 {
 	struct pmupipe_pkt_task *packet;
 
-	if (!begin_record(journal, task->timestamp_ns))
+	if (!begin_record(writer, task->timestamp_ns))
 		return false;
 
-	packet = pmupipe_ring_cursor(journal->ring);
+	packet = pmupipe_ring_cursor(writer->ring);
 	*packet = *task;
-	pmupipe_journal_commit(journal, &packet->header, PMUPIPE_PKT_TASK, packet + 1);
+	pmupipe_writer_commit(writer, &packet->header, PMUPIPE_PKT_TASK, packet + 1);
 	return true;
 }
 
 /* Records which events are counted from @timestamp_ns on. */
-void pmupipe_journal_state(struct pmupipe_journal *journal, u64 timestamp_ns,
-			   enum pmupipe_state_reason reason)
+void pmupipe_writer_state(struct pmupipe_writer *writer, u64 timestamp_ns,
+			  enum pmupipe_state_reason reason)
 {
 	/* Merging may understate the time that was counted, never overstate it. */
-	if (journal->nr_states == ARRAY_SIZE(journal->states)) {
-		journal->nr_states--;
-		journal->states[0].counted &= journal->states[1].counted;
-		journal->states[0].waiting &= journal->states[1].waiting;
+	if (writer->nr_states == ARRAY_SIZE(writer->states)) {
+		writer->nr_states--;
+		writer->states[0].counted &= writer->states[1].counted;
+		writer->states[0].waiting &= writer->states[1].waiting;
 	}
 
-	journal->states[journal->nr_states++] = (struct pmupipe_state) {
+	writer->states[writer->nr_states++] = (struct pmupipe_state) {
 		.timestamp_ns = timestamp_ns,
-		.counted = journal->counters->counted,
-		.waiting = journal->counters->waiting,
+		.counted = writer->counters->counted,
+		.waiting = writer->counters->waiting,
 		.reason = reason,
 	};
-	if (pmupipe_ring_has_room(journal->ring, BACKLOG_MAX + HEADROOM))
-		write_states(journal);
+	if (pmupipe_ring_has_room(writer->ring, BACKLOG_MAX + HEADROOM))
+		write_states(writer);
 	else
-		journal->backlog = true;
+		writer->backlog = true;
 }
 
-/* True holds until the journal is next opened, whatever is written meanwhile. */
-bool pmupipe_journal_can_open(struct pmupipe_journal *journal)
+/* True holds until the writer is next opened, whatever is written meanwhile. */
+bool pmupipe_writer_can_open(struct pmupipe_writer *writer)
 {
-	return pmupipe_ring_has_room(journal->ring, HEADROOM);
+	return pmupipe_ring_has_room(writer->ring, HEADROOM);
 }
 
 /* A reader needs nothing from before such a state. */
-static void write_opening(struct pmupipe_journal *journal, u64 timestamp_ns,
+static void write_opening(struct pmupipe_writer *writer, u64 timestamp_ns,
 			  enum pmupipe_state_reason reason)
 {
 	const struct pmupipe_state state = {
 		.timestamp_ns = timestamp_ns,
-		.counted = journal->counters->counted,
-		.waiting = journal->counters->waiting,
+		.counted = writer->counters->counted,
+		.waiting = writer->counters->waiting,
 		.reason = reason,
 	};
 
-	if (journal->ring->wants_mark)
-		pmupipe_ring_mark(journal->ring, timestamp_ns);
-	write_state(journal, &state);
+	if (writer->ring->wants_mark)
+		pmupipe_ring_mark(writer->ring, timestamp_ns);
+	write_state(writer, &state);
 }
 
-void pmupipe_journal_open(struct pmupipe_journal *journal, u64 timestamp_ns)
+void pmupipe_writer_open(struct pmupipe_writer *writer, u64 timestamp_ns)
 {
-	write_opening(journal, timestamp_ns, PMUPIPE_STATE_START);
+	write_opening(writer, timestamp_ns, PMUPIPE_STATE_START);
 }
 
 /* Right after a sample. False if the ring is full. */
-bool pmupipe_journal_mark(struct pmupipe_journal *journal, u64 timestamp_ns)
+bool pmupipe_writer_mark(struct pmupipe_writer *writer, u64 timestamp_ns)
 {
-	if (journal->backlog || !pmupipe_journal_has_room(journal))
+	if (writer->backlog || !pmupipe_writer_has_room(writer))
 		return false;
-	write_opening(journal, timestamp_ns, PMUPIPE_STATE_MARK);
+	write_opening(writer, timestamp_ns, PMUPIPE_STATE_MARK);
 	return true;
 }
 
 /* Writes into the headroom, so it cannot fail. */
-void pmupipe_journal_close(struct pmupipe_journal *journal, u64 timestamp_ns,
-			   bool last_sample, enum pmupipe_state_reason reason)
+void pmupipe_writer_close(struct pmupipe_writer *writer, u64 timestamp_ns,
+			  bool last_sample, enum pmupipe_state_reason reason)
 {
 	const struct pmupipe_state state = { .timestamp_ns = timestamp_ns, .reason = reason };
 
-	write_backlog(journal, timestamp_ns);
+	write_backlog(writer, timestamp_ns);
 	if (last_sample)
-		write_sample(journal, timestamp_ns);
-	write_state(journal, &state);
-	journal->counters = NULL;
-	journal->owes_switch = false;
+		write_sample(writer, timestamp_ns);
+	write_state(writer, &state);
+	writer->counters = NULL;
+	writer->owes_switch = false;
 }

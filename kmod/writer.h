@@ -20,7 +20,7 @@
 #define CLOSE_MAX	(TICK_MAX + sizeof(struct pmupipe_pkt_state))
 
 /*
- * Ticks leave this much free. With the reader stopped, the journal can still
+ * Ticks leave this much free. With the reader stopped, the writer can still
  * be closed, opened for another selection, and closed again.
  */
 #define HEADROOM	(CLOSE_MAX + STATE_MAX + CLOSE_MAX)
@@ -46,7 +46,7 @@ struct pmupipe_ids {
  * Writes one CPU's packets, and holds back what a full ring has no room for.
  * Its caller is the ring's one writer. Timestamps are CLOCK_MONOTONIC_RAW.
  */
-struct pmupipe_journal {
+struct pmupipe_writer {
 	struct pmupipe_ring *ring;
 	struct pmupipe_counters *counters;	/* NULL while closed */
 	u64 period_ns;
@@ -64,46 +64,46 @@ struct pmupipe_journal {
 	u64 total_gaps[PMUPIPE_NR_GAP_CAUSES];
 };
 
-bool pmupipe_journal_can_open(struct pmupipe_journal *journal);
-void pmupipe_journal_open(struct pmupipe_journal *journal, u64 timestamp_ns);
-bool pmupipe_journal_mark(struct pmupipe_journal *journal, u64 timestamp_ns);
-void pmupipe_journal_close(struct pmupipe_journal *journal, u64 timestamp_ns,
-			   bool last_sample, enum pmupipe_state_reason reason);
-void pmupipe_journal_sample(struct pmupipe_journal *journal, u64 timestamp_ns);
-void pmupipe_journal_gap(struct pmupipe_journal *journal, enum pmupipe_gap_cause cause,
-			 u64 ticks);
-void pmupipe_journal_state(struct pmupipe_journal *journal, u64 timestamp_ns,
-			   enum pmupipe_state_reason reason);
-bool pmupipe_journal_has_room(struct pmupipe_journal *journal);
-void pmupipe_journal_switch_slowly(struct pmupipe_journal *journal, u64 timestamp_ns,
-				   struct pmupipe_ids next, u32 migrations,
-				   enum pmupipe_departure departure);
-bool pmupipe_journal_task(struct pmupipe_journal *journal, const struct pmupipe_pkt_task *task);
+bool pmupipe_writer_can_open(struct pmupipe_writer *writer);
+void pmupipe_writer_open(struct pmupipe_writer *writer, u64 timestamp_ns);
+bool pmupipe_writer_mark(struct pmupipe_writer *writer, u64 timestamp_ns);
+void pmupipe_writer_close(struct pmupipe_writer *writer, u64 timestamp_ns,
+			  bool last_sample, enum pmupipe_state_reason reason);
+void pmupipe_writer_sample(struct pmupipe_writer *writer, u64 timestamp_ns);
+void pmupipe_writer_gap(struct pmupipe_writer *writer, enum pmupipe_gap_cause cause,
+			u64 ticks);
+void pmupipe_writer_state(struct pmupipe_writer *writer, u64 timestamp_ns,
+			  enum pmupipe_state_reason reason);
+bool pmupipe_writer_has_room(struct pmupipe_writer *writer);
+void pmupipe_writer_switch_slowly(struct pmupipe_writer *writer, u64 timestamp_ns,
+				  struct pmupipe_ids next, u32 migrations,
+				  enum pmupipe_departure prev_state);
+bool pmupipe_writer_task(struct pmupipe_writer *writer, const struct pmupipe_pkt_task *task);
 
 /* The rest is inline, because calls would be a fifth of the cost of a switch. */
 
-static __always_inline void pmupipe_journal_commit(struct pmupipe_journal *journal,
-						   struct pmupipe_pkt_header *header, u32 type,
-						   const void *end)
+static __always_inline void pmupipe_writer_commit(struct pmupipe_writer *writer,
+						  struct pmupipe_pkt_header *header, u32 type,
+						  const void *end)
 {
 	header->type = type;
 	header->length = end - (void *)(header + 1);
-	pmupipe_ring_commit(journal->ring, end - (void *)header);
+	pmupipe_ring_commit(writer->ring, end - (void *)header);
 }
 
 /* Whether a packet can be written at once, with the pairs that the last reading left. */
-static __always_inline bool pmupipe_journal_is_clear(const struct pmupipe_journal *journal)
+static __always_inline bool pmupipe_writer_is_clear(const struct pmupipe_writer *writer)
 {
-	return pmupipe_ring_has_known_room(journal->ring, TICK_MAX + HEADROOM) &&
-	       !journal->backlog && pmupipe_counters_pairs_ready(journal->counters);
+	return pmupipe_ring_has_known_room(writer->ring, TICK_MAX + HEADROOM) &&
+	       !writer->backlog && pmupipe_counters_pairs_ready(writer->counters);
 }
 
 /* Returns their end. The last stride runs on into the headroom, which nobody reads. */
-static __always_inline void *pmupipe_journal_copy_pairs(const struct pmupipe_journal *journal,
-							void *to)
+static __always_inline void *pmupipe_writer_copy_pairs(const struct pmupipe_writer *writer,
+						       void *to)
 {
-	const void *from = journal->counters->pairs;
-	void *end = to + journal->counters->pair_bytes;
+	const void *from = writer->counters->pairs;
+	void *end = to + writer->counters->pair_bytes;
 
 	do {
 		memcpy(to, from, PAIRS_STRIDE);
@@ -114,35 +114,35 @@ static __always_inline void *pmupipe_journal_copy_pairs(const struct pmupipe_jou
 }
 
 static __always_inline struct pmupipe_pkt_switch *
-pmupipe_journal_begin_switch(struct pmupipe_journal *journal, u64 timestamp_ns,
-			     struct pmupipe_ids next, u32 migrations,
-			     enum pmupipe_departure departure)
+pmupipe_writer_begin_switch(struct pmupipe_writer *writer, u64 timestamp_ns,
+			    struct pmupipe_ids next, u32 migrations,
+			    enum pmupipe_departure prev_state)
 {
-	struct pmupipe_pkt_switch *packet = pmupipe_ring_cursor(journal->ring);
+	struct pmupipe_pkt_switch *packet = pmupipe_ring_cursor(writer->ring);
 
-	journal->owes_switch = false;
+	writer->owes_switch = false;
 	packet->timestamp_ns = timestamp_ns;
 	packet->pid = next.pid;
 	packet->tid = next.tid;
 	packet->migrations = migrations;
-	packet->departure = departure;
+	packet->departure = prev_state;
 	return packet;
 }
 
 /* The deltas stay unsent, so samples are the same with switches as without. */
-static __always_inline void pmupipe_journal_switch(struct pmupipe_journal *journal,
-						   u64 timestamp_ns, struct pmupipe_ids next,
-						   u32 migrations, enum pmupipe_departure departure)
+static __always_inline void pmupipe_writer_switch(struct pmupipe_writer *writer,
+						  u64 timestamp_ns, struct pmupipe_ids next,
+						  u32 migrations, enum pmupipe_departure prev_state)
 {
 	struct pmupipe_pkt_switch *packet;
 
-	if (unlikely(!pmupipe_journal_is_clear(journal))) {
-		pmupipe_journal_switch_slowly(journal, timestamp_ns, next, migrations, departure);
+	if (unlikely(!pmupipe_writer_is_clear(writer))) {
+		pmupipe_writer_switch_slowly(writer, timestamp_ns, next, migrations, prev_state);
 		return;
 	}
-	packet = pmupipe_journal_begin_switch(journal, timestamp_ns, next, migrations, departure);
-	pmupipe_journal_commit(journal, &packet->header, PMUPIPE_PKT_SWITCH,
-			       pmupipe_journal_copy_pairs(journal, packet + 1));
+	packet = pmupipe_writer_begin_switch(writer, timestamp_ns, next, migrations, prev_state);
+	pmupipe_writer_commit(writer, &packet->header, PMUPIPE_PKT_SWITCH,
+			      pmupipe_writer_copy_pairs(writer, packet + 1));
 }
 
 #endif

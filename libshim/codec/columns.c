@@ -83,7 +83,9 @@ size_t pmupipe_to_columns(uint8_t *to, const uint8_t *from, size_t bytes,
 	for (struct shape *shape = layout.shapes; shape < layout.shapes + layout.nr_shapes; shape++)
 		if (shape->nr > longest->bytes)
 			*longest = (struct pmupipe_main_columns) {
-				shape->next, shape->next + shape->nr * shape->header.length, shape->nr,
+				shape->next,
+				shape->next + shape->nr * shape->header.length,
+				shape->nr,
 			};
 
 	for (uint8_t *index = to + head.used; pmupipe_get_packet(&packets, &packet); index++) {

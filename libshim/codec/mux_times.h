@@ -6,38 +6,38 @@
 #include "packet.h"
 #include "pmupipe_ioctl.h"
 
-enum pmupipe_turn_mode {
-	PMUPIPE_TURN_OFF,	/* lost, offline, or between two turns */
-	PMUPIPE_TURN_COUNTING,
-	PMUPIPE_TURN_WAITING,
+enum pmupipe_mux_mode {
+	PMUPIPE_MUX_OFF,	/* lost, offline, or between two turns */
+	PMUPIPE_MUX_COUNTING,
+	PMUPIPE_MUX_WAITING,
 };
 
-struct pmupipe_turn_times {
+struct pmupipe_event_times {
 	uint64_t counted_ns;
 	uint64_t waiting_ns;
-	enum pmupipe_turn_mode mode;
+	enum pmupipe_mux_mode mode;
 	uint16_t uid;
 };
 
 /* Starts as all zero. */
-struct pmupipe_turns {
+struct pmupipe_mux_times {
 	bool rotating;		/* an event has waited since sampling began */
 	bool stale;		/* the times are those of the last sample */
 	uint64_t until_ns;	/* how far the times reach; 0 if unknown */
 	unsigned int nr;
-	struct pmupipe_turn_times events[PMUPIPE_MAX_EVENTS];
+	struct pmupipe_event_times events[PMUPIPE_MAX_EVENTS];
 };
 
-void pmupipe_turns_advance(struct pmupipe_turns *turns, uint64_t timestamp_ns);
-void pmupipe_turns_add_state(struct pmupipe_turns *turns, uint64_t timestamp_ns, uint32_t reason,
-			     struct pmupipe_reader uids);
-void pmupipe_turns_add_waiting(struct pmupipe_turns *turns, struct pmupipe_reader uids);
+void pmupipe_mux_times_advance(struct pmupipe_mux_times *mux, uint64_t timestamp_ns);
+void pmupipe_mux_times_add_state(struct pmupipe_mux_times *mux, uint64_t timestamp_ns,
+				 uint32_t reason, struct pmupipe_reader uids);
+void pmupipe_mux_times_add_waiting(struct pmupipe_mux_times *mux, struct pmupipe_reader uids);
 
 /* The times stay readable until they next advance, from zero. */
-static inline void pmupipe_turns_restart(struct pmupipe_turns *turns, uint64_t timestamp_ns)
+static inline void pmupipe_mux_times_restart(struct pmupipe_mux_times *mux, uint64_t timestamp_ns)
 {
-	turns->stale = true;
-	turns->until_ns = timestamp_ns;
+	mux->stale = true;
+	mux->until_ns = timestamp_ns;
 }
 
 #endif

@@ -9,9 +9,9 @@ static bool decode_interval(struct pmupipe_ring_decoder *decoder, struct pmupipe
 	struct pmupipe_sample *sample = &item->sample;
 
 	sample->interval_ns = decoder->since_ns ? sample->timestamp_ns - decoder->since_ns : 0;
-	if (decoder->turns.rotating) {
-		pmupipe_turns_advance(&decoder->turns, sample->timestamp_ns);
-		item->turns = &decoder->turns;
+	if (decoder->mux.rotating) {
+		pmupipe_mux_times_advance(&decoder->mux, sample->timestamp_ns);
+		item->mux = &decoder->mux;
 	}
 	return !item->packet.body.failed && !(pmupipe_left(&item->packet.body) % pair_bytes) &&
 	       sample->timestamp_ns >= decoder->since_ns;
@@ -20,7 +20,7 @@ static bool decode_interval(struct pmupipe_ring_decoder *decoder, struct pmupipe
 void pmupipe_ring_skip_to(struct pmupipe_ring_decoder *decoder, uint64_t timestamp_ns)
 {
 	decoder->since_ns = timestamp_ns;
-	pmupipe_turns_restart(&decoder->turns, timestamp_ns);
+	pmupipe_mux_times_restart(&decoder->mux, timestamp_ns);
 }
 
 static bool decode_sample(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
@@ -63,7 +63,7 @@ static bool decode_state(struct pmupipe_ring_decoder *decoder, struct pmupipe_ri
 	/* Unless the last sample before a CPU went offline was lost, that time is in none. */
 	if (item->why == PMUPIPE_STATE_START || item->why == PMUPIPE_STATE_MARK || decoder->settled)
 		pmupipe_ring_skip_to(decoder, item->sample.timestamp_ns);
-	pmupipe_turns_add_state(&decoder->turns, item->sample.timestamp_ns, item->why, *body);
+	pmupipe_mux_times_add_state(&decoder->mux, item->sample.timestamp_ns, item->why, *body);
 	decoder->settled = item->why == PMUPIPE_STATE_OFFLINE &&
 			   decoder->since_ns == item->sample.timestamp_ns;
 	decoder->period_ns = period_ns;
@@ -74,7 +74,7 @@ static bool decode_waiting(struct pmupipe_ring_decoder *decoder, struct pmupipe_
 {
 	if (item->packet.body.failed || pmupipe_left(&item->packet.body) % sizeof(uint16_t))
 		return false;
-	pmupipe_turns_add_waiting(&decoder->turns, item->packet.body);
+	pmupipe_mux_times_add_waiting(&decoder->mux, item->packet.body);
 	return true;
 }
 
@@ -83,7 +83,7 @@ static bool decode_switch(struct pmupipe_ring_decoder *decoder, struct pmupipe_r
 	item->pid = pmupipe_get_u32(&item->packet.body);
 	item->tid = pmupipe_get_u32(&item->packet.body);
 	item->migrations = pmupipe_get_u32(&item->packet.body);
-	item->departure = pmupipe_get_u16(&item->packet.body);
+	item->prev_state = pmupipe_get_u16(&item->packet.body);
 	return decode_interval(decoder, item);
 }
 
@@ -124,7 +124,7 @@ static const struct {
 
 void pmupipe_ring_decode(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
 {
-	item->turns = NULL;
+	item->mux = NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(packets); i++) {
 		if (packets[i].type != item->packet.type)
 			continue;

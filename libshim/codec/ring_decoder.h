@@ -15,7 +15,7 @@ struct pmupipe_ring_decoder {
 	uint64_t lost;		/* gaps that wait for their sample */
 	uint64_t missed;
 	bool settled;		/* nothing is being counted, and nothing is owed */
-	struct pmupipe_turns turns;
+	struct pmupipe_mux_times mux;
 };
 
 enum pmupipe_ring_item_kind {
@@ -40,7 +40,7 @@ struct pmupipe_ring_item {
 	struct pmupipe_packet packet;
 	enum pmupipe_ring_item_kind kind;
 	/* Of a sample or a switch on a CPU whose events take turns, or else NULL. */
-	const struct pmupipe_turns *turns;
+	const struct pmupipe_mux_times *mux;
 	uint32_t why;		/* a gap's cause, or a state's reason */
 	uint32_t generation;
 	uint64_t ticks;
@@ -48,7 +48,7 @@ struct pmupipe_ring_item {
 	uint32_t pid;		/* of a switch, as are the next three */
 	uint32_t tid;
 	uint32_t migrations;
-	uint16_t departure;
+	uint16_t prev_state;
 	struct pmupipe_pkt_task task;	/* without header and timestamp; comm is terminated */
 };
 

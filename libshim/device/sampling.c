@@ -91,17 +91,17 @@ void pmupipe_sample_times(const struct pmupipe_sample *sample, unsigned int even
 			  uint64_t *counted_ns, uint64_t *waiting_ns)
 {
 	const struct pmupipe_cursor *cursor = (const struct pmupipe_cursor *)sample;
-	const struct pmupipe_turns *turns = cursor->item.turns;
+	const struct pmupipe_mux_times *mux = cursor->item.mux;
 	uint64_t value;
 
 	*counted_ns = 0;
 	*waiting_ns = 0;
-	if (!turns && !pmupipe_sample_value(sample, event_id, &value))
+	if (!mux && !pmupipe_sample_value(sample, event_id, &value))
 		*counted_ns = sample->interval_ns;
-	for (unsigned int i = 0; turns && i < turns->nr; i++) {
-		if (turns->events[i].uid == (uint64_t)event_id * cursor->nr_cpus + sample->cpu) {
-			*counted_ns = turns->events[i].counted_ns;
-			*waiting_ns = turns->events[i].waiting_ns;
+	for (unsigned int i = 0; mux && i < mux->nr; i++) {
+		if (mux->events[i].uid == (uint64_t)event_id * cursor->nr_cpus + sample->cpu) {
+			*counted_ns = mux->events[i].counted_ns;
+			*waiting_ns = mux->events[i].waiting_ns;
 		}
 	}
 }

@@ -154,7 +154,8 @@ int pmupipe_stream_append(struct pmupipe_stream *stream, const void *chunks, siz
 {
 	struct pmupipe_chunk_header header;
 
-	for (size_t at = 0; stream->compressor && at < bytes; at += sizeof(header) + header.length) {
+	for (size_t at = 0; stream->compressor && at < bytes;
+	     at += sizeof(header) + header.length) {
 		memcpy(&header, chunks + at, sizeof(header));
 		stream->compressor->add(stream->compressor, header, chunks + at + sizeof(header));
 	}

@@ -156,8 +156,8 @@ static void put_tick(unsigned int cpu, uint64_t tick)
 		pmupipe_put_u16(&out, PMUPIPE_DEPARTURE_PREEMPTED);
 		put_counts(body, cpu, tick, 2);
 	}
-	put_counts(begin(PMUPIPE_PKT_SAMPLE, since_ns + PERIOD_NS + lrand48() % JITTER_NS), cpu, tick,
-		   1);
+	put_counts(begin(PMUPIPE_PKT_SAMPLE, since_ns + PERIOD_NS + lrand48() % JITTER_NS), cpu,
+		   tick, 1);
 }
 
 /* One thread has them all, evenly spread, and each lasts for half of its turn. */

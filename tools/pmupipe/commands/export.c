@@ -30,8 +30,10 @@ struct request {
 
 static char *make_usage(void)
 {
-	char *usage = format("Usage: pmupipe export [FILE] --format FORMAT [OPTIONS]\n"
-		"Converts a capture (" DEFAULT_CAPTURE "; - is standard input), or one of Arm NN's.\n"
+	char *usage = format(
+		"Usage: pmupipe export [FILE] --format FORMAT [OPTIONS]\n"
+		"Converts a capture (" DEFAULT_CAPTURE
+		"; - is standard input), or one of Arm NN's.\n"
 		"\n"
 		"  -f, --format FORMAT  one of those below\n"
 		"  --table TABLE        of csv (samples; without a PMU, counters or else spans)\n"
@@ -85,7 +87,8 @@ static const struct output_format *find_format(const struct request *request)
 		has_table |= is_table;
 	}
 	if (!has_table)
-		errx(EXIT_USAGE, "unknown table '%s': choose %s", request->table, list_choices(true));
+		errx(EXIT_USAGE, "unknown table '%s': choose %s", request->table,
+		     list_choices(true));
 	if (!has_format)
 		errx(EXIT_USAGE, "unknown format '%s': choose %s", request->format,
 		     list_choices(false));
@@ -143,7 +146,8 @@ int cmd_export(int argc, char **argv)
 	struct output output = {};
 
 	if (request.has_client && !reader_has_client(reader, request.client))
-		errx(EXIT_FAILURE, "there is no client %" PRIu64 ": 'pmupipe report --json' lists them",
+		errx(EXIT_FAILURE,
+		     "there is no client %" PRIu64 ": 'pmupipe report --json' lists them",
 		     request.client);
 	if (!request.table && !request.has_client && !reader->description.nr_events &&
 	    reader->nr_clients) {
@@ -168,7 +172,8 @@ int cmd_export(int argc, char **argv)
 	if (!has_data)
 		warnx("nothing to export, since %s has no %s", path, chosen->lack);
 	if (request.nr_other_clients)
-		warnx("a stream holds one client, so this is client %" PRIu64 " and leaves out %zu more: choose with --client",
+		warnx("a stream holds one client, so this is client %" PRIu64
+		      " and leaves out %zu more: choose with --client",
 		      request.client, request.nr_other_clients);
 	model_free(output.model);
 	reader_close(reader, path);

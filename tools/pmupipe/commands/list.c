@@ -153,7 +153,8 @@ static void list_types(struct listing *listing, const struct catalogs *catalogs,
 		       const struct description *description)
 {
 	for (unsigned int type = 0; type < catalogs->nr_types; type++) {
-		const struct capture_cores *pmu = listing->source ? &description->cores[type] : NULL;
+		const struct capture_cores *pmu = listing->source ? &description->cores[type] :
+								    NULL;
 		const struct pmupipe_core *core = pmu ? pmupipe_core_of(pmu->midr) : NULL;
 
 		listing->catalog = &catalogs->by_type[type];

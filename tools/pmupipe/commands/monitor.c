@@ -159,8 +159,8 @@ static bool update(struct monitor *monitor, bool last_worked)
 	free(text);
 	monitor->failed_writes += !!err;
 	if (err && last_worked)
-		warnx("cannot write %s: %s: choose another place with -o", monitor->options.settings.output,
-		      strerror(err));
+		warnx("cannot write %s: %s: choose another place with -o",
+		      monitor->options.settings.output, strerror(err));
 	return !err;
 }
 
@@ -172,8 +172,9 @@ static bool keep_updating(struct monitor *monitor)
 		{ monitor->server.reception.spool.ready_fd, POLLIN },
 	};
 	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC), due_ns = now_ns + monitor->interval_ns;
-	uint64_t end_ns = monitor->options.settings.duration_ns ? now_ns + monitor->options.settings.duration_ns :
-							  NO_DEADLINE;
+	uint64_t end_ns = monitor->options.settings.duration_ns ?
+				  now_ns + monitor->options.settings.duration_ns :
+				  NO_DEADLINE;
 	bool works = update(monitor, true);
 
 	if (!works)

@@ -24,7 +24,8 @@ void cpu_totals_add_cpu(struct cpu_totals *totals, unsigned int cpu, uint64_t pe
 
 void cpu_totals_add_slice(struct cpu_totals *totals, const struct slice *slice)
 {
-	total_of(totals, slice->cpu)->owned_ns[slice->owner.kind] += slice->end_ns - slice->start_ns;
+	total_of(totals, slice->cpu)->owned_ns[slice->owner.kind] += slice->end_ns -
+								     slice->start_ns;
 }
 
 void cpu_totals_add_sample(struct cpu_totals *totals, const struct sample *sample)

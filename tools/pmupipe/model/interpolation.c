@@ -99,7 +99,8 @@ static struct sums *sums_of(const struct interpolation *all, struct account *acc
 	struct sums *sums = account->by_pool[pool];
 
 	if (!sums) {
-		sums = zeroed(1, sizeof(*sums) + all->nr_totals * (sizeof(struct total) + sizeof(double)));
+		sums = zeroed(1, sizeof(*sums) +
+					 all->nr_totals * (sizeof(struct total) + sizeof(double)));
 		sums->rates = (double *)(sums->totals + all->nr_totals);
 	}
 	account->has_run = true;
@@ -125,7 +126,8 @@ static void find_sums(struct interpolation *all, struct cpu_slice *cpu, const st
 }
 
 /* Returns how many of @totals matter. */
-static size_t get_totals(const struct interpolation *all, const struct slice *slice, uint64_t *totals)
+static size_t get_totals(const struct interpolation *all, const struct slice *slice,
+			 uint64_t *totals)
 {
 	uint64_t time_ns = slice->end_ns - slice->start_ns, any_unknown_ns = 0;
 	size_t nr = all->description->nr_events;
@@ -156,7 +158,8 @@ void interpolation_add(struct interpolation *all, const struct slice *slice)
 	if (slice->owner.kind != OWNER_THREAD)
 		return;
 	if (!cpu) {
-		cpu = zeroed(1, sizeof(*cpu) + all->nr_totals * (sizeof(uint64_t) + sizeof(double)));
+		cpu = zeroed(1,
+			     sizeof(*cpu) + all->nr_totals * (sizeof(uint64_t) + sizeof(double)));
 		cpu->rates = (double *)(cpu->left + all->nr_totals);
 		all->by_cpu[slice->cpu] = cpu;
 	}
@@ -185,7 +188,8 @@ static void advance(struct sums *sums, uint64_t now_ns)
 }
 
 /* With a @sign of 1, @sums get the CPU's sample as a part, and none of its slice after that. */
-static inline void transfer(const struct cpu_slice *cpu, struct sums *sums, uint64_t now_ns, int sign)
+static inline void transfer(const struct cpu_slice *cpu, struct sums *sums, uint64_t now_ns,
+			    int sign)
 {
 	double time_ns = sign * (double)(int64_t)(now_ns - cpu->from_ns);
 
@@ -223,7 +227,8 @@ static uint64_t hold_sample(struct interpolation *all, struct cpu_slice *cpu, ui
 		own[i] = is_whole_time ? part.end_ns - part.start_ns : own[i];
 	}
 	for (i = 0; i < cpu->nr_used; i++)
-		cpu->rates[i] = (double)(int64_t)own[i] / (double)(int64_t)(part.end_ns - part.start_ns);
+		cpu->rates[i] = (double)(int64_t)own[i] /
+				(double)(int64_t)(part.end_ns - part.start_ns);
 	cpu->nr_held = cpu->nr_used;
 	cpu->from_ns = part.start_ns;
 	for (int owner = 0; owner < NR_OWNERS && cpu->sums[owner]; owner++) {
@@ -259,7 +264,8 @@ static size_t pools_in_use(const struct description *description)
 
 size_t interpolation_mark_bytes(const struct interpolation *all)
 {
-	return sizeof(struct mark) + pools_in_use(all->description) * all->nr_totals * sizeof(struct total);
+	return sizeof(struct mark) +
+	       pools_in_use(all->description) * all->nr_totals * sizeof(struct total);
 }
 
 void interpolation_mark(struct interpolation *all, struct mark *mark, uint32_t pid, uint32_t tid,
@@ -297,7 +303,8 @@ bool interpolation_since(struct interpolation *all, const struct mark *mark, uin
 	bool is_blind = all->unknown_until_ns[all->unknown_since_ns < now_ns] > mark->time_ns;
 	size_t nr = description->nr_events;
 
-	if (!mark->account || !mark->account->has_run || mark->nr_pools != pools_in_use(description) ||
+	if (!mark->account || !mark->account->has_run ||
+	    mark->nr_pools != pools_in_use(description) ||
 	    now_ns > MIN(all->until_ns, description->whole_until_ns))
 		return false;
 	catch_up(all, now_ns);

@@ -67,7 +67,8 @@ static double overlap_ns(const struct cpu_rates *cpu, uint64_t bin, double from_
 {
 	double width_ns = (double)(UINT64_C(1) << cpu->shift);
 
-	return MAX(MIN(to_ns, (double)(bin + 1) * width_ns) - MAX(from_ns, (double)bin * width_ns), 0);
+	return MAX(MIN(to_ns, (double)(bin + 1) * width_ns) - MAX(from_ns, (double)bin * width_ns),
+		   0);
 }
 
 static void spread(const struct rates *rates, struct cpu_rates *cpu, const struct slice *slice,
@@ -116,7 +117,7 @@ void rates_add(struct rates *rates, const struct slice *slice, bool is_wanted)
 }
 
 double rates_between(const struct rates *rates, unsigned int number, size_t nth,
-		    uint64_t start_ns, uint64_t end_ns)
+		     uint64_t start_ns, uint64_t end_ns)
 {
 	struct cpu_rates *cpu = rates->by_cpu[number];
 	double count = 0, counted_ns = 0;

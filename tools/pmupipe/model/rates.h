@@ -19,6 +19,6 @@ void rates_free(struct rates *rates);
 void rates_add(struct rates *rates, const struct slice *slice, bool is_wanted);
 /* Of event @nth on CPU @number, per second of counting. NaN if it was not counted then. */
 double rates_between(const struct rates *rates, unsigned int number, size_t nth,
-		    uint64_t start_ns, uint64_t end_ns);
+		     uint64_t start_ns, uint64_t end_ns);
 
 #endif

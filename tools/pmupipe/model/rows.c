@@ -85,8 +85,8 @@ static bool find_ipc(const struct capture_event *events, size_t nr, size_t *inst
 		     size_t *cycles)
 {
 	for (*instructions = 0; *instructions < nr; ++*instructions)
-		for (*cycles = 0; events[*instructions].code == PMUPIPE_INST_RETIRED && *cycles < nr;
-		     ++*cycles)
+		for (*cycles = 0;
+		     events[*instructions].code == PMUPIPE_INST_RETIRED && *cycles < nr; ++*cycles)
 			if (events[*cycles].code == PMUPIPE_CPU_CYCLES &&
 			    events[*cycles].flags == events[*instructions].flags)
 				return true;

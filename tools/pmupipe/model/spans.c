@@ -53,7 +53,8 @@ void span_estimates_begin(struct span_estimates *estimates, struct span *span)
 
 	if (!estimates->is_needed)
 		return;
-	state = checked(malloc(sizeof(*state) + mark_bytes + has_pools * (mark_bytes + pool_bytes)));
+	state = checked(
+		malloc(sizeof(*state) + mark_bytes + has_pools * (mark_bytes + pool_bytes)));
 	*state = (struct span_state) { (void *)(state + 1) };
 	span->priv = state;
 	interpolation_mark(interpolation, state->process, span->client->pid, 0, span->start_ns);
@@ -89,8 +90,9 @@ static void fill_pools(struct span_estimates *estimates, struct span_run *run)
 	const struct span_state *state = span->priv;
 	const struct span_state *outer = span->parent ? span->parent->priv : NULL;
 	size_t nr_pools = pools_per_event(estimates->description);
-	bool is_known = state->thread && interpolation_since(&estimates->interpolation, state->thread,
-							     span->end_ns, estimates->counts, total);
+	bool is_known = state->thread &&
+			interpolation_since(&estimates->interpolation, state->thread, span->end_ns,
+					    estimates->counts, total);
 
 	for (size_t event = 0; event < estimates->description->nr_all_events; event++) {
 		struct span_count *count = &span->counts[event];

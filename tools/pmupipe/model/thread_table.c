@@ -90,7 +90,8 @@ void thread_table_mark_target(struct thread_table *table, uint32_t pid)
 	for (size_t i = 0; i < table->nr_processes; i++) {
 		struct process *process = table->processes[i];
 		const struct process *parent = map_find_key(&table->processes_by_key,
-							    &process->parent, sizeof(process->parent));
+							    &process->parent,
+							    sizeof(process->parent));
 
 		process->in_target |= parent && parent->in_target;
 		if (!found && process->key.id == pid) {

@@ -9,7 +9,8 @@ void thread_totals_add(struct thread_totals *totals, const struct slice *slice,
 		[OWNER_FOREIGN] = &totals->foreign, [OWNER_THREAD] = &totals->others,
 	};
 
-	work_add_slice(totals->description, thread ? &thread->work : rest[slice->owner.kind], slice);
+	work_add_slice(totals->description, thread ? &thread->work : rest[slice->owner.kind],
+		       slice);
 	if (!thread)
 		return;
 	/* The kernel's own count, which also knows the moves to CPUs that are not sampled. */

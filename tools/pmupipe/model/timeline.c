@@ -31,7 +31,8 @@ static void restart_reading(const struct timeline *timeline, struct reading *rea
 {
 	reading->time_ns = 0;
 	reading->absent_ticks = 0;
-	memset(reading->events, 0, nr_event_tracks(timeline->description) * sizeof(*reading->events));
+	memset(reading->events, 0,
+	       nr_event_tracks(timeline->description) * sizeof(*reading->events));
 }
 
 void timeline_add_slice(struct timeline *timeline, const struct slice *slice,
@@ -43,7 +44,8 @@ void timeline_add_slice(struct timeline *timeline, const struct slice *slice,
 	struct reading *reading = &cpu->reading;
 
 	if (slice->switched_in || !is_next)
-		end_sched_slice(timeline, &cpu->sched, is_next ? slice->prev_state : PREV_STATE_NONE);
+		end_sched_slice(timeline, &cpu->sched,
+				is_next ? slice->prev_state : PREV_STATE_NONE);
 	if (!cpu->sched.thread && is_wanted)
 		cpu->sched = (struct sched_slice) { slice->cpu, slice->start_ns, .thread = thread };
 	cpu->sched.end_ns = slice->end_ns;

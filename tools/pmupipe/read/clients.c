@@ -103,7 +103,8 @@ static void settle(struct clients *clients, struct peer *peer)
 	client->is_malformed = is_malformed;
 	client->has_left = is_malformed || peer->said.flags & PMUPIPE_PEER_CLOSED;
 	/* Only the recorder can tell. */
-	if (!clients->capture->description->is_plain_stream && peer->said.clock < ARRAY_SIZE(clocks))
+	if (!clients->capture->description->is_plain_stream &&
+	    peer->said.clock < ARRAY_SIZE(clocks))
 		client->clock = clocks[peer->said.clock];
 }
 
@@ -113,7 +114,8 @@ void clients_load(struct clients *clients)
 	struct capture *capture = clients->capture;
 
 	sorter_clear(&clients->values);
-	clients->values = (struct sorter) { sizeof(struct queued_value), capture->description->is_live };
+	clients->values = (struct sorter) { sizeof(struct queued_value),
+					   capture->description->is_live };
 	clients->clock = clients->clock.raw_ns ? clients->clock : capture->first_clock;
 	if (!map_count(&capture->peers))
 		return;

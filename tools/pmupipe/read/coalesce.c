@@ -87,7 +87,8 @@ size_t sum_up(const struct pattern *pattern, size_t most, size_t nr_pairs, uint6
 			differs |= next->pairs[i].uid ^ first->pairs[i].uid;
 		if (differs || since_ns >= pattern->until_ns ||
 		    next->head.timestamp_ns - since_ns >= pattern->longest_ns ||
-		    next->pairs[pattern->pace_pair].delta - pattern->least_pace > pattern->pace_range)
+		    next->pairs[pattern->pace_pair].delta - pattern->least_pace >
+			    pattern->pace_range)
 			break;
 #pragma GCC unroll 8
 		for (size_t i = 0; i < nr_pairs; i++)

@@ -115,8 +115,8 @@ static void dump_ring_item(const struct capture *capture, struct pmupipe_ring_it
 		print_id("pid", ring->pid);
 		print_id("tid", ring->tid);
 		printf(" migrations=%u", ring->migrations);
-		if (ring->departure)
-			printf(" departure=%u", ring->departure);
+		if (ring->prev_state)
+			printf(" departure=%u", ring->prev_state);
 		print_pairs(capture, ring);
 		break;
 	case PMUPIPE_RING_SWITCH_GAP:

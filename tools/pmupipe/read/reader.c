@@ -71,7 +71,8 @@ static const struct heap *earliest(const struct heap *const *heaps, size_t nr)
 	const struct heap *found = NULL;
 
 	for (size_t i = 0; i < nr; i++)
-		if (heaps[i]->nr && (!found || heaps[i]->all->key.time_ns < found->all->key.time_ns))
+		if (heaps[i]->nr &&
+		    (!found || heaps[i]->all->key.time_ns < found->all->key.time_ns))
 			found = heaps[i];
 	return found;
 }

@@ -59,7 +59,8 @@ static bool find_chunk(struct rings *rings, struct ring *ring)
 		struct queued_chunk *queued;
 
 		if (chunk_type(chunk) != PMUPIPE_CHUNK_RING ||
-		    chunk->header.source >= PMUPIPE_MAX_CPUS || !rings->by_cpu[chunk->header.source])
+		    chunk->header.source >= PMUPIPE_MAX_CPUS ||
+		    !rings->by_cpu[chunk->header.source])
 			continue;
 		queued = zeroed(1, sizeof(*queued));
 		queued->chunk = *chunk;

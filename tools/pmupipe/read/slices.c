@@ -67,7 +67,7 @@ static bool read_counts(struct ring *ring, const struct pmupipe_ring_item *item,
 
 		if (index == NO_EVENT)
 			continue;
-		is_counted = !ring->events[index].is_dropped && !item->turns;
+		is_counted = !ring->events[index].is_dropped && !item->mux;
 		sample[index].count = count;
 		sample[index].counted_ns = is_counted ? sample_ns : 0;
 		sample[index].is_present = true;
@@ -80,12 +80,12 @@ static bool read_counts(struct ring *ring, const struct pmupipe_ring_item *item,
 	return any_count;
 }
 
-static void read_times(struct ring *ring, const struct pmupipe_turns *turns)
+static void read_times(struct ring *ring, const struct pmupipe_mux_times *mux)
 {
 	uint64_t slice_ns = ring->slice.end_ns - ring->slice.start_ns;
 
-	for (const struct pmupipe_turn_times *times = turns->events;
-	     times < turns->events + turns->nr; times++) {
+	for (const struct pmupipe_event_times *times = mux->events;
+	     times < mux->events + mux->nr; times++) {
 		int index = capture_event(ring->capture, ring->slice.cpu, times->uid);
 		struct event_count *own;
 
@@ -94,7 +94,8 @@ static void read_times(struct ring *ring, const struct pmupipe_turns *turns)
 		ring->sample.events[index].counted_ns = times->counted_ns;
 		ring->sample.events[index].waiting_ns = times->waiting_ns;
 		own = &ring->slice.events[index];
-		own->counted_ns = gain(times->counted_ns, &ring->events[index].counted_ns, slice_ns);
+		own->counted_ns = gain(times->counted_ns, &ring->events[index].counted_ns,
+				       slice_ns);
 		own->waiting_ns = gain(times->waiting_ns, &ring->events[index].waiting_ns,
 				       slice_ns - own->counted_ns);
 		own->is_present |= own->counted_ns != 0;
@@ -110,11 +111,11 @@ static void end_slice(struct ring *ring, const struct pmupipe_ring_item *item)
 	slice->end_ns = item->sample.timestamp_ns;
 	slice->sample_start_ns = slice->end_ns - item->sample.interval_ns;
 	slice->start_ns = MIN(MAX(slice->start_ns, slice->sample_start_ns), slice->end_ns);
-	slice->is_multiplexed = item->turns;
+	slice->is_multiplexed = item->mux;
 	slice->nr_samples = 1;
 	ring->slice_is_due = read_counts(ring, item, nr_events) || slice->start_ns != slice->end_ns;
-	if (item->turns)
-		read_times(ring, item->turns);
+	if (item->mux)
+		read_times(ring, item->mux);
 	for (size_t i = 0; item->kind == PMUPIPE_RING_SAMPLE && i < nr_events; i++)
 		ring->events[i] = (struct ring_event) { .is_dropped = ring->events[i].is_dropped };
 	if (ring->slice_is_due) {
@@ -150,7 +151,7 @@ static void add_switch(struct ring *ring, const struct pmupipe_ring_item *item)
 {
 	end_slice(ring, item);
 	if (!ring->next.switched_in)
-		ring->next.prev_state = MIN(item->departure, PREV_STATE_OTHER);
+		ring->next.prev_state = MIN(item->prev_state, PREV_STATE_OTHER);
 	set_owner(&ring->next, owner_of(item));
 	ring->capture->description->has_switches = true;
 }

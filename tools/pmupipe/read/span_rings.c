@@ -102,7 +102,8 @@ static bool add_path(struct span_ring *ring, struct pmupipe_reader *body)
 		return true;
 
 	name = valid_utf8(record.name);
-	path = span_path_get(ring->decoder->clients, parent ? parent->path : NULL, SPAN_PLAIN, name);
+	path = span_path_get(ring->decoder->clients, parent ? parent->path : NULL, SPAN_PLAIN,
+			     name);
 	free(name);
 	if (*record.backend && !path->backend)
 		path->backend = valid_utf8(record.backend);
@@ -333,10 +334,15 @@ void span_rings_finish(struct client_decoder *decoder)
 
 		decoder->client.orphans += !path;
 		if (path)
-			span_queue_add(decoder, &(struct span) {
-				.path = path->path, .thread = open->tid, open->start_ns, open->seen_ns,
-				.flags = SPAN_UNFINISHED | (open->detached ? SPAN_DETACHED : 0),
-			});
+			span_queue_add(decoder,
+				       &(struct span) {
+					       .path = path->path,
+					       .thread = open->tid,
+					       open->start_ns,
+					       open->seen_ns,
+					       .flags = SPAN_UNFINISHED |
+							(open->detached ? SPAN_DETACHED : 0),
+				       });
 	}
 	map_for_each(struct span_ring, ring, &decoder->rings) {
 		map_free(&ring->paths);

@@ -45,7 +45,7 @@ void outcome_add_chunks(struct outcome *outcome, const struct recording *recordi
 		payload.size = header.length;
 		if (header.type == PMUPIPE_CHUNK_PEER)
 			map_get(&outcome->clients, pmupipe_get_u32(&payload),
-				 sizeof(struct client_process));
+				sizeof(struct client_process));
 		if (header.type != PMUPIPE_CHUNK_CLIENT || recording->source)
 			continue;
 		if (!(outcome->content & CONTENT_MEASURED) || lacks_span_counts(outcome, recording))

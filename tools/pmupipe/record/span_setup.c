@@ -82,7 +82,8 @@ void span_setup_rule_out_direct(struct pmupipe_span_setup *setup, enum pmupipe_s
 		setup->ways = (setup->ways & ~PMUPIPE_WAY_DIRECT) | why << PMUPIPE_OBSTACLE_SHIFT;
 }
 
-void span_setup_choose_countable(struct pmupipe_span_setup *setup, const struct pmupipe_core_pmu *pmu)
+void span_setup_choose_countable(struct pmupipe_span_setup *setup,
+				 const struct pmupipe_core_pmu *pmu)
 {
 	for (unsigned int i = 0; i < setup->events.nr; i++) {
 		struct pmupipe_event *event = &setup->events.events[i];

@@ -49,7 +49,8 @@ static inline void heap_sift(struct heap *heap)
 	size_t at = 0;
 
 	for (size_t child; (child = 2 * at + 1) < heap->nr; at = child) {
-		child += child + 1 < heap->nr && heap_key_before(all[child + 1].key, all[child].key);
+		child += child + 1 < heap->nr &&
+			 heap_key_before(all[child + 1].key, all[child].key);
 		if (!heap_key_before(all[child].key, moving.key))
 			break;
 		all[at] = all[child];

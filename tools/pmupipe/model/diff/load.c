@@ -150,8 +150,8 @@ static void add_total(struct amount *amount, struct scaled_count count)
 /* What spans cost depends on the way in which they were counted, and so on the machine. */
 static struct scaled_count programs_own(const struct loading *loading, int event)
 {
-	struct scaled_count count = work_count(loading->model->description, &loading->model->threads.target,
-					   event);
+	struct scaled_count count = work_count(loading->model->description,
+					       &loading->model->threads.target, event);
 
 	if (!count.scaled)
 		count.total -= MIN(count.total, loading->input->reader->span_overheads[event]);
@@ -166,7 +166,8 @@ static void add_totals(struct loading *loading, struct subject *totals)
 	bool of_program = loading->input->scope == SCOPE_PROGRAM;
 
 	totals->nr_runs[loading->input->side]++;
-	add_total(&amounts[MEASURE_TIME], exactly(loading->model->cpus.end_ns - loading->model->cpus.start_ns));
+	add_total(&amounts[MEASURE_TIME],
+		  exactly(loading->model->cpus.end_ns - loading->model->cpus.start_ns));
 	if (of_program)
 		add_total(&amounts[MEASURE_CPU_TIME], exactly(program->total->time_ns));
 	for (size_t i = FIRST_EVENT_MEASURE; i < loading->comparison->nr_measures; i++) {

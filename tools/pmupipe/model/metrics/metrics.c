@@ -23,8 +23,8 @@ static void bind(struct binding *binding, const struct description *description,
 	}
 }
 
-static struct metric make_metric(const struct catalogs *catalogs, const struct description *description,
-				 struct metric_choice choice)
+static struct metric make_metric(const struct catalogs *catalogs,
+				 const struct description *description, struct metric_choice choice)
 {
 	const struct term *term = catalogs_find(catalogs, TERM_METRIC, choice.name);
 	struct metric metric = {
@@ -103,7 +103,7 @@ bool metric_has_inputs(const struct metric *metric)
 }
 
 static const struct scaled_count *find_partner(const struct scaled_count *first, uint64_t events,
-					 const struct scaled_count *by_event)
+					       const struct scaled_count *by_event)
 {
 	for (; events; events &= events - 1)
 		if (counts_comparable(*first, by_event[__builtin_ctzll(events)]))
@@ -118,7 +118,8 @@ static struct metric_value evaluate_beside(const struct binding *binding,
 	double inputs[MAX_FORMULA_INPUTS];
 
 	for (unsigned int i = 0; i < binding->formula.nr_inputs; i++) {
-		const struct scaled_count *count = find_partner(first, binding->events[i], by_event);
+		const struct scaled_count *count = find_partner(first, binding->events[i],
+								by_event);
 
 		if (!count)
 			return (struct metric_value) { NAN };

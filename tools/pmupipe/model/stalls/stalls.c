@@ -32,7 +32,8 @@ static struct stall_group *group_of(struct stalls *stalls, const struct stall *s
 
 void stalls_add(struct stalls *stalls, struct stall stall)
 {
-	struct stall_group *group = stall.length_ns < MIN_STALL_NS ? NULL : group_of(stalls, &stall);
+	struct stall_group *group = stall.length_ns < MIN_STALL_NS ? NULL :
+								     group_of(stalls, &stall);
 
 	if (!group)
 		return;

@@ -56,7 +56,8 @@ void stalls_free(struct stalls *stalls);
 
 /* These find them. @thread is NULL unless the slice is one's. */
 void off_cpu_add_slice(struct stalls *stalls, const struct slice *slice, struct thread *thread);
-void on_cpu_add_slice(struct stalls *stalls, const struct slice *slice, const struct thread *thread);
+void on_cpu_add_slice(struct stalls *stalls, const struct slice *slice,
+		      const struct thread *thread);
 void on_cpu_add_gap(struct stalls *stalls, const struct gap *gap);
 void on_cpu_add_sample(struct stalls *stalls, const struct sample *sample, bool is_admitted);
 

@@ -39,7 +39,8 @@ static void put_run(void *context, const struct span_run *run)
 	if (is_multiplexed)
 		fprintf(out, ",%d", is_scaled);
 	for (size_t i = 0; is_multiplexed && i < 2 * spans->nr_events; i++)
-		fprintf(out, ",%.6g", count_coverage(span_run_count(spans, run, i / 2, views[i % 2])));
+		fprintf(out, ",%.6g",
+			count_coverage(span_run_count(spans, run, i / 2, views[i % 2])));
 	csv_number(out, true, span->id);
 	csv_number(out, span->parent_id, span->parent_id);
 	fputc('\n', out);

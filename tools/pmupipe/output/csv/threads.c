@@ -59,7 +59,8 @@ static void put_table(void *context)
 	csv_event_titles(output->out, description, description->nr_events, "", NULL);
 	if (description->is_multiplexed) {
 		fputs(",estimated", output->out);
-		csv_event_titles(output->out, description, description->nr_events, "coverage:", NULL);
+		csv_event_titles(output->out, description, description->nr_events,
+				 "coverage:", NULL);
 	}
 	fputc('\n', output->out);
 

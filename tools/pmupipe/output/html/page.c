@@ -102,13 +102,12 @@ static json_t *describe_tracks(const struct model *model, const struct chart *ch
 		const char *name = metric ? metric->name : model->description->events[i].name;
 
 		json_array_append_new(tracks,
-				      json_pack("{s:o,s:o,s:b,s:b}",
-						"name", data_text(name, MAX_NAME_WIDTH),
-						"units", data_text(metric ? metric->units : "per second",
-								   MAX_UNITS_WIDTH),
-						"is_metric", !!metric,
-						"shown", is_plotted(&model->rates, i) ||
-							 i == nr_events));
+				      json_pack("{s:o,s:o,s:b,s:b}", "name",
+						data_text(name, MAX_NAME_WIDTH), "units",
+						data_text(metric ? metric->units : "per second",
+							  MAX_UNITS_WIDTH),
+						"is_metric", !!metric, "shown",
+						is_plotted(&model->rates, i) || i == nr_events));
 	}
 	return tracks;
 }

@@ -70,7 +70,8 @@ static size_t count_tracks(const struct model *model, size_t nr_events, size_t n
 	return MIN(nr_events + model->metrics.nr, room);
 }
 
-void points_init(struct points *points, const struct model *model, const struct closeups *closeups, double coarseness)
+void points_init(struct points *points, const struct model *model, const struct closeups *closeups,
+		 double coarseness)
 {
 	double duration_ns = (double)(model->cpus.end_ns - model->cpus.start_ns), per_cpu, cells;
 	uint64_t nr_samples = 0;

@@ -21,7 +21,8 @@ struct points {
 };
 
 /* With cells that are @coarseness times as wide as should fit. */
-void points_init(struct points *points, const struct model *model, const struct closeups *closeups, double coarseness);
+void points_init(struct points *points, const struct model *model, const struct closeups *closeups,
+		 double coarseness);
 void points_add(struct points *points, const struct reading *reading);
 /* False if they did not fit, and need a greater coarseness. */
 bool points_finish(struct points *points);

@@ -102,7 +102,8 @@ json_t *json_add_row(json_t *object, const struct model *model, struct row row, 
 		json_object_set_new(totals, event, json_count_if(count.counted, count.total));
 		json_object_set_new(coverage, event, json_real(count_coverage(count)));
 		json_object_set_new(raw_totals, event, json_count_if(count.counted, count.raw));
-		json_object_set_new(scaled_coverage, event, json_real(count_scaled_coverage(count)));
+		json_object_set_new(scaled_coverage, event,
+				    json_real(count_scaled_coverage(count)));
 		is_estimated |= count.scaled;
 	}
 	for (size_t i = 0; i < model->metrics.nr; i++)

@@ -17,8 +17,9 @@ static json_t *add_work(json_t *object, const struct model *model, const struct 
 			continue;
 		type = json_pack("{s:s,s:o}", "pmu", description->cores[i].pmu,
 				 "time_ns", json_count(usage->time_ns));
-		json_array_append_new(types, json_add_row(type, model, row_of_usage(model, usage, i),
-							  description->nr_events));
+		json_array_append_new(types,
+				      json_add_row(type, model, row_of_usage(model, usage, i),
+						   description->nr_events));
 	}
 	json_object_set_new(object, "core_types", types);
 	return object;
@@ -56,7 +57,8 @@ static json_t *describe_process(const struct model *model, const struct process 
 
 static json_t *describe_rest(const struct model *model, const struct work *work)
 {
-	return model->description->has_switches ? add_work(json_object(), model, work) : json_null();
+	return model->description->has_switches ? add_work(json_object(), model, work) :
+						  json_null();
 }
 
 void put_threads(struct json_out *out, const struct model *model)
@@ -73,7 +75,8 @@ void put_threads(struct json_out *out, const struct model *model)
 	for (size_t i = 0; (process = busy_process(totals, i)); i++)
 		json_put_member(out, describe_process(model, process));
 	if (model->description->has_switches && totals->target_pid)
-		target = add_scheduled_work(json_pack("{s:o}", "pid", json_count(totals->target_pid)),
+		target = add_scheduled_work(json_pack("{s:o}", "pid",
+						      json_count(totals->target_pid)),
 					    model, &totals->target);
 	json_put(out, "target", target);
 	json_put(out, "idle", describe_rest(model, &totals->idle));

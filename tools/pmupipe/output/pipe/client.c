@@ -171,7 +171,8 @@ static void put_run(void *context, const struct span_run *run)
 	if (!(span->flags & SPAN_UNFINISHED))
 		put_event(spans, guid, PMUPIPE_END_CLASS_TEXT, span->end_ns, span->thread);
 	/* Unfinished spans come from the outermost in. */
-	entity->guid = (span->flags & (SPAN_UNFINISHED | SPAN_DETACHED)) == SPAN_UNFINISHED ? guid : 0;
+	entity->guid = (span->flags & (SPAN_UNFINISHED | SPAN_DETACHED)) == SPAN_UNFINISHED ? guid :
+											      0;
 }
 
 static void begin(void *context)
@@ -183,7 +184,8 @@ static void begin(void *context)
 	spans->declarations = reader_copy_client(reader, output->client, output->out);
 	for (size_t i = 0; i < reader->nr_clients; i++)
 		if (reader->clients[i]->number == output->client)
-			output->has_data = reader->clients[i]->has_values || reader->clients[i]->recorded ||
+			output->has_data = reader->clients[i]->has_values ||
+					   reader->clients[i]->recorded ||
 					   reader->clients[i]->unfinished;
 }
 

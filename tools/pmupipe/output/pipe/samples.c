@@ -85,7 +85,8 @@ static void export_sample(void *context, const struct sample *sample)
 	}
 	for (uint64_t later = parts; later--;) {
 		const struct pmupipe_pkt_sample head = {
-			{ PMUPIPE_PKT_SAMPLE, sizeof(uint64_t) + nr_pairs * sizeof(struct pmupipe_pkt_pair) },
+			{ PMUPIPE_PKT_SAMPLE,
+			  sizeof(uint64_t) + nr_pairs * sizeof(struct pmupipe_pkt_pair) },
 			sample->end_ns - later * ((sample->end_ns - sample->start_ns) / parts),
 		};
 

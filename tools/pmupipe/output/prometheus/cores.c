@@ -66,7 +66,8 @@ static struct core_series *series_of(struct cores *cores, unsigned int cpu)
 }
 
 /* Each interval is scaled by itself, so that an estimate never falls. */
-static void add_interval(struct cores *cores, const struct model *model, const struct cpu_total *cpu)
+static void add_interval(struct cores *cores, const struct model *model,
+			 const struct cpu_total *cpu)
 {
 	struct core_series *series = series_of(cores, cpu->cpu);
 

@@ -13,20 +13,22 @@ void print_clients(const struct output *output)
 
 		if (client->process)
 			print_line("Client", "%s, pid %u, with %s", client->process,
-							   client->pid, client->software);
+				   client->pid, client->software);
 		if (client->clock && !strcmp(client->clock, "other"))
 			print_line("Warning", "its clock is unknown, and was aligned by arrival");
 		if (client->is_malformed)
-			print_line("Warning", "it sent a malformed packet, and its data ends there");
+			print_line("Warning",
+				   "it sent a malformed packet, and its data ends there");
 		if (client->missing_bytes)
 			print_line("Warning", "the file lacks %s of what pid %u sent",
-				       as_size(client->missing_bytes).text, client->pid);
+				   as_size(client->missing_bytes).text, client->pid);
 		if (client->overflowed)
 			print_line("Warning", "%s of its spans were too many or too deep, and lost their names",
-				       as_count(client->overflowed).text);
+				   as_count(client->overflowed).text);
 		if (client_drops(client))
-			print_line("Warning", "it dropped %s packets or spans, so its totals are short",
-				       as_count(client_drops(client)).text);
+			print_line("Warning",
+				   "it dropped %s packets or spans, so its totals are short",
+				   as_count(client_drops(client)).text);
 	}
 }
 

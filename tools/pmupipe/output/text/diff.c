@@ -215,10 +215,10 @@ static void print_regressions(const struct comparison *comparison, const struct 
 
 			if (gate_verdict_of(gate, change) == VERDICT_REGRESSION &&
 			    nr_listed++ < MAX_LISTED_REGRESSIONS)
-				print_paragraph("Worse", MARGIN, "%s %s in the %s%s, above %g%%", measure->name,
-						  as_change(change).text,
-						  subject->name ? "span " : "totals",
-						  subject->name ?: "", measure->limit_percent);
+				print_paragraph("Worse", MARGIN, "%s %s in the %s%s, above %g%%",
+						measure->name, as_change(change).text,
+						subject->name ? "span " : "totals",
+						subject->name ?: "", measure->limit_percent);
 		}
 	}
 }
@@ -236,8 +236,9 @@ static void print_verdict(const struct comparison *comparison, const struct gate
 		print_paragraph("REFUSED", MARGIN,
 				"These captures cannot show that B is no worse.");
 	else if (gate->verdict)
-		print_paragraph(gate->nr_regressions ? "FAILED" : "PASSED", MARGIN, "Figures above their limit: %zu of %zu.", gate->nr_regressions,
-				  gate->nr_compared);
+		print_paragraph(gate->nr_regressions ? "FAILED" : "PASSED", MARGIN,
+				"Figures above their limit: %zu of %zu.", gate->nr_regressions,
+				gate->nr_compared);
 }
 
 void diff_print_text(const struct comparison *comparison, const struct gate *gate, bool all)

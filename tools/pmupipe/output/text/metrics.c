@@ -128,8 +128,9 @@ static void print_worst_span(const struct model *model, const struct metric *met
 		}
 	}
 	if (worst)
-		print_paragraph("", 0, "Most %s: %s %s, at %s %s.", metric->name, span_kind_name(worst->kind),
-		      worst->name, as_metric(most).text, metric->units);
+		print_paragraph("", 0, "Most %s: %s %s, at %s %s.", metric->name,
+				span_kind_name(worst->kind), worst->name, as_metric(most).text,
+				metric->units);
 }
 
 /* The other tables have a column for IPC. */

@@ -58,7 +58,7 @@ static void print_date(const struct description *description)
 	if (description->start_ns && gmtime_r(&seconds, &utc) &&
 	    strftime(date, sizeof(date), "%F %T UTC", &utc))
 		print_line("Recorded", "%s, on Linux %s", date,
-					 description_note(description, "kernel") ?: "?");
+			   description_note(description, "kernel") ?: "?");
 }
 
 static void print_sampling(const struct cpu_totals *cpus)
@@ -71,11 +71,11 @@ static void print_sampling(const struct cpu_totals *cpus)
 		print_line("Sampled", "%s", length.text);
 	else if (cpus->min_period_ns == cpus->max_period_ns)
 		print_line("Sampled", "%s, every %s", length.text,
-						    as_duration(cpus->max_period_ns).text);
+			   as_duration(cpus->max_period_ns).text);
 	else
 		print_line("Sampled", "%s, every %s to %s", length.text,
-						    as_duration(cpus->min_period_ns).text,
-						    as_duration(cpus->max_period_ns).text);
+			   as_duration(cpus->min_period_ns).text,
+			   as_duration(cpus->max_period_ns).text);
 }
 
 static void print_filter(const struct filter *filter)
@@ -86,7 +86,7 @@ static void print_filter(const struct filter *filter)
 		print_line("Only", "CPUs %s; spans are of all", filter->cpu_list);
 	if (filter->thread)
 		print_line("Only", "threads %s; the CPUs' totals are of all",
-						 filter->thread);
+			   filter->thread);
 	if (filter->span)
 		print_line("Only", "spans %s", filter->span);
 }
@@ -96,8 +96,10 @@ static void print_suspects(const struct description *description)
 	for (size_t i = 0; i < description->nr_events; i++)
 		for (size_t type = 0; type < description->nr_cores; type++)
 			if (description_is_suspect(description, i, type))
-				print_line("Warning", "%s stayed at 0: %s may lack it, so it has no figure",
-					   description->events[i].name, description->cores[type].pmu);
+				print_line("Warning",
+					   "%s stayed at 0: %s may lack it, so it has no figure",
+					   description->events[i].name,
+					   description->cores[type].pmu);
 }
 
 static void print_summary(const struct output *output)
@@ -110,9 +112,9 @@ static void print_summary(const struct output *output)
 	print_date(description);
 	for (size_t i = 0; i < description->nr_cores; i++)
 		print_line(i ? "" : "Cores", "%s: %s, MIDR 0x%08x",
-							   description->cores[i].cpu_list,
-							   description->cores[i].pmu,
-							   description->cores[i].midr);
+			   description->cores[i].cpu_list,
+			   description->cores[i].pmu,
+			   description->cores[i].midr);
 	print_sampling(&model->cpus);
 	if (model->trigger.cause)
 		print_line("Trigger", "%s", model->findings.all[0].text);

@@ -67,7 +67,8 @@ static void add_count(struct table *table, const struct span_tree *spans,
 static void add_ipc(struct table *table, const struct model *model, const struct span_node *node)
 {
 	struct row row = row_of_span(model, node);
-	struct metric_value ipc = counts_ipc(model->description, model->spans.nr_events, row.counts);
+	struct metric_value ipc = counts_ipc(model->description, model->spans.nr_events,
+					     row.counts);
 
 	if (isnan(ipc.value) || !row.interpolated)
 		table_ipc(table, ipc);

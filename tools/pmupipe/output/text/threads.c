@@ -38,7 +38,8 @@ static void add_work(struct thread_rows *rows, int depth, char *label, const str
 		table_cell(table, "%s", as_duration(usage->time_ns).text);
 		table_cell(table, "%s", is_threads ? as_count(usage->switches).text : "");
 		table_cell(table, "%s", "");
-		table_row(table, &rows->marks, rows->description, row_of_usage(rows->model, usage, i));
+		table_row(table, &rows->marks, rows->description,
+			  row_of_usage(rows->model, usage, i));
 	}
 }
 

@@ -74,7 +74,8 @@ static struct line make_line(const struct framer *framer, struct sum sum, char *
 
 static uint64_t known_ns(const struct cpu_total *cpu)
 {
-	return cpu->owned_ns[OWNER_IDLE] + cpu->owned_ns[OWNER_FOREIGN] + cpu->owned_ns[OWNER_THREAD];
+	return cpu->owned_ns[OWNER_IDLE] + cpu->owned_ns[OWNER_FOREIGN] +
+	       cpu->owned_ns[OWNER_THREAD];
 }
 
 /* Of one CPU, or without of all of @type. Each one's rates are over its own time. */
@@ -191,7 +192,8 @@ static void add_threads(const struct framer *framer)
 		line->tid = thread->key.id;
 	}
 	if (totals->foreign.total->time_ns && !totals->target_pid)
-		add_thread_line(framer, sum_of_work(framer, &totals->foreign), "(other namespaces)");
+		add_thread_line(framer, sum_of_work(framer, &totals->foreign),
+				"(other namespaces)");
 	if (totals->unattributed.total->time_ns) {
 		sum = sum_of_work(framer, &totals->unattributed);
 		sum.lacks_slices = false;
@@ -206,7 +208,8 @@ void frame_make(struct frame *frame, const struct model *model, const struct col
 
 	*frame = (struct frame) { .lost_switches = model->cpus.lost_switches };
 	for_each_cpu_total(cpu, &model->cpus)
-		framer.window_ns = MAX(framer.window_ns, known_ns(cpu) + cpu->owned_ns[OWNER_UNKNOWN]);
+		framer.window_ns = MAX(framer.window_ns,
+				       known_ns(cpu) + cpu->owned_ns[OWNER_UNKNOWN]);
 	add_whole(&framer);
 	add_cores(&framer);
 	add_threads(&framer);

@@ -57,7 +57,8 @@ static struct lane *find_lane(struct thread_lanes *lanes, const struct span *spa
 
 uint32_t overlaps_begin(struct overlaps *overlaps, const struct span *span)
 {
-	const struct placed_span placed = { span->id, span->end_ns, span->flags & SPAN_ON_TIMELINE };
+	const struct placed_span placed = { span->id, span->end_ns,
+					    span->flags & SPAN_ON_TIMELINE };
 	const uint64_t key[] = { span->client->pid, span->thread };
 	struct thread_lanes *lanes = map_get_key(&overlaps->threads, key, sizeof(key),
 						 sizeof(*lanes));

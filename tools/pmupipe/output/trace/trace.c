@@ -73,7 +73,8 @@ static void put_gap(struct chrome *chrome, unsigned int cpu, const char *name, u
 	if (!chrome->cpus[cpu]->has_gaps)
 		trace_name_lane(chrome->output.out, cpu_lane(cpu, LANE_GAPS), format("gaps"));
 	chrome->cpus[cpu]->has_gaps = true;
-	trace_slice(chrome->output.out, cpu_lane(cpu, LANE_GAPS), "gap", name, start_ns, end_ns, NULL);
+	trace_slice(chrome->output.out, cpu_lane(cpu, LANE_GAPS), "gap", name, start_ns, end_ns,
+		    NULL);
 }
 
 static void end_blank(struct chrome *chrome, unsigned int cpu, size_t track)
@@ -84,9 +85,11 @@ static void end_blank(struct chrome *chrome, unsigned int cpu, size_t track)
 	if (!blank->is_open)
 		return;
 	if (!blank->is_named)
-		trace_name_lane(chrome->output.out, lane, format("no %s", chrome->tracks[track].name));
+		trace_name_lane(chrome->output.out, lane,
+				format("no %s", chrome->tracks[track].name));
 	trace_slice(chrome->output.out, lane, "gap",
-		    track < nr_event_tracks(chrome->output.model->description) ? "not counted" : "not available",
+		    track < nr_event_tracks(chrome->output.model->description) ? "not counted" :
+										 "not available",
 		    blank->since_ns, chrome->cpus[cpu]->end_ns, NULL);
 	*blank = (struct blank) { .is_named = true };
 }
@@ -134,8 +137,8 @@ static void put_slice(void *context, const struct sched_slice *slice)
 	trace_slice(chrome->output.out, cpu_lane(slice->cpu, LANE_THREADS), "thread",
 		    thread_name(slice->thread), slice->start_ns,
 		    slice->end_ns, describe_slice(slice));
-	trace_slice(chrome->output.out, running_lane(slice->thread), "running", where, slice->start_ns,
-		    slice->end_ns, describe_slice(slice));
+	trace_slice(chrome->output.out, running_lane(slice->thread), "running", where,
+		    slice->start_ns, slice->end_ns, describe_slice(slice));
 	free(where);
 }
 
@@ -166,7 +169,8 @@ static struct trace_lane span_lane(const struct span *span, uint32_t overlap)
 static void place_span(void *context, const struct span *span)
 {
 	struct chrome *chrome = context;
-	uint32_t new_lane = span->flags & SPAN_DETACHED ? 0 : overlaps_begin(&chrome->overlaps, span);
+	uint32_t new_lane = span->flags & SPAN_DETACHED ? 0 :
+							  overlaps_begin(&chrome->overlaps, span);
 
 	if (new_lane)
 		trace_name_lane(chrome->output.out, span_lane(span, new_lane),
@@ -186,8 +190,9 @@ static void put_span(void *context, const struct span_run *run)
 	if (span->flags & SPAN_UNFINISHED)
 		json_object_set_new(args, "unfinished", json_true());
 	if (span->flags & SPAN_DETACHED)
-		trace_async_slice(chrome->output.out, lane, span_run_kind_name(span), span->path->name,
-				  span->start_ns, span->end_ns, args, ++chrome->nr_detached);
+		trace_async_slice(chrome->output.out, lane, span_run_kind_name(span),
+				  span->path->name, span->start_ns, span->end_ns, args,
+				  ++chrome->nr_detached);
 	else
 		trace_slice(chrome->output.out, lane, span_run_kind_name(span), span->path->name,
 			    span->start_ns, span->end_ns, args);
@@ -225,7 +230,8 @@ static void name_tasks(struct chrome *chrome)
 		struct trace_lane lane = { thread->process->key.id, thread->key.id };
 
 		if (thread->process->named_by == thread) {
-			trace_name_process(chrome->output.out, lane.pid, format("%s", thread->comm));
+			trace_name_process(chrome->output.out, lane.pid,
+					   format("%s", thread->comm));
 			map_get(&named, lane.pid, sizeof(uint64_t));
 		}
 		trace_name_lane(chrome->output.out, lane, format("%s", thread->comm));
@@ -294,4 +300,5 @@ static void end(void *context)
 EXPORT_FORMAT(trace, "chrome", .summary = "spans, threads and counter tracks, for Perfetto's UI",
 	      .lack = "samples, spans or counters: record without --no-pmu, or add spans",
 	      .size = sizeof(struct chrome), begin,
-	      { .on_reading = put_reading, put_slice, place_span, put_span, put_client_value }, end);
+	      { .on_reading = put_reading, put_slice, place_span, put_span, put_client_value },
+	      end);

@@ -54,8 +54,9 @@ static void request(void *context, struct trigger trigger)
 	eventfd_write(flight->request_fd, 1);
 }
 
-static struct pmupipe_ioc_alarm control_triggers(struct flight *flight, enum pmupipe_alarm_action action,
-					  uint64_t timestamp_ns)
+static struct pmupipe_ioc_alarm control_triggers(struct flight *flight,
+						 enum pmupipe_alarm_action action,
+						 uint64_t timestamp_ns)
 {
 	struct source *source = flight->recording->source;
 	struct pmupipe_ioc_alarm state = {
@@ -88,8 +89,9 @@ static void choose_trigger(struct flight *flight)
 	struct trigger *requested = &flight->requested;
 	struct pmupipe_ioc_alarm state;
 
-	state = control_triggers(flight, requested->cause ? PMUPIPE_ALARM_RAISE : PMUPIPE_ALARM_QUERY,
-			  requested->start_ns);
+	state = control_triggers(flight,
+				 requested->cause ? PMUPIPE_ALARM_RAISE : PMUPIPE_ALARM_QUERY,
+				 requested->start_ns);
 	if (state.out_state == PMUPIPE_ALARM_RAISED && state.out_trigger != PMUPIPE_BY_REQUEST) {
 		flight->pending = conditions_explain(&flight->options->conditions, &state,
 						     flight->recording->settings->period_ns);

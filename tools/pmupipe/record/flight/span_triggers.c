@@ -83,8 +83,11 @@ static void check_run(struct span_triggers *triggers, const struct lookout *look
 	if (!pmupipe_get_span_run(body, &run) || run.flags & PMUPIPE_RUN_ADOPTED)
 		return;
 	span = (struct watched_span) {
-		span_key(run.path, run.start_ns), run.start_ns, map_find(&triggers->limits, run.path),
-		run.tid ?: tid, .has_ended = true,
+		span_key(run.path, run.start_ns),
+		run.start_ns,
+		map_find(&triggers->limits, run.path),
+		run.tid ?: tid,
+		.has_ended = true,
 	};
 	if (!span.limit)
 		return;
@@ -148,7 +151,7 @@ static void take_call(const struct lookout *lookout, uint32_t tid, struct pmupip
 }
 
 void span_triggers_add(struct span_triggers *triggers, const struct lookout *lookout,
-		    struct pmupipe_reader body, bool may_go_on)
+		       struct pmupipe_reader body, bool may_go_on)
 {
 	struct ring_thread *thread = map_get(&triggers->threads,
 					      pmupipe_get_u32(&body) % PMUPIPE_ARENA_RINGS,
@@ -171,7 +174,8 @@ void span_triggers_add(struct span_triggers *triggers, const struct lookout *loo
 	}
 }
 
-void span_triggers_check(struct span_triggers *triggers, const struct lookout *lookout, uint64_t now_ns)
+void span_triggers_check(struct span_triggers *triggers, const struct lookout *lookout,
+			 uint64_t now_ns)
 {
 	map_for_each(struct watched_span, span, &triggers->watched)
 		fire_if_overdue(lookout, span, now_ns, GRACE_NS);

@@ -22,9 +22,10 @@ struct span_triggers {
 
 /* @body is that of PMUPIPE_PKT_SPANS. @may_go_on: those that it has as open may yet end. */
 void span_triggers_add(struct span_triggers *triggers, const struct lookout *lookout,
-		    struct pmupipe_reader body, bool may_go_on);
+		       struct pmupipe_reader body, bool may_go_on);
 /* Looks at the open spans that are on no stack, and so in no packet of late. */
-void span_triggers_check(struct span_triggers *triggers, const struct lookout *lookout, uint64_t now_ns);
+void span_triggers_check(struct span_triggers *triggers, const struct lookout *lookout,
+			 uint64_t now_ns);
 void span_triggers_free(struct span_triggers *triggers);
 
 #endif
