@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Follows tasks through the kernel's tracepoints, for a capture's samplers and its per-task counts. */
+/* Follows tasks through tracepoints, for a capture's samplers and its per-task counts. */
 #include <linux/percpu.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/task_stack.h>

@@ -7,9 +7,9 @@
 /* What a capture needs in order to follow threads. It costs nothing until it is attached. */
 struct pmupipe_tracker {
 	struct pmupipe_sampler __percpu *samplers;
-	struct pmupipe_task_counts *task_counts;			/* NULL until attached */
-	struct pmupipe_comm_cache __percpu *comm_caches;	/* NULL unless switches are recorded */
-	struct pid_namespace *ns;			/* of the comm caches */
+	struct pmupipe_task_counts *task_counts;		/* NULL until attached */
+	struct pmupipe_comm_cache __percpu *comm_caches;	/* NULL without switches */
+	struct pid_namespace *ns;				/* of the comm caches */
 };
 
 bool pmupipe_tracker_available(void);

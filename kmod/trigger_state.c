@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Tells the reader that a trigger has fired, and keeps the history from being overwritten meanwhile. */
+/* Tells the reader that a trigger has fired, and meanwhile keeps its history in the rings. */
 #include <linux/minmax.h>
 #include <linux/sched.h>
 

@@ -11,7 +11,7 @@
 struct pmupipe_compressor {
 	void (*add)(struct pmupipe_compressor *compressor, struct pmupipe_chunk_header header,
 		    const void *payload);
-	/* The sealed chunks for all that was added since the last call, valid until the next add. */
+	/* Sealed chunks of all that was added since the last call, valid until the next add. */
 	struct iovec (*take)(struct pmupipe_compressor *compressor);
 };
 

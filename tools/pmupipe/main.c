@@ -4,7 +4,7 @@
 
 #include "codec/bytes.h"
 #include "commands/commands.h"
-#include "util/options.h"
+#include "util/parse.h"
 
 static const struct {
 	const char *name;

@@ -1,66 +1,39 @@
 // SPDX-License-Identifier: MIT
 /* Offers the PMU to a pipe server, until a signal ends it. */
 #include <pmupipe.h>
-#include <pwd.h>
 #include <signal.h>
 #include <stdbool.h>
 
 #include "base/clock.h"
 #include "commands.h"
+#include "options.h"
 #include "record/source.h"
-#include "util/memory.h"
-#include "util/options.h"
 #include "util/text.h"
 
 #define STATUS_EVERY_NS	(250 * NS_PER_MS)
 
-enum { OPTION_SOCKET = 256, OPTION_SERVER_USER };
-
-static const struct syntax syntax = {
-	"Usage: pmupipe bridge [OPTIONS]\n"
-	"Offers the PMU's counters to gatord and samples what it selects, until Ctrl-C.\n"
-	"\n"
-	"  -e, --event EVENTS   what to offer (all that the cores announce)\n"
-	"  --socket NAME        a path, or @abstract ($PMUPIPE_SOCKET, or gatord's)\n"
-	"  --server-user USER   also accept a server of this user (root's and yours)\n",
-	":he:",
-	(const struct option[]) {
-		{ "event", required_argument, NULL, 'e' },
-		{ "socket", required_argument, NULL, OPTION_SOCKET },
-		{ "server-user", required_argument, NULL, OPTION_SERVER_USER },
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	},
-};
-
-static uid_t parse_user(const char *text)
+static void take_user(const struct command_option *option, const char *name, const char *text)
 {
-	const struct passwd *user = getpwnam(text);
-	char *end;
-	unsigned long uid = strtoul(text, &end, 10);
-
-	if (user)
-		return user->pw_uid;
-	if (end == text || *end || uid >= (uid_t)-1)
-		errx(EXIT_USAGE, "unknown user '%s': give a user's name or number", text);
-	return uid;
+	*(uint32_t *)option->to = parse_user(name, text);
 }
 
 /* Returns the events, or NULL. Each -e adds to them, as with perf. */
-static char *parse_options(int argc, char **argv, struct pmupipe_service_options *options)
+static char *parse(int argc, char **argv, struct pmupipe_service_options *service)
 {
 	char *events = NULL;
-	int option;
+	const struct command_option options[] = {
+		OPT_PROSE("Usage: pmupipe bridge [OPTIONS]\n"
+			  "Offers the PMU's counters to gatord and samples what it selects, until Ctrl-C.\n"),
+		OPT_LIST('e', "event", "EVENTS", &events,
+			 "what to offer (all that the cores announce)"),
+		OPT_TEXT(0, "socket", "NAME", &service->socket,
+			 "a path, or @abstract ($PMUPIPE_SOCKET, or gatord's)"),
+		OPT_CALLBACK(0, "server-user", "USER", take_user, &service->server_uid,
+			     "also accept a server of this user (root's and yours)"),
+		{},
+	};
 
-	while ((option = next_option(argc, argv, &syntax)) != -1) {
-		if (option == OPTION_SOCKET)
-			options->socket = optarg;
-		else if (option == OPTION_SERVER_USER)
-			options->server_uid = parse_user(optarg);
-		else
-			extend_list(&events, optarg);
-	}
-	if (optind < argc)
+	if (*parse_options(argc, argv, options, false))
 		errx(EXIT_USAGE, "bridge takes no argument: name events with -e");
 	return events;
 }
@@ -94,7 +67,7 @@ int cmd_bridge(int argc, char **argv)
 {
 	struct pmupipe_service_options options = { sizeof(options), .log = print_problem };
 	struct pmupipe_service_stats stats = { sizeof(stats) };
-	char *events = parse_options(argc, argv, &options);
+	char *events = parse(argc, argv, &options);
 	struct pmupipe_service *service;
 	sigset_t signals;
 	int result;

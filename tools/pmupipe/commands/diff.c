@@ -1,43 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
-#include "output/diff.h"
+#include "options.h"
+#include "output/output.h"
 #include "util/memory.h"
-#include "util/options.h"
 
 #define EXIT_REGRESSION	3
 #define EXIT_REFUSED	4
-/* What getopt makes of an operand when it keeps their order. */
-#define OPERAND		1
-
-static const struct syntax syntax = {
-	"Usage: pmupipe diff [OPTIONS] A B\n"
-	"       pmupipe diff [OPTIONS] A... --vs B...\n"
-	"Compares the totals and the spans of capture B with those of the baseline A.\n"
-	"\n"
-	"  --fail-above NAME=N%  fail if an event, time or cpu_time grew by more, in the\n"
-	"                        totals or per run of a span; repeatable\n"
-	"  --vs                  separates several captures of A from those of B\n"
-	"  --span NAME           only these spans, and no totals: a name or a pattern\n"
-	"                        like 'conv*'; repeatable\n"
-	"  --no-spans            only the totals\n"
-	"  --all                 print every span, not only the longest and the failed\n"
-	"  --json                for scripts\n"
-	"\n"
-	"Exit status: 0 passed, 1 error, 2 wrong command line, 3 regression, 4 refused\n"
-	"because a run failed, counts are partial, a span's cost went elsewhere or the\n"
-	"captures are not alike.\n",
-	"-:h",
-	(const struct option[]) {
-		{ "fail-above", required_argument, NULL, 'f' },
-		{ "vs", no_argument, NULL, 'v' },
-		{ "span", required_argument, NULL, 's' },
-		{ "no-spans", no_argument, NULL, 'S' },
-		{ "all", no_argument, NULL, 'a' },
-		{ "json", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	},
-};
 
 struct settings {
 	struct comparison comparison;
@@ -48,8 +16,9 @@ struct settings {
 	bool all;
 };
 
-static void add_input(struct settings *settings, const char *path)
+static void add_input(const struct command_option *option, const char *name, const char *path)
 {
+	struct settings *settings = option->to;
 	struct comparison *comparison = &settings->comparison;
 
 	if (!strcmp(path, "-") && settings->reads_stdin)
@@ -60,34 +29,54 @@ static void add_input(struct settings *settings, const char *path)
 	};
 }
 
-static void set_option(struct settings *settings, int option)
+static void add_limit(const struct command_option *option, const char *name, const char *text)
 {
-	struct comparison *comparison = &settings->comparison;
+	gate_add_limit(option->to, text);
+}
 
-	settings->json |= option == 'j';
-	settings->all |= option == 'a';
-	comparison->no_spans |= option == 'S';
-	if (option == OPERAND)
-		add_input(settings, optarg);
-	else if (option == 'f')
-		gate_add_limit(&settings->gate, optarg);
-	else if (option == 's')
-		*append(comparison->patterns, comparison->nr_patterns) = optarg;
-	else if (option == 'v' && settings->side == SIDE_B)
+static void add_pattern(const struct command_option *option, const char *name, const char *text)
+{
+	struct comparison *comparison = option->to;
+
+	*append(comparison->patterns, comparison->nr_patterns) = text;
+}
+
+static void change_sides(const struct command_option *option, const char *name, const char *text)
+{
+	struct settings *settings = option->to;
+
+	if (settings->side++ == SIDE_B)
 		errx(EXIT_USAGE, "there are only two sides: give --vs once");
-	else if (option == 'v')
-		settings->side = SIDE_B;
 }
 
 static void parse(struct settings *settings, int argc, char **argv)
 {
 	struct comparison *comparison = &settings->comparison;
-	int option;
+	const struct command_option options[] = {
+		OPT_OPERAND(add_input, settings),
+		OPT_PROSE("Usage: pmupipe diff [OPTIONS] A B\n"
+			  "       pmupipe diff [OPTIONS] A... --vs B...\n"
+			  "Compares the totals and the spans of capture B with those of the baseline A.\n"),
+		OPT_CALLBACK(0, "fail-above", "NAME=N%", add_limit, &settings->gate,
+			     "fail if an event, time or cpu_time grew by more, in\n"
+			     "the totals or per run of a span; repeatable"),
+		OPT_CALLBACK(0, "vs", NULL, change_sides, settings,
+			     "separates several captures of A from those of B"),
+		OPT_CALLBACK(0, "span", "NAME", add_pattern, comparison,
+			     "only these spans, and no totals: a name or a pattern\n"
+			     "like 'conv*'; repeatable"),
+		OPT_FLAG(0, "no-spans", &comparison->no_spans, "only the totals"),
+		OPT_FLAG(0, "all", &settings->all,
+			 "print every span, not only the longest and the failed"),
+		OPT_FLAG(0, "json", &settings->json, "for scripts"),
+		OPT_PROSE("\nExit status: 0 passed, 1 error, 2 wrong command line, 3 regression, 4 refused\n"
+			  "because a run failed, counts are partial, a span's cost went elsewhere or the\n"
+			  "captures are not alike."),
+		{},
+	};
 
-	while ((option = next_option(argc, argv, &syntax)) != -1)
-		set_option(settings, option);
-	while (optind < argc)
-		add_input(settings, argv[optind++]);
+	for (char **rest = parse_options(argc, argv, options, false); *rest; rest++)
+		add_input(options, NULL, *rest);
 
 	if (settings->side == SIDE_A && comparison->nr_inputs == 2)
 		comparison->inputs[1].side = SIDE_B;

@@ -1,22 +1,18 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
+#include "options.h"
 #include "read/reader.h"
-#include "util/options.h"
-
-static const struct syntax syntax = {
-	"Usage: pmupipe dump [FILE]\n"
-	"Prints the packets of a capture (" DEFAULT_CAPTURE "; - is standard input), a line each.\n"
-	"Timestamps are nanoseconds of CLOCK_MONOTONIC_RAW, or of a client's own clock.\n",
-	":h",
-	(const struct option[]) {
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	},
-};
 
 int cmd_dump(int argc, char **argv)
 {
-	next_option(argc, argv, &syntax);
-	dump_capture(capture_operand(argc, argv));
+	const struct command_option options[] = {
+		OPT_PROSE("Usage: pmupipe dump [FILE]\n"
+			  "Prints the packets of a capture (" DEFAULT_CAPTURE
+			  "; - is standard input), a line each.\n"
+			  "Timestamps are nanoseconds of CLOCK_MONOTONIC_RAW, or of a client's own clock."),
+		{},
+	};
+
+	dump_capture(capture_operand("dump", parse_options(argc, argv, options, false)));
 	return EXIT_SUCCESS;
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "codec/events.h"
 #include "live.h"
-#include "model/metrics/built_in.h"
+#include "model/metrics/catalog.h"
 #include "record_options.h"
-#include "util/options.h"
+#include "util/parse.h"
 
 /* The events of one or more metrics, each once. */
 struct bundle {

@@ -4,17 +4,8 @@
 
 #include "commands.h"
 #include "destination.h"
+#include "options.h"
 #include "output/output.h"
-#include "util/options.h"
-
-static const struct option options[] = {
-	{ "format", required_argument, NULL, 'f' },
-	{ "table", required_argument, NULL, 't' },
-	{ "client", required_argument, NULL, 'c' },
-	{ "output", required_argument, NULL, 'o' },
-	{ "help", no_argument, NULL, 'h' },
-	{},
-};
 
 #define for_each_format(one) \
 	for (size_t one##_index = 0; ((one) = export_format_at(one##_index)); one##_index++)
@@ -25,29 +16,20 @@ struct request {
 	bool has_client;
 	uint64_t client;
 	const char *output;
+	char **operands;
 	size_t nr_other_clients;	/* with data, that the default leaves out */
 };
 
-static char *make_usage(void)
+static char *describe_formats(void)
 {
-	char *usage = format(
-		"Usage: pmupipe export [FILE] --format FORMAT [OPTIONS]\n"
-		"Converts a capture (" DEFAULT_CAPTURE
-		"; - is standard input), or one of Arm NN's.\n"
-		"\n"
-		"  -f, --format FORMAT  one of those below\n"
-		"  --table TABLE        of csv (samples; without a PMU, counters or else spans)\n"
-		"  --client N           for pipe (without a PMU, the first that has data)\n"
-		"  -o, --output OUT     instead of standard output\n"
-		"\n"
-		"The formats:\n");
+	char *text = format("\nThe formats:");
 	const struct output_format *one;
 
 	for_each_format(one)
-		extend_text(&usage, "  %-6s %-7s %-8s  %s\n", one->name,
-			    one->table ? "--table" : one->is_of_client ? "--client N" : "",
-			    one->table ?: "", one->summary);
-	return usage;
+		extend_text(&text, "\n  %-6s %s%-*s  %s", one->name,
+			    one->table ? "--table " : "", one->table ? 8 : 16,
+			    one->table ?: one->is_of_client ? "--client N" : "", one->summary);
+	return text;
 }
 
 /* Like "a, b or c". */
@@ -98,20 +80,26 @@ static const struct output_format *find_format(const struct request *request)
 static struct request parse_request(int argc, char **argv)
 {
 	struct request request = { .output = "-" };
-	char *usage = make_usage();
-	int option;
+	char *formats = describe_formats();
+	const char *client = NULL;
+	const struct command_option options[] = {
+		OPT_PROSE("Usage: pmupipe export [FILE] --format FORMAT [OPTIONS]\n"
+			  "Converts a capture (" DEFAULT_CAPTURE
+			  "; - is standard input), or one of Arm NN's.\n"),
+		OPT_TEXT('f', "format", "FORMAT", &request.format, "one of those below"),
+		OPT_TEXT(0, "table", "TABLE", &request.table,
+			 "of csv (samples; without a PMU, counters or else spans)"),
+		OPT_TEXT(0, "client", "N", &client,
+			 "for pipe (without a PMU, the first that has data)"),
+		OPT_TEXT('o', "output", "OUT", &request.output, "instead of standard output"),
+		OPT_PROSE(formats),
+		{},
+	};
 
-	while ((option = next_option(argc, argv, &(struct syntax) { usage, ":hf:o:", options })) !=
-	       -1) {
-		request.has_client |= option == 'c';
-		if (option == 'c')
-			request.client = parse_whole("--client", optarg, 0);
-		else if (option == 't')
-			request.table = optarg;
-		else
-			*(option == 'f' ? &request.format : &request.output) = optarg;
-	}
-	free(usage);
+	request.operands = parse_options(argc, argv, options, false);
+	request.has_client = client;
+	request.client = client ? parse_whole("--client", client, 0) : 0;
+	free(formats);
 	return request;
 }
 
@@ -140,7 +128,7 @@ int cmd_export(int argc, char **argv)
 {
 	struct request request = parse_request(argc, argv);
 	const struct output_format *chosen = find_format(&request);
-	const char *path = capture_operand(argc, argv);
+	const char *path = capture_operand("export", request.operands);
 	bool is_on_screen = !strcmp(request.output, "-") && isatty(STDOUT_FILENO), has_data;
 	struct reader *reader = reader_open(path, !is_on_screen);
 	struct output output = {};

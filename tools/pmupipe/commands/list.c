@@ -2,27 +2,11 @@
 #include "commands.h"
 #include "device/cores.h"
 #include "live.h"
-#include "util/options.h"
+#include "record_options.h"
 #include "util/table.h"
 #include "util/terminal.h"
 
 #define INDENT	4
-
-static const struct syntax syntax = {
-	"Usage: pmupipe list [--all] [--spec FILE] [WORD...]\n"
-	"Shows each core PMU, the events that it has, and the metrics.\n"
-	"With words, it describes those that have them all in their name or description.\n"
-	"\n"
-	"  -a, --all     also the events that a core lacks (-) or may lack (?)\n"
-	"  --spec FILE   Arm's JSON file with a core's own events and metrics\n",
-	":ha",
-	(const struct option[]) {
-		{ "all", no_argument, NULL, 'a' },
-		{ "spec", required_argument, NULL, OPT_SPEC },
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	},
-};
 
 struct listing {
 	char **words;
@@ -175,11 +159,17 @@ int cmd_list(int argc, char **argv)
 	struct listing listing = {};
 	struct catalogs catalogs;
 	struct live live;
-	int option;
+	const struct command_option table[] = {
+		OPT_PROSE("Usage: pmupipe list [--all] [--spec FILE] [WORD...]\n"
+			  "Shows each core PMU, the events that it has, and the metrics.\n"
+			  "With words, it describes those that have them all in their name or description.\n"),
+		OPT_FLAG('a', "all", &listing.all,
+			 "also the events that a core lacks (-) or may lack (?)"),
+		OPT_SPEC(&options),
+		{},
+	};
 
-	while ((option = next_option(argc, argv, &syntax)) != -1)
-		listing.all |= !metric_options_take(&options, option, optarg);
-	listing.words = argv + optind;
+	listing.words = parse_options(argc, argv, table, false);
 
 	/* Names and specs can be looked up on any machine. */
 	if ((!*listing.words && !options.nr_specs) || source_may_open())

@@ -9,40 +9,10 @@
 #include "record/server/server.h"
 #include "record/signals.h"
 #include "record_options.h"
-#include "util/options.h"
 
 #define DEFAULT_OUTPUT		"/var/lib/prometheus/node-exporter/pmupipe.prom"
 #define DEFAULT_INTERVAL_NS	(10 * NS_PER_S)
 #define RING_BYTES		(256U << 10)
-
-static const struct syntax syntax = {
-	"Usage: pmupipe monitor [OPTIONS]\n"
-	"Keeps a file of counters up to date, for node_exporter's textfile collector.\n"
-	"\n"
-	"  -o, --output FILE    (" DEFAULT_OUTPUT ")\n"
-	"  -d, --interval TIME  between updates, from 100ms to 1h (10s)\n"
-	EVENT_OPTIONS_HELP("the events of these, like ipc,cache,branch,topdown")
-	"  -C, --cpu CPUS       like 0,2-3 (all that are not isolated)\n"
-	"  --per-cpu            a series for each CPU, not for each core type\n"
-	"  --duration TIME      stop after this long\n"
-	"  --no-pmu             only what programs publish; needs no module\n"
-	"  --socket PATH        where libpmupipe clients find us, beside gatord's socket\n"
-	"  --allow-user USER    take this user's programs as clients too\n",
-	":ho:d:e:M:C:",
-	(const struct option[]) {
-		{ "output", required_argument, NULL, 'o' },
-		{ "interval", required_argument, NULL, 'd' },
-		EVENT_OPTIONS,
-		{ "cpu", required_argument, NULL, 'C' },
-		{ "per-cpu", no_argument, NULL, 'P' },
-		{ "duration", required_argument, NULL, OPT_DURATION },
-		{ "no-pmu", no_argument, NULL, OPT_NO_PMU },
-		{ "socket", required_argument, NULL, OPT_SOCKET },
-		{ "allow-user", required_argument, NULL, OPT_ALLOW_USER },
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	},
-};
 
 struct monitor {
 	struct record_options options;
@@ -59,28 +29,36 @@ static void parse(struct monitor *monitor, int argc, char **argv)
 {
 	struct record_settings *settings = &monitor->options.settings;
 	struct stat file;
-	int option;
+	const struct command_option options[] = {
+		OPT_PROSE("Usage: pmupipe monitor [OPTIONS]\n"
+			  "Keeps a file of counters up to date, for node_exporter's textfile collector.\n"),
+		OPT_TEXT('o', "output", "FILE", &settings->output, "(" DEFAULT_OUTPUT ")"),
+		OPT_U64('d', "interval", "TIME", parse_interval_ns, &monitor->interval_ns,
+			"between updates, from 100ms to 1h (10s)"),
+		OPT_EVENTS(&monitor->options, "the events of these, like ipc,cache,branch,topdown"),
+		OPT_TEXT('C', "cpu", "CPUS", &settings->cpus,
+			 "like 0,2-3 (all that are not isolated)"),
+		OPT_FLAG(0, "per-cpu", &monitor->per_cpu,
+			 "a series for each CPU, not for each core type"),
+		OPT_DURATION(settings),
+		OPT_FLAG(0, "no-pmu", &settings->no_pmu,
+			 "only what programs publish; needs no module"),
+		OPT_CLIENTS(settings, "where libpmupipe clients find us, beside gatord's socket"),
+		{},
+	};
 
 	/* Each update takes its own samples, so ticks have nothing to do. */
 	*settings = (struct record_settings) {
 		.period_ns = PMUPIPE_PERIOD_MAX_NS,
 		.buffer_bytes = RING_BYTES,
 		.output = DEFAULT_OUTPUT,
-		.command = argv + argc,
 		.no_threads = true,
 		.spares_isolated = true,
 	};
-	while ((option = next_option(argc, argv, &syntax)) != -1) {
-		if (option == 'd')
-			monitor->interval_ns = parse_interval_ns(optarg);
-		else if (option == 'P')
-			monitor->per_cpu = true;
-		else
-			record_options_take(&monitor->options, option);
-	}
-	if (optind < argc)
+	settings->command = parse_options(argc, argv, options, false);
+	if (*settings->command)
 		errx(EXIT_USAGE, "monitor takes no argument like '%s': name the file with -o",
-		     argv[optind]);
+		     *settings->command);
 	if (settings->no_pmu && (settings->events || monitor->options.metrics.names))
 		errx(EXIT_USAGE, "--no-pmu counts no events: leave out -e and -M");
 	if (!strcmp(settings->output, "-") ||

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
+#include "options.h"
 #include "record/capture_file.h"
 #include "record/flight/flight.h"
 #include "record/outcome.h"
 #include "record/progress.h"
 #include "record/signals.h"
 #include "record_options.h"
-#include "util/options.h"
 
 /* Bounds what "kill -9" can cost. */
 #define FLUSH_INTERVAL_NS	(500 * NS_PER_MS)

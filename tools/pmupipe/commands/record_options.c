@@ -7,86 +7,31 @@
 #include "record/isolation.h"
 #include "record_options.h"
 #include "util/memory.h"
-#include "util/options.h"
 #include "util/span_ways.h"
 #include "util/text.h"
 
 #define ANY_WAY	(PMUPIPE_WAY_DIRECT | PMUPIPE_WAY_MODULE)
 
-static const struct syntax syntax = {
-	"Usage: pmupipe record [OPTIONS] [-- CMD...]\n"
-	"Samples the PMU counters of every CPU, and records Arm NN and libpmupipe\n"
-	"clients, until CMD ends or until Ctrl-C.\n"
-	"\n"
-	"  -e, --event EVENTS   like cycles,instructions:u,l1d_cache_refill,r11\n"
-	"                       (a few that this machine can count)\n"
-	"                       too many take turns, in which {a,b} count together\n"
-	"  -M, --metrics NAMES  the events of these, like ipc,cache,branch,topdown\n"
-	"  --spec FILE          Arm's JSON file with this core's own events and metrics\n"
-	"  --no-multiplex       refuse more events than counters, rather than estimate\n"
-	"  --period TIME        from 10us to 10s (1ms)\n"
-	"  -F, --freq HZ        the period, as samples per second\n"
-	"  -C, --cpu CPUS       like 0,2-3 (all)\n"
-	"  -p, --pid PID        follow a running process instead of CMD\n"
-	"  --no-threads         do not record task switches, nor who counted what\n"
-	"  --duration TIME      stop after this long\n"
-	"  -o, --output FILE    - is standard output (" DEFAULT_CAPTURE ");\n"
-	"                       an earlier FILE is kept as FILE.old\n"
-	"  -z, --compress       with Zstandard, to about a fifth of the size\n"
-	"  --buffer-size SIZE   of each CPU's ring, from 8K to 256M (1M)\n"
-	"  --no-pmu             record clients alone; needs no module;\n"
-	"                       -e then leaves all counters to their spans\n"
-	"  --span-counters WAY  auto, direct, module or none (auto)\n"
-	"  --socket PATH        where libpmupipe clients find us ($PMUPIPE_SOCKET)\n"
-	"  --timeline           turn on Arm NN's timeline if the program has not,\n"
-	"                       which aborts one that calls Execute()\n"
-	"  --io-uring           write through io_uring, where that is allowed\n"
-	"  --skip-idle          let idle CPUs sleep through the ticks\n"
-	"  --allow-user USER    take this user's programs as clients too\n"
-	"\n"
-	"A flight recorder writes only a capture for each trigger, as FILE-TIME.pmu:\n"
-	"  --flight TIME        how much history to keep. SIGUSR1 is a trigger\n"
-	"  --trigger CONDITION  'instructions/cycles < 0.3 for 5', 'r11 > 1e6',\n"
-	"                       'late > 200us' or 'span NAME > 5ms'\n"
-	"  --after TIME         how much to add after a trigger (a quarter of --flight)\n"
-	"  --min-interval TIME  from one trigger to the next (1s)\n"
-	"  --max-captures N     that may be in the directory (100)\n"
-	"  --max-bytes SIZE     of them all (1G)\n",
-	"+:hae:M:F:C:p:o:z",
-	(const struct option[]) {
-		EVENT_OPTIONS,
-		{ "period", required_argument, NULL, OPT_PERIOD },
-		{ "freq", required_argument, NULL, 'F' },
-		{ "cpu", required_argument, NULL, 'C' },
-		{ "no-threads", no_argument, NULL, 'T' },
-		{ "duration", required_argument, NULL, OPT_DURATION },
-		{ "output", required_argument, NULL, 'o' },
-		{ "compress", no_argument, NULL, 'z' },
-		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
-		{ "pid", required_argument, NULL, 'p' },
-		{ "socket", required_argument, NULL, OPT_SOCKET },
-		{ "span-counters", required_argument, NULL, OPT_SPAN_COUNTERS },
-		{ "no-pmu", no_argument, NULL, OPT_NO_PMU },
-		{ "timeline", no_argument, NULL, OPT_TIMELINE },
-		{ "io-uring", no_argument, NULL, OPT_IO_URING },
-		{ "skip-idle", no_argument, NULL, OPT_SKIP_IDLE },
-		{ "allow-user", required_argument, NULL, OPT_ALLOW_USER },
-		{ "flight", required_argument, NULL, OPT_FLIGHT },
-		{ "trigger", required_argument, NULL, OPT_TRIGGER },
-		{ "after", required_argument, NULL, OPT_AFTER },
-		{ "min-interval", required_argument, NULL, OPT_MIN_INTERVAL },
-		{ "max-captures", required_argument, NULL, OPT_MAX_CAPTURES },
-		{ "max-bytes", required_argument, NULL, OPT_MAX_BYTES },
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	},
-};
-
-static void add_events(struct record_settings *settings, const char *more)
+void option_add_spec(const struct command_option *option, const char *name, const char *text)
 {
-	if (!*more)
-		errx(EXIT_USAGE, "-e needs an event, like cycles: 'pmupipe list' shows the names");
-	extend_list(&settings->events, more);
+	struct metric_options *metrics = option->to;
+
+	*append(metrics->specs, metrics->nr_specs) = text;
+}
+
+void option_allow_user(const struct command_option *option, const char *name, const char *text)
+{
+	struct allowed_users *allowed = option->to;
+
+	*append(allowed->uids, allowed->nr) = parse_user(name, text);
+}
+
+static void add_trigger(const struct command_option *option, const char *name, const char *text)
+{
+	struct flight_options *flight = option->to;
+
+	conditions_add(&flight->conditions, text);
+	flight->has_triggers = true;
 }
 
 static unsigned int parse_span_ways(const char *name)
@@ -98,73 +43,6 @@ static unsigned int parse_span_ways(const char *name)
 		errx(EXIT_USAGE, "bad --span-counters '%s': choose auto, direct, module or none",
 		     name);
 	return ANY_WAY;
-}
-
-void record_options_take(struct record_options *options, int option)
-{
-	struct record_settings *settings = &options->settings;
-
-	switch (option) {
-	case 'a':	/* perf's habit, and our default */
-		break;
-	case 'e':
-		add_events(settings, optarg);
-		break;
-	case OPT_PERIOD:
-		settings->period_ns = parse_duration_ns("--period", optarg);
-		break;
-	case 'F':
-		settings->period_ns = parse_frequency_as_period_ns("-F", optarg);
-		break;
-	case 'C':
-		settings->cpus = optarg;
-		break;
-	case 'T':
-		settings->no_threads = true;
-		break;
-	case OPT_DURATION:
-		settings->duration_ns = parse_duration_ns("--duration", optarg);
-		break;
-	case 'o':
-		settings->output = optarg;
-		break;
-	case 'z':
-		settings->compresses = true;
-		break;
-	case OPT_BUFFER_SIZE:
-		settings->buffer_bytes = parse_bytes("--buffer-size", optarg);
-		break;
-	case 'p':
-		settings->pid = (pid_t)parse_whole("-p", optarg, 1);
-		break;
-	case OPT_SOCKET:
-		settings->socket = optarg;
-		break;
-	case OPT_SPAN_COUNTERS:
-		settings->span_ways = parse_span_ways(optarg);
-		break;
-	case OPT_NO_PMU:
-		settings->no_pmu = true;
-		break;
-	case OPT_NO_MULTIPLEX:
-		settings->no_multiplex = true;
-		break;
-	case OPT_TIMELINE:
-		settings->timeline = true;
-		break;
-	case OPT_IO_URING:
-		settings->io_uring = true;
-		break;
-	case OPT_SKIP_IDLE:
-		settings->skip_idle = true;
-		break;
-	case OPT_ALLOW_USER:
-		allowed_users_add(&settings->allowed, optarg);
-		break;
-	default:
-		if (!flight_options_take(&settings->flight, option, optarg))
-			metric_options_take(&options->metrics, option, optarg);
-	}
 }
 
 void record_options_check(struct record_options *options)
@@ -240,16 +118,67 @@ static void prepare_flight(struct record_options *options)
 void record_options_parse(struct record_options *options, int argc, char **argv)
 {
 	struct record_settings *settings = &options->settings;
-	int option;
+	struct flight_options *flight = &settings->flight;
+	const char *span_ways = "auto";
+	const struct command_option table[] = {
+		OPT_PROSE("Usage: pmupipe record [OPTIONS] [-- CMD...]\n"
+			  "Samples the PMU counters of every CPU, and records Arm NN and libpmupipe\n"
+			  "clients, until CMD ends or until Ctrl-C.\n"),
+		OPT_EVENTS(options, "the events of these, like ipc,cache,branch,topdown"),
+		OPT_U64(0, "period", "TIME", parse_duration_ns, &settings->period_ns,
+			"from 10us to 10s (1ms)"),
+		OPT_U64('F', "freq", "HZ", parse_frequency_as_period_ns, &settings->period_ns,
+			"the period, as samples per second"),
+		/* perf's habit, and our default. */
+		OPT_FLAG('a', NULL, &(bool) { false }, NULL),
+		OPT_TEXT('C', "cpu", "CPUS", &settings->cpus, "like 0,2-3 (all)"),
+		OPT_PID(settings, "follow a running process instead of CMD"),
+		OPT_FLAG(0, "no-threads", &settings->no_threads,
+			 "do not record task switches, nor who counted what"),
+		OPT_DURATION(settings),
+		OPT_TEXT('o', "output", "FILE", &settings->output,
+			 "- is standard output (" DEFAULT_CAPTURE ");\n"
+			 "an earlier FILE is kept as FILE.old"),
+		OPT_FLAG('z', "compress", &settings->compresses,
+			 "with Zstandard, to about a fifth of the size"),
+		OPT_BUFFER_SIZE(settings),
+		OPT_FLAG(0, "no-pmu", &settings->no_pmu,
+			 "record clients alone; needs no module;\n"
+			 "-e then leaves all counters to their spans"),
+		OPT_TEXT(0, "span-counters", "WAY", &span_ways,
+			 "auto, direct, module or none (auto)"),
+		OPT_CLIENTS(settings, "where libpmupipe clients find us ($PMUPIPE_SOCKET)"),
+		OPT_FLAG(0, "timeline", &settings->timeline,
+			 "turn on Arm NN's timeline if the program has not,\n"
+			 "which aborts one that calls Execute()"),
+		OPT_FLAG(0, "io-uring", &settings->io_uring,
+			 "write through io_uring, where that is allowed"),
+		OPT_FLAG(0, "skip-idle", &settings->skip_idle,
+			 "let idle CPUs sleep through the ticks"),
+		OPT_PROSE("\nA flight recorder writes only a capture for each trigger, as FILE-TIME.pmu:"),
+		OPT_U64(0, "flight", "TIME", parse_duration_ns, &flight->history_ns,
+			"how much history to keep. SIGUSR1 is a trigger"),
+		OPT_CALLBACK(0, "trigger", "CONDITION", add_trigger, flight,
+			     "'instructions/cycles < 0.3 for 5', 'r11 > 1e6',\n"
+			     "'late > 200us' or 'span NAME > 5ms'"),
+		OPT_U64(0, "after", "TIME", parse_time_or_zero_ns, &flight->after_ns,
+			"how much to add after a trigger (a quarter of --flight)"),
+		OPT_U64(0, "min-interval", "TIME", parse_time_or_zero_ns, &flight->min_interval_ns,
+			"from one trigger to the next (1s)"),
+		OPT_COUNT(0, "max-captures", "N", &flight->max_captures,
+			  "that may be in the directory (100)"),
+		OPT_U64(0, "max-bytes", "SIZE", parse_bytes, &flight->max_bytes,
+			"of them all (1G)"),
+		{},
+	};
 
 	*settings = (struct record_settings) {
 		.period_ns = NS_PER_MS,
 		.output = DEFAULT_CAPTURE,
-		.span_ways = ANY_WAY,
+		.flight = { .after_ns = NOT_GIVEN, .min_interval_ns = NOT_GIVEN },
 	};
-	while ((option = next_option(argc, argv, &syntax)) != -1)
-		record_options_take(options, option);
-	settings->command = argv + optind;
+	settings->command = parse_options(argc, argv, table, true);
+	settings->span_ways = parse_span_ways(span_ways);
 	prepare_flight(options);
 	record_options_check(options);
 }

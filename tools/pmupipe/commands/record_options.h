@@ -4,34 +4,36 @@
 #define COMMANDS_RECORD_OPTIONS_H
 
 #include "model/metrics/sources.h"
+#include "options.h"
 #include "record/settings.h"
 
-enum {
-	OPT_PERIOD = 256,
-	OPT_BUFFER_SIZE,
-	OPT_DURATION,
-	OPT_SOCKET,
-	OPT_SPAN_COUNTERS,
-	OPT_NO_PMU,
-	OPT_NO_MULTIPLEX,
-	OPT_IO_URING,
-	OPT_SKIP_IDLE,
-	OPT_ALLOW_USER,
-	OPT_TIMELINE,
-};
+/* The options that several commands have. */
+option_fn option_add_spec, option_allow_user;
 
-/* What the commands that count have alike, for their help and for getopt. */
-#define EVENT_OPTIONS_HELP(metrics)							\
-	"  -e, --event EVENTS   like cycles,instructions:u,l1d_cache_refill,r11\n"	\
-	"                       (a few that this machine can count)\n"			\
-	"  -M, --metrics NAMES  " metrics "\n"						\
-	"  --spec FILE          Arm's JSON file with this core's own events and metrics\n" \
-	"  --no-multiplex       refuse more events than counters, rather than estimate\n"
-#define EVENT_OPTIONS							\
-	{ "event", required_argument, NULL, 'e' },			\
-	{ "metrics", required_argument, NULL, 'M' },			\
-	{ "spec", required_argument, NULL, OPT_SPEC },			\
-	{ "no-multiplex", no_argument, NULL, OPT_NO_MULTIPLEX }
+#define OPT_SPEC(metrics) \
+	OPT_CALLBACK(0, "spec", "FILE", option_add_spec, metrics, \
+		     "Arm's JSON file with a core's own events and metrics")
+#define OPT_METRICS(metrics, help) \
+	OPT_LIST('M', "metrics", "NAMES", &(metrics)->names, help), OPT_SPEC(metrics)
+#define OPT_EVENTS(options, metrics_help) \
+	OPT_LIST('e', "event", "EVENTS", &(options)->settings.events, \
+		 "like cycles,instructions:u,l1d_cache_refill,r11\n" \
+		 "(a few that this machine can count)\n" \
+		 "too many take turns, in which {a,b} count together"), \
+	OPT_METRICS(&(options)->metrics, metrics_help), \
+	OPT_FLAG(0, "no-multiplex", &(options)->settings.no_multiplex, \
+		 "refuse more events than counters, rather than estimate")
+#define OPT_PID(settings, help)	OPT_COUNT('p', "pid", "PID", (unsigned int *)&(settings)->pid, help)
+#define OPT_BUFFER_SIZE(settings) \
+	OPT_U64(0, "buffer-size", "SIZE", parse_bytes, &(settings)->buffer_bytes, \
+		"of each CPU's ring, from 8K to 256M (1M)")
+#define OPT_DURATION(settings) \
+	OPT_U64(0, "duration", "TIME", parse_duration_ns, &(settings)->duration_ns, \
+		"stop after this long")
+#define OPT_CLIENTS(settings, socket_help) \
+	OPT_TEXT(0, "socket", "PATH", &(settings)->socket, socket_help), \
+	OPT_CALLBACK(0, "allow-user", "USER", option_allow_user, &(settings)->allowed, \
+		     "take this user's programs as clients too")
 
 struct record_options {
 	struct record_settings settings;
@@ -40,8 +42,7 @@ struct record_options {
 
 /* Refuses whatever is wrong on any machine, and turns metrics into events. */
 void record_options_parse(struct record_options *options, int argc, char **argv);
-/* Its steps, for another command. */
-void record_options_take(struct record_options *options, int option);
+/* Its last step, for another command. */
 void record_options_check(struct record_options *options);
 void record_options_free(struct record_options *options);
 

@@ -2,38 +2,7 @@
 #include "commands.h"
 #include "destination.h"
 #include "output/output.h"
-#include "util/options.h"
-
-static const struct syntax syntax = {
-	"Usage: pmupipe report [FILE] [OPTIONS]\n"
-	"Summarises a capture (" DEFAULT_CAPTURE "; - is standard input), or one of Arm NN's.\n"
-	"\n"
-	"  --json               for scripts\n"
-	"  --html OUT           one page with a timeline and tables, which works offline\n"
-	"  --flat               spans by name, the longest first, instead of as a tree\n"
-	"  --all                every thread, span and finding, not only the top ones\n"
-	"  -M, --metrics NAMES  like ipc,cache (all whose events were recorded)\n"
-	"  --spec FILE          Arm's JSON file with the core's own metrics\n"
-	"  --time FROM,TO       only that part, like 1.5s,2s; either may be left out\n"
-	"  -C, --cpu CPUS       only these, like 0,2-3\n"
-	"  -t, --thread NAME    only these threads: an id, a name, or a pattern like 'w*'\n"
-	"  --span NAME          only these spans and those within: a name or a pattern\n",
-	":hM:C:t:",
-	(const struct option[]) {
-		{ "json", no_argument, NULL, 'j' },
-		{ "html", required_argument, NULL, 'H' },
-		{ "flat", no_argument, NULL, 'f' },
-		{ "all", no_argument, NULL, 'a' },
-		{ "metrics", required_argument, NULL, 'M' },
-		{ "spec", required_argument, NULL, OPT_SPEC },
-		{ "time", required_argument, NULL, 'T' },
-		{ "cpu", required_argument, NULL, 'C' },
-		{ "thread", required_argument, NULL, 't' },
-		{ "span", required_argument, NULL, 's' },
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	},
-};
+#include "record_options.h"
 
 struct settings {
 	struct filter filter;
@@ -43,23 +12,32 @@ struct settings {
 	struct output output;
 };
 
-static void set_option(struct settings *settings, int option)
+static char **parse(struct settings *settings, int argc, char **argv)
 {
-	settings->json |= option == 'j';
-	settings->output.flat |= option == 'f';
-	settings->output.all |= option == 'a';
-	if (option == 'H')
-		settings->html = optarg;
-	else if (option == 'T')
-		settings->filter.time = optarg;
-	else if (option == 'C')
-		settings->filter.cpu_list = optarg;
-	else if (option == 't')
-		settings->filter.thread = optarg;
-	else if (option == 's')
-		settings->filter.span = optarg;
-	else
-		metric_options_take(&settings->metrics, option, optarg);
+	struct filter *filter = &settings->filter;
+	const struct command_option options[] = {
+		OPT_PROSE("Usage: pmupipe report [FILE] [OPTIONS]\n"
+			  "Summarises a capture (" DEFAULT_CAPTURE
+			  "; - is standard input), or one of Arm NN's.\n"),
+		OPT_FLAG(0, "json", &settings->json, "for scripts"),
+		OPT_TEXT(0, "html", "OUT", &settings->html,
+			 "one page with a timeline and tables, which works offline"),
+		OPT_FLAG(0, "flat", &settings->output.flat,
+			 "spans by name, the longest first, instead of as a tree"),
+		OPT_FLAG(0, "all", &settings->output.all,
+			 "every thread, span and finding, not only the top ones"),
+		OPT_METRICS(&settings->metrics, "like ipc,cache (all whose events were recorded)"),
+		OPT_TEXT(0, "time", "FROM,TO", &filter->time,
+			 "only that part, like 1.5s,2s; either may be left out"),
+		OPT_TEXT('C', "cpu", "CPUS", &filter->cpu_list, "only these, like 0,2-3"),
+		OPT_TEXT('t', "thread", "NAME", &filter->thread,
+			 "only these threads: an id, a name, or a pattern like 'w*'"),
+		OPT_TEXT(0, "span", "NAME", &filter->span,
+			 "only these spans and those within: a name or a pattern"),
+		{},
+	};
+
+	return parse_options(argc, argv, options, false);
 }
 
 static void check_matches(const struct model *model)
@@ -94,11 +72,8 @@ int cmd_report(int argc, char **argv)
 	char *chart_library = NULL;
 	struct reader *reader;
 	const char *path;
-	int option;
 
-	while ((option = next_option(argc, argv, &syntax)) != -1)
-		set_option(&settings, option);
-	path = capture_operand(argc, argv);
+	path = capture_operand("report", parse(&settings, argc, argv));
 	if (settings.html)
 		chart_library = prepare_page(&settings);
 

@@ -6,42 +6,26 @@
 #include "record/signals.h"
 #include "record/workload.h"
 #include "record_options.h"
-#include "util/options.h"
 
 /* Switches do the counting. A tick only bounds what a full ring leaves unattributed. */
 #define PERIOD_NS	(100 * NS_PER_MS)
-
-static const struct syntax syntax = {
-	"Usage: pmupipe stat [OPTIONS] -- CMD...\n"
-	"Prints what CMD and its children count. It writes no file.\n"
-	"\n"
-	EVENT_OPTIONS_HELP("also these, like ipc,cache,branch,topdown")
-	"  -r, --repeat N       run CMD N times, and show the mean and the spread\n"
-	"  --buffer-size SIZE   of each CPU's ring, from 8K to 256M (1M)\n",
-	"+:he:M:r:",
-	(const struct option[]) {
-		EVENT_OPTIONS,
-		{ "repeat", required_argument, NULL, 'r' },
-		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	},
-};
 
 /* Returns how often to run the command. */
 static unsigned int parse(struct record_options *options, int argc, char **argv)
 {
 	unsigned int nr_repeats = 1;
-	int option;
+	const struct command_option table[] = {
+		OPT_PROSE("Usage: pmupipe stat [OPTIONS] -- CMD...\n"
+			  "Prints what CMD and its children count. It writes no file.\n"),
+		OPT_EVENTS(options, "also these, like ipc,cache,branch,topdown"),
+		OPT_COUNT('r', "repeat", "N", &nr_repeats,
+			  "run CMD N times, and show the mean and the spread"),
+		OPT_BUFFER_SIZE(&options->settings),
+		{},
+	};
 
-	while ((option = next_option(argc, argv, &syntax)) != -1) {
-		if (option == 'r')
-			nr_repeats = parse_whole("-r", optarg, 1);
-		else
-			record_options_take(options, option);
-	}
-	options->settings.command = argv + optind;
-	if (optind == argc)
+	options->settings.command = parse_options(argc, argv, table, true);
+	if (!*options->settings.command)
 		errx(EXIT_USAGE, "no command: name one, as in 'pmupipe stat -- ls'");
 	record_options_check(options);
 	return nr_repeats;

@@ -7,37 +7,12 @@
 #include "record/signals.h"
 #include "record/workload.h"
 #include "record_options.h"
-#include "util/options.h"
 
 /* So that a long interval does not begin with an empty screen. */
 #define FIRST_INTERVAL_NS	(500 * NS_PER_MS)
 /* Switches do the counting. Ticks only bring each CPU up to date for the end of an interval. */
 #define TICKS_PER_INTERVAL	50
 #define MAX_PERIOD_NS		(20 * NS_PER_MS)
-
-static const struct syntax syntax = {
-	"Usage: pmupipe top [OPTIONS]\n"
-	"Shows what the cores and the threads count, live and with history.\n"
-	"\n"
-	EVENT_OPTIONS_HELP("like ipc,cache,branch,topdown (all that the events allow)")
-	"  -C, --cpu CPUS       like 0,2-3 (all)\n"
-	"  -p, --pid PID        only this process and its children, until it ends\n"
-	"  -d, --interval TIME  between refreshes, from 100ms to 1h (1s)\n"
-	"  --buffer-size SIZE   of each CPU's ring, from 8K to 256M (1M)\n"
-	"\n"
-	"Keys: q quits, Space pauses, < and > choose the column to sort by, r reverses,\n"
-	"Tab gives one pane the whole screen, Up and Down scroll.\n",
-	":he:M:C:p:d:",
-	(const struct option[]) {
-		EVENT_OPTIONS,
-		{ "cpu", required_argument, NULL, 'C' },
-		{ "pid", required_argument, NULL, 'p' },
-		{ "interval", required_argument, NULL, 'd' },
-		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	},
-};
 
 struct top {
 	struct record_options options;
@@ -50,19 +25,26 @@ struct top {
 static void parse(struct top *top, int argc, char **argv)
 {
 	struct record_settings *settings = &top->options.settings;
-	int option;
+	const struct command_option options[] = {
+		OPT_PROSE("Usage: pmupipe top [OPTIONS]\n"
+			  "Shows what the cores and the threads count, live and with history.\n"),
+		OPT_EVENTS(&top->options,
+			   "like ipc,cache,branch,topdown (all that the events allow)"),
+		OPT_TEXT('C', "cpu", "CPUS", &settings->cpus, "like 0,2-3 (all)"),
+		OPT_PID(settings, "only this process and its children, until it ends"),
+		OPT_U64('d', "interval", "TIME", parse_interval_ns, &top->interval_ns,
+			"between refreshes, from 100ms to 1h (1s)"),
+		OPT_BUFFER_SIZE(settings),
+		OPT_PROSE("\nKeys: q quits, Space pauses, < and > choose the column to sort by, r reverses,\n"
+			  "Tab gives one pane the whole screen, Up and Down scroll."),
+		{},
+	};
 
-	while ((option = next_option(argc, argv, &syntax)) != -1) {
-		if (option == 'd')
-			top->interval_ns = parse_interval_ns(optarg);
-		else
-			record_options_take(&top->options, option);
-	}
-	if (optind < argc)
+	settings->command = parse_options(argc, argv, options, false);
+	if (*settings->command)
 		errx(EXIT_USAGE,
 		     "top takes no argument like '%s': to watch one program, give -p PID",
-		     argv[optind]);
-	settings->command = argv + argc;
+		     *settings->command);
 	settings->period_ns = MIN(top->interval_ns / TICKS_PER_INTERVAL, MAX_PERIOD_NS);
 	record_options_check(&top->options);
 }

@@ -10,6 +10,7 @@ static struct cpu_total *total_of(struct cpu_totals *totals, unsigned int cpu)
 			cpu, description_core_type(totals->description, cpu),
 			.usage = usage_new(totals->description),
 		};
+		totals->nr++;
 		totals->end_cpu = MAX(totals->end_cpu, cpu + 1);
 	}
 	return totals->by_cpu[cpu];

@@ -21,6 +21,7 @@ struct cpu_total {
 struct cpu_totals {
 	const struct description *description;
 	struct cpu_total *by_cpu[PMUPIPE_MAX_CPUS];	/* NULL where there is nothing */
+	unsigned int nr;
 	unsigned int end_cpu;
 	uint64_t start_ns;
 	uint64_t end_ns;

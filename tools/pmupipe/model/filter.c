@@ -1,14 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "filter.h"
-#include "util/options.h"
+#include "util/parse.h"
 #include "util/text.h"
-
-static uint64_t parse_moment(const char *text, uint64_t if_empty)
-{
-	if (!*text)
-		return if_empty;
-	return strcmp(text, "0") && strcmp(text, "0s") ? parse_duration_ns("--time", text) : 0;
-}
 
 static void parse_time(struct filter *filter)
 {
@@ -16,8 +9,8 @@ static void parse_time(struct filter *filter)
 
 	if (comma) {
 		*comma = '\0';
-		filter->from_ns = parse_moment(from, 0);
-		filter->to_ns = parse_moment(comma + 1, INT64_MAX);
+		filter->from_ns = *from ? parse_time_or_zero_ns("--time", from) : 0;
+		filter->to_ns = comma[1] ? parse_time_or_zero_ns("--time", comma + 1) : INT64_MAX;
 	}
 	if (filter->from_ns >= filter->to_ns)
 		errx(EXIT_USAGE, "bad --time '%s': give FROM,TO since the start, like 1.5s,2s or 1s,",

@@ -232,8 +232,7 @@ void findings_make(struct findings *findings, const struct model *model)
 			add_stalls(findings, model, group);
 	for_each_span_node(node, &model->spans)
 		add_outlier(findings, model, node);
-	if (findings->nr)
-		qsort(findings->all, findings->nr, sizeof(*findings->all), compare_findings);
+	sort(findings->all, findings->nr, compare_findings);
 	findings_add_quality(findings, model);
 }
 

@@ -87,8 +87,7 @@ void interpolation_free(struct interpolation *all)
 	map_for_each(struct account, account, &all->accounts)
 		for (size_t pool = 0; pool < pools_per_event(all->description); pool++)
 			free(account->by_pool[pool]);
-	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++)
-		free(all->by_cpu[cpu]);
+	free_each(all->by_cpu);
 	map_free(&all->accounts);
 	free(all->heap.all);
 	free(all->scratch);

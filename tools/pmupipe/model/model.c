@@ -298,9 +298,7 @@ void model_load(struct model *model, const struct observer *observer, void *cont
 
 	read_records(model, true, observer, context);
 	model_finish(model, model->filter->thread ? 0 : target_pid);
-	if (model->nr_unfinished)
-		qsort(model->unfinished, model->nr_unfinished, sizeof(*model->unfinished),
-		      compare_longest_first);
+	sort(model->unfinished, model->nr_unfinished, compare_longest_first);
 	span_tree_flatten(&model->spans, &model->flat_spans);
 	if (filter_is_set(model->filter)) {
 		drop_spans_without_runs(&model->spans);

@@ -36,8 +36,7 @@ void rates_init(struct rates *rates, const struct description *description)
 
 void rates_free(struct rates *rates)
 {
-	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++)
-		free(rates->by_cpu[cpu]);
+	free_each(rates->by_cpu);
 }
 
 static void close_bin(struct cpu_rates *cpu)

@@ -258,7 +258,7 @@ static struct span_node **sort_nodes(const struct span_tree *tree,
 
 	for_each_span_node(node, tree)
 		sorted[nr++] = node;
-	qsort(sorted, nr, sizeof(struct span_node *), compare);
+	sort(sorted, nr, compare);
 	return sorted;
 }
 
@@ -284,8 +284,7 @@ void span_tree_flatten(const struct span_tree *tree, struct span_tree *flat)
 			merge(tree, node, sorted[i]);
 	}
 	free(sorted);
-	if (flat->nr_nodes)
-		qsort(flat->nodes, flat->nr_nodes, sizeof(void *), compare_longest_first);
+	sort(flat->nodes, flat->nr_nodes, compare_longest_first);
 	for (size_t i = 0; i < flat->nr_nodes; i++)
 		link_last(flat->nodes[i]);
 }

@@ -85,8 +85,7 @@ void thread_table_mark_target(struct thread_table *table, uint32_t pid)
 	bool found = false;
 
 	/* Parents are older than their children, so one pass will do. */
-	if (table->nr_processes)
-		qsort(table->processes, table->nr_processes, sizeof(void *), compare_ages);
+	sort(table->processes, table->nr_processes, compare_ages);
 	for (size_t i = 0; i < table->nr_processes; i++) {
 		struct process *process = table->processes[i];
 		const struct process *parent = map_find_key(&table->processes_by_key,

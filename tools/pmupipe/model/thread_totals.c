@@ -82,7 +82,7 @@ static void sum_up_processes(struct thread_totals *totals)
 	struct thread_table *table = &totals->table;
 
 	thread_table_mark_target(table, totals->target_pid);
-	qsort(table->threads, table->nr_threads, sizeof(struct thread *), compare_threads);
+	sort(table->threads, table->nr_threads, compare_threads);
 	for (size_t i = 0; i < table->nr_threads && table->threads[i]->work.total; i++) {
 		struct thread *thread = table->threads[i];
 		struct process *process = thread->process;
@@ -92,7 +92,7 @@ static void sum_up_processes(struct thread_totals *totals)
 		work_add(description, process->in_target ? &totals->target : &totals->others,
 			 &thread->work);
 	}
-	qsort(table->processes, table->nr_processes, sizeof(struct process *), compare_processes);
+	sort(table->processes, table->nr_processes, compare_processes);
 }
 
 void thread_totals_finish(struct thread_totals *totals, uint32_t target_pid)

@@ -11,11 +11,7 @@ struct cpu_timeline {
 
 static struct cpu_timeline *cpu_of(struct timeline *timeline, unsigned int cpu)
 {
-	if (!timeline->by_cpu[cpu]) {
-		timeline->by_cpu[cpu] = zeroed(1, sizeof(struct cpu_timeline));
-		timeline->by_cpu[cpu]->reading.cpu = cpu;
-	}
-	return timeline->by_cpu[cpu];
+	return get_or_zeroed(timeline->by_cpu[cpu], sizeof(struct cpu_timeline));
 }
 
 static void end_sched_slice(struct timeline *timeline, struct sched_slice *sched,
@@ -80,6 +76,7 @@ void timeline_add_sample(struct timeline *timeline, const struct sample *sample)
 {
 	struct reading *reading = &cpu_of(timeline, sample->cpu)->reading;
 
+	reading->cpu = sample->cpu;
 	if (reading->time_ns && reading->start_ns < reading->end_ns)
 		timeline->observer->on_reading(timeline->context, reading);
 	restart_reading(timeline, reading);

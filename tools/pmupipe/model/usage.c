@@ -59,9 +59,7 @@ struct scaled_count usage_count(const struct usage *usage, size_t event)
 
 static struct usage *get_usage(const struct description *description, struct usage **usage)
 {
-	if (!*usage)
-		*usage = usage_new(description);
-	return *usage;
+	return *usage ?: (*usage = usage_new(description));
 }
 
 struct usage *work_total(const struct description *description, struct work *work)

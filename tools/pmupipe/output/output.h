@@ -3,7 +3,7 @@
 #ifndef OUTPUT_OUTPUT_H
 #define OUTPUT_OUTPUT_H
 
-#include "model/model.h"
+#include "model/diff/gate.h"
 
 struct output {
 	struct model *model;
@@ -45,5 +45,10 @@ void report_print_json(const struct output *output);
 void report_print_page(const struct output *output, const char *chart_library);
 /* The text of dygraphs, to be freed. Ends the program if that is not installed. */
 char *page_load_chart_library(void);
+
+/* Without @all, it leaves out the shorter spans that are within their limits. */
+void diff_print_text(const struct comparison *comparison, const struct gate *gate, bool all);
+/* A key, once released, stays. */
+void diff_print_json(const struct comparison *comparison, const struct gate *gate);
 
 #endif

@@ -121,7 +121,8 @@ void capture_visit(struct capture *capture, const struct capture_visitor *visito
 
 	map_for_each(struct peer, peer, &capture->peers)
 		if (!capture->description->is_live)
-			*peer = (struct peer) { peer->number, peer->said, .decoder = peer->decoder };
+			*peer = (struct peer) { peer->number, peer->said,
+						.decoder = peer->decoder };
 	if (capture->description->is_plain_stream)
 		visit_plain_stream(&visit);
 	while (!capture->description->is_plain_stream && chunk_next(capture, &chunk))

@@ -66,7 +66,7 @@ static struct pattern pattern_of(const struct ring *ring, const struct coalescin
 	return pattern;
 }
 
-/* Adds up the samples after the first that follow the pattern. Returns how many there are in all. */
+/* Adds up the samples after the first that follow the pattern. Returns how many, with the first. */
 static inline __attribute__((always_inline))
 size_t sum_up(const struct pattern *pattern, size_t most, size_t nr_pairs, uint64_t *result)
 {

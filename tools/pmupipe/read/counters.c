@@ -75,7 +75,7 @@ void counters_declare(struct client_decoder *decoder, struct pmupipe_reader *bod
 	}
 	pmupipe_free_decoded_directory(&directory);
 	if (client->nr_counters > known)
-		qsort(client->counters, client->nr_counters, sizeof(void *), compare_uids);
+		sort(client->counters, client->nr_counters, compare_uids);
 }
 
 void counters_add(struct client_decoder *decoder, struct pmupipe_packet *packet)

@@ -97,6 +97,5 @@ void open_spans_finish(struct open_spans *spans)
 	}
 	map_free(&spans->stacked);
 	map_free(&spans->detached);
-	if (spans->nr_left)
-		qsort(spans->left, spans->nr_left, sizeof(*spans->left), compare_starts);
+	sort(spans->left, spans->nr_left, compare_starts);
 }

@@ -193,6 +193,7 @@ void rings_begin(struct rings *rings, const struct record_handler *handler)
 			continue;
 		ring->loaded_offset = 0;
 		if (refill(rings, ring))
-			heap_push(&rings->heap, (struct heap_key) { next_time_ns(ring), cpu }, ring);
+			heap_push(&rings->heap, (struct heap_key) { next_time_ns(ring), cpu },
+				  ring);
 	}
 }

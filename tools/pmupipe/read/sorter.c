@@ -34,7 +34,7 @@ static struct batch *sort_batch(struct sorter *sorter)
 		order[i].item = sorter->unsorted.data + i * size;
 		order[i].key = *(struct heap_key *)order[i].item;
 	}
-	qsort(order, nr, sizeof(*order), compare_entries);
+	sort(order, nr, compare_entries);
 	*batch = (struct batch) { order->key, .bytes = sorter->unsorted.used };
 	batch->memory = checked(malloc(batch->bytes));
 	for (size_t i = 0; i < nr; i++)

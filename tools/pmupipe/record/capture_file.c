@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "capture_file.h"
 #include "util/memory.h"
-#include "util/options.h"
+#include "util/parse.h"
 
 void capture_file_complain(const struct capture_file *output, int err, const char *consequence)
 {

@@ -11,20 +11,12 @@
 #define PF_EXITING	0x04
 #define PF_FORKNOEXEC	0x40
 
-struct running {
-	struct process_stat *all;
-	size_t nr;
-};
-
 /* As after "cmd & exec pmupipe". */
 static struct descendants inherited;
 
 /* A process whose main thread has exited looks like a zombie, but for its other threads. */
-static void add_if_running(pid_t pid, void *context)
+static void add_if_running(struct descendants *running, struct process_stat task)
 {
-	struct process_stat task = process_read_stat(pid);
-	struct running *running = context;
-
 	if (task.pid && (!(task.flags & PF_EXITING) || task.threads > 1))
 		*append(running->all, running->nr) = task;
 }
@@ -43,7 +35,7 @@ static bool is_of_command(const struct process_stat *child, const struct process
 struct descendants descendants_find(void)
 {
 	struct descendants found = {};
-	struct running running = {};
+	struct descendants running = {};
 	struct process_stat self;
 	siginfo_t child;
 
@@ -52,7 +44,8 @@ struct descendants descendants_find(void)
 		return found;
 
 	self = process_read_stat(getpid());
-	process_visit_all(add_if_running, &running);
+	for_each_pid(pid, ALL_PROCESSES)
+		add_if_running(&running, process_read_stat(*pid));
 	for (size_t done = 0; done <= found.nr; done++) {
 		pid_t parent = done ? found.all[done - 1].pid : self.pid;
 

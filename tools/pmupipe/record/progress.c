@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "progress.h"
-#include "util/memory.h"
 #include "util/text.h"
 
 #define REFRESH_NS	(400 * NS_PER_MS)
@@ -44,15 +43,15 @@ void progress_update(struct progress *progress)
 {
 	uint64_t elapsed_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) - progress->start_ns;
 	struct pmupipe_stats stats;
-	char *figures;
+	char *summary;
 
 	if (!progress->live || elapsed_ns < progress->shown_ns + REFRESH_NS || in_background())
 		return;
 
 	progress->shown_ns = elapsed_ns;
-	figures = describe(progress, &stats);
-	fprintf(stderr, ERASE_LINE "recording %.1f s: %s\r", (double)elapsed_ns / 1e9, figures);
-	free(figures);
+	summary = describe(progress, &stats);
+	fprintf(stderr, ERASE_LINE "recording %.1f s: %s\r", (double)elapsed_ns / 1e9, summary);
+	free(summary);
 }
 
 void progress_clear(const struct progress *progress)
@@ -65,7 +64,7 @@ void progress_summarise(const struct progress *progress, const struct reception 
 			const char *output)
 {
 	struct pmupipe_stats stats;
-	char *figures = describe(progress, &stats);
+	char *summary = describe(progress, &stats);
 
 	if (stats.sets > 1)
 		warnx("counters were short, so events took turns in %s sets: totals marked ~ are estimates",
@@ -79,8 +78,8 @@ void progress_summarise(const struct progress *progress, const struct reception 
 		      as_size(clients->spool.dropped_bytes).text);
 	if (clients->nr_recorded || !progress->source)
 		warnx("%u client%s, %s in %s", clients->nr_recorded,
-		      clients->nr_recorded == 1 ? "" : "s", figures, output);
+		      clients->nr_recorded == 1 ? "" : "s", summary, output);
 	else
-		warnx("%s in %s", figures, output);
-	free(figures);
+		warnx("%s in %s", summary, output);
+	free(summary);
 }

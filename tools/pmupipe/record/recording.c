@@ -5,7 +5,6 @@
 #include "recording.h"
 #include "signals.h"
 #include "span_setup.h"
-#include "util/options.h"
 
 void recording_prepare(struct recording *recording)
 {

@@ -10,7 +10,7 @@
 
 struct source {
 	const struct source_ops *ops;
-	int fd;				/* POLLIN: much is to be read. POLLPRI: a trigger has fired */
+	int fd;				/* POLLIN: much to read. POLLPRI: a trigger has fired */
 	struct pmupipe_cpus cpus;	/* once it is prepared: those that it samples */
 };
 
@@ -20,7 +20,7 @@ typedef int ring_copy_fn(void *context, unsigned int cpu, struct pmupipe_reader 
 struct source_ops {
 	/* PMUPIPE_EVENT_*, or a negative errno for what is no event. */
 	int (*supports)(const struct source *source, size_t core_type, const char *event);
-	/* Whether @events can all count at once. A source that has been asked is not to be prepared. */
+	/* Whether @events can all count at once. Once asked, it is not to be prepared. */
 	bool (*fits)(struct source *source, const struct record_settings *settings,
 		     const char *events);
 	/* Takes the counters and the memory. */

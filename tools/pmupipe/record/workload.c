@@ -13,7 +13,6 @@
 #include "base/clock.h"
 #include "descendants.h"
 #include "signals.h"
-#include "util/memory.h"
 #include "util/notes.h"
 #include "util/text.h"
 #include "workload.h"

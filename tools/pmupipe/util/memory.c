@@ -26,23 +26,13 @@ char *vformat(const char *pattern, va_list arguments)
 
 char *format(const char *pattern, ...)
 {
-	va_list arguments;
-	char *text;
-
-	va_start(arguments, pattern);
-	text = vformat(pattern, arguments);
-	va_end(arguments);
-	return text;
+	return format_arguments(pattern);
 }
 
 void extend_text(char **text, const char *pattern, ...)
 {
-	char *earlier = *text, *more;
-	va_list arguments;
+	char *earlier = *text, *more = format_arguments(pattern);
 
-	va_start(arguments, pattern);
-	more = vformat(pattern, arguments);
-	va_end(arguments);
 	*text = format("%s%s", earlier ?: "", more);
 	free(earlier);
 	free(more);

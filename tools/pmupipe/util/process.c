@@ -51,24 +51,31 @@ bool process_descends_from(pid_t pid, pid_t ancestor)
 	return pid == ancestor;
 }
 
-struct id_visit {
-	void (*visit)(pid_t id, void *context);
-	void *context;
+struct pid_list {
+	pid_t *ids;
+	size_t nr;
 };
 
-static bool visit_id(int directory, const char *name, void *context)
+static bool add_id(int directory, const char *name, void *context)
 {
-	const struct id_visit *each = context;
+	struct pid_list *list = context;
 	pid_t id = (pid_t)strtol(name, NULL, 10);
 
 	if (id > 0)
-		each->visit(id, each->context);
+		*append(list->ids, list->nr) = id;
 	return false;
 }
 
-void process_visit_all(void (*visit)(pid_t pid, void *context), void *context)
+pid_t *process_list(pid_t threads_of)
 {
-	pmupipe_find_in_directory("/proc", "", visit_id, &(struct id_visit) { visit, context });
+	char *path = threads_of == ALL_PROCESSES ? format("/proc") :
+						   format("/proc/%d/task", threads_of);
+	struct pid_list list = {};
+
+	pmupipe_find_in_directory(path, "", add_id, &list);
+	free(path);
+	*append(list.ids, list.nr) = 0;
+	return list.ids;
 }
 
 static void read_status(struct pmupipe_task_status *status, pid_t id)
@@ -90,48 +97,27 @@ static pid_t innermost_id(const struct pmupipe_task_status *status, const char *
 	return id;
 }
 
-struct task_visit {
-	task_visit_fn *visit;
-	void *context;
-};
-
-static void visit_task(pid_t tid, void *context)
+struct proc_task process_read_task(pid_t tid)
 {
-	const struct task_visit *each = context;
 	struct pmupipe_task_status status;
-	struct proc_task task = { tid };
 
 	read_status(&status, tid);
-	task.own_id = innermost_id(&status, "\nNSpid:") ?: tid;
-	task.filters = pmupipe_status_filters(&status);
-	if (*status.text)
-		each->visit(&task, each->context);
-}
-
-void process_visit_tasks(pid_t pid, task_visit_fn *visit, void *context)
-{
-	char *path = format("/proc/%d/task", pid);
-	struct task_visit each = { visit, context };
-
-	pmupipe_find_in_directory(path, "", visit_id, &(struct id_visit) { visit_task, &each });
-	free(path);
-}
-
-static void add_to_summary(const struct proc_task *task, void *context)
-{
-	struct proc_task *process = context;
-
-	if (task->id == process->id)
-		process->own_id = task->own_id;
-	if (task->filters > process->filters)
-		process->filters = task->filters;
+	return (struct proc_task) {
+		*status.text ? innermost_id(&status, "\nNSpid:") ?: tid : 0,
+		pmupipe_status_filters(&status),
+	};
 }
 
 struct proc_task process_summary(pid_t pid)
 {
-	struct proc_task process = { pid };
+	struct proc_task process = {};
 
-	process_visit_tasks(pid, add_to_summary, &process);
+	for_each_pid(tid, pid) {
+		struct proc_task task = process_read_task(*tid);
+
+		process.own_id = *tid == pid ? task.own_id : process.own_id;
+		process.filters = MAX(process.filters, task.filters);
+	}
 	return process;
 }
 
@@ -157,30 +143,19 @@ bool process_has_thread(pid_t pid, pid_t tid)
 	return !syscall(SYS_tgkill, pid, tid, 0) || errno != ESRCH;
 }
 
-struct user_search {
-	pid_t ancestor;
-	uid_t uid;
-	bool found;
-};
-
-static void check_user(pid_t pid, void *context)
-{
-	struct user_search *search = context;
-	struct pmupipe_task_status status;
-	char *at;
-
-	if (search->found || !process_descends_from(pid, search->ancestor))
-		return;
-	read_status(&status, pid);
-	at = strstr(status.text, "\nUid:");
-	for (at = at ? at + strlen("\nUid:") : NULL; at && *at == '\t';)
-		search->found |= strtoul(at + 1, &at, 10) == search->uid;
-}
-
 bool process_tree_has_user(pid_t ancestor, uid_t uid)
 {
-	struct user_search search = { ancestor, uid };
+	struct pmupipe_task_status status;
+	bool found = false;
+	char *at;
 
-	process_visit_all(check_user, &search);
-	return search.found;
+	for_each_pid(pid, ALL_PROCESSES) {
+		if (found || !process_descends_from(*pid, ancestor))
+			continue;
+		read_status(&status, *pid);
+		at = strstr(status.text, "\nUid:");
+		for (at = at ? at + strlen("\nUid:") : NULL; at && *at == '\t';)
+			found |= strtoul(at + 1, &at, 10) == uid;
+	}
+	return found;
 }

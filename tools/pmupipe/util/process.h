@@ -5,12 +5,11 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/types.h>
+#include <stdlib.h>
 
 /* A thread, or a whole process. */
 struct proc_task {
-	pid_t id;
-	pid_t own_id;		/* in its own namespace */
+	pid_t own_id;		/* in its own namespace; 0 if it is gone */
 	uint32_t filters;	/* of seccomp; for a process, the most that a thread has */
 };
 
@@ -22,12 +21,18 @@ struct process_stat {
 	char comm[16];
 };
 
-typedef void task_visit_fn(const struct proc_task *task, void *context);
+#define ALL_PROCESSES	(-1)
+
+/* The loop must run to its end, which frees the list. */
+#define for_each_pid(id, threads_of) \
+	for (pid_t *id##_all = process_list(threads_of), *(id) = id##_all; \
+	     *(id) || (free(id##_all), false); (id)++)
 
 /* All zero if there is no such process. */
 struct process_stat process_read_stat(pid_t pid);
-void process_visit_all(void (*visit)(pid_t pid, void *context), void *context);
-void process_visit_tasks(pid_t pid, task_visit_fn *visit, void *context);
+/* Allocated, and ends with 0. */
+pid_t *process_list(pid_t threads_of);
+struct proc_task process_read_task(pid_t tid);
 struct proc_task process_summary(pid_t pid);
 /* False only if it is known to map no file with @name in its path. */
 bool process_may_map(pid_t pid, const char *name);

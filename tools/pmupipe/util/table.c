@@ -32,13 +32,8 @@ void table_columns(struct table *table, ...)
 void table_cell(struct table *table, const char *pattern, ...)
 {
 	struct table_column *column = &table->columns[table->nr_cells % table->nr_columns];
-	char *raw, *cell;
-	va_list arguments;
+	char *raw = format_arguments(pattern), *cell = for_terminal(raw);
 
-	va_start(arguments, pattern);
-	raw = vformat(pattern, arguments);
-	va_end(arguments);
-	cell = for_terminal(raw);
 	free(raw);
 	if (!table->cuts_last_column || column == table->columns)
 		cut_to_width(cell, column == table->columns ? MAX_LABEL_WIDTH : MAX_CELL_WIDTH);

@@ -42,13 +42,8 @@ const char *plot_level(double share, bool utf8)
 void print_paragraph(const char *label, int indent, const char *pattern, ...)
 {
 	size_t room = TABLE_WIDTH - indent, used = 0;
-	char *text, *safe, *rest;
-	va_list arguments;
+	char *text = format_arguments(pattern), *safe = for_terminal(text), *rest;
 
-	va_start(arguments, pattern);
-	text = vformat(pattern, arguments);
-	va_end(arguments);
-	safe = for_terminal(text);
 	free(text);
 	printf("%-*s", indent, label);
 	for (char *word = strtok_r(safe, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {

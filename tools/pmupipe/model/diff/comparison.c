@@ -103,9 +103,7 @@ void comparison_read(struct comparison *comparison)
 {
 	for (size_t i = 0; i < comparison->nr_inputs; i++)
 		input_read(&comparison->inputs[i], comparison);
-	if (comparison->nr_all_spans)
-		qsort(comparison->spans, comparison->nr_all_spans, sizeof(struct subject *),
-		      compare_longest_first);
+	sort(comparison->spans, comparison->nr_all_spans, compare_longest_first);
 }
 
 static void free_amounts(struct subject *subject)

@@ -2,7 +2,7 @@
 #include "codec/events.h"
 #include "gate.h"
 #include "util/memory.h"
-#include "util/options.h"
+#include "util/parse.h"
 #include "vanished.h"
 
 void gate_add_problem(struct gate *gate, const char *cause, char *text)

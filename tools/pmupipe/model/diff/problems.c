@@ -2,7 +2,6 @@
 /* What makes whole captures unfit to compare: by themselves, or with each other. */
 #include "gate.h"
 #include "read/ending.h"
-#include "util/memory.h"
 #include "util/text.h"
 
 /* "taskset CMD" starts on any core before it moves. */

@@ -262,7 +262,7 @@ static struct candidate *rank(const struct ledger *ledger, enum side side)
 		if (side == SIDE_A ? is_gone(span) : is_new(span))
 			all[nr++] = (struct candidate) { cost / runs_of(ledger, span, side), span };
 	}
-	qsort(all, nr, sizeof(*all), compare_candidates);
+	sort(all, nr, compare_candidates);
 	return all;
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
-#include "built_in.h"
+#include "catalog.h"
 #include "codec/bytes.h"
 #include "device/cores.h"
 #include "util/memory.h"
@@ -258,7 +258,7 @@ static const char *look_up(const char *words, const char *word, size_t length)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static void translate(FILE *out, const char *text, const char *words, bool corrects_events)
+static void translate(char **out, const char *text, const char *words, bool corrects_events)
 {
 	for (size_t length; *text && *text != ';'; text += length) {
 		bool is_event = *text < 'A' || *text > 'Z';
@@ -269,7 +269,7 @@ static void translate(FILE *out, const char *text, const char *words, bool corre
 		if (meaning)
 			translate(out, meaning, words, corrects_events && !is_event);
 		else
-			fwrite(text, 1, length, out);
+			extend_text(out, "%.*s", (int)length, text);
 	}
 }
 
@@ -278,13 +278,9 @@ static void add_terms(struct catalog *catalog, const struct term *terms, size_t 
 {
 	for (const struct term *end = terms + nr; terms < end; terms++) {
 		struct term term = *terms;
-		size_t length;
-		char *text;
-		FILE *out = checked(open_memstream(&text, &length));
+		char *text = NULL;
 
-		translate(out, term.definition, words, term.kind == TERM_METRIC);
-		if (fclose(out))
-			checked(NULL);
+		translate(&text, term.definition, words, term.kind == TERM_METRIC);
 		term.definition = text;
 		catalog_add(catalog, term);
 		free(text);

@@ -47,4 +47,9 @@ const struct term *catalog_find(const struct catalog *catalog, enum term_kind ki
 				const char *name);
 struct catalog_event catalog_event(const struct catalog *catalog, const char *name);
 
+/* Whether top-down on that core divides slots. Otherwise it has only stalled cycles. */
+bool core_has_slots(uint32_t midr);
+/* With @hides_slots, the topdown group is that of a core without slots. */
+void catalog_add_built_in(struct catalog *catalog, uint32_t midr, bool hides_slots);
+
 #endif

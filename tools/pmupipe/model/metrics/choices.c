@@ -2,7 +2,7 @@
 /* From the names after -M to metrics. */
 #include "sources.h"
 #include "util/memory.h"
-#include "util/options.h"
+#include "util/parse.h"
 #include "util/text.h"
 
 void metric_choices_add(struct metric_choices *choices, struct metric_choice choice)

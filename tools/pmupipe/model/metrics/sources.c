@@ -3,12 +3,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "built_in.h"
+#include "catalog.h"
 #include "device/cores.h"
 #include "sources.h"
 #include "spec.h"
 #include "util/memory.h"
-#include "util/options.h"
+#include "util/parse.h"
 #include "util/text.h"
 
 /* Arm's largest is under 1 MiB. */
@@ -19,15 +19,6 @@ struct specs {
 	struct spec *all;
 	size_t nr;
 };
-
-bool metric_options_take(struct metric_options *options, int option, const char *value)
-{
-	if (option == 'M')
-		extend_list(&options->names, value);
-	else if (option == OPT_SPEC)
-		*append(options->specs, options->nr_specs) = value;
-	return option == 'M' || option == OPT_SPEC;
-}
 
 static const char *spec_directory(void)
 {

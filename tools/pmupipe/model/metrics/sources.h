@@ -36,9 +36,6 @@ struct catalogs {
 	struct metric_choices recorded;
 };
 
-/* For 'M' and OPT_SPEC. Returns whether it was one of them. */
-#define OPT_SPEC	1000
-bool metric_options_take(struct metric_options *options, int option, const char *value);
 /* Whether there may be names that the library does not know. */
 bool metric_options_have_specs(const struct metric_options *options);
 void metric_options_free(struct metric_options *options);

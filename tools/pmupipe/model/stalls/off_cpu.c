@@ -64,11 +64,10 @@ static void add_return(struct stalls *stalls, const struct slice *back, const st
 
 void off_cpu_add_slice(struct stalls *stalls, const struct slice *slice, struct thread *thread)
 {
-	struct cpu_history *cpu = stalls->histories[slice->cpu] ?: zeroed(1, sizeof(*cpu));
+	struct cpu_history *cpu = get_or_zeroed(stalls->histories[slice->cpu], sizeof(*cpu));
 	struct thread *leaving = cpu->recent[cpu->latest % HISTORY].thread;
 	bool has_hole = slice->start_ns != cpu->end_ns, was_blind = cpu->is_blind;
 
-	stalls->histories[slice->cpu] = cpu;
 	cpu->end_ns = slice->end_ns;
 	cpu->is_blind = slice->owner.kind == OWNER_UNKNOWN;
 	if (!slice->switched_in && !has_hole)

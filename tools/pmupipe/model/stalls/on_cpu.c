@@ -20,8 +20,7 @@ struct cpu_pace {
 
 static struct cpu_pace *pace_of(struct stalls *stalls, unsigned int cpu)
 {
-	stalls->paces[cpu] = stalls->paces[cpu] ?: zeroed(1, sizeof(struct cpu_pace));
-	return stalls->paces[cpu];
+	return get_or_zeroed(stalls->paces[cpu], sizeof(struct cpu_pace));
 }
 
 static void forget_pace(struct cpu_pace *cpu)

@@ -16,7 +16,7 @@ static uint64_t period_of(uint64_t *gaps, size_t nr)
 
 	if (nr < MIN_GAPS)
 		return 0;
-	qsort(gaps, nr, sizeof(*gaps), compare_u64);
+	sort(gaps, nr, compare_u64);
 	median = (double)gaps[middle];
 	for (size_t i = 0; median && i < nr; i++) {
 		double ratio = (double)gaps[i] / median, beats = round(ratio);
@@ -57,7 +57,7 @@ static struct recurrence try_from(const struct stall_group *group, unsigned int 
 	for (nr = 0, stall = group->kept; stall < end; stall++)
 		if (stall_level(stall->length_ns) >= level)
 			scratch[nr++] = stall->length_ns;
-	qsort(scratch, nr, sizeof(*scratch), compare_u64);
+	sort(scratch, nr, compare_u64);
 	result.median_ns = scratch[nr / 2];
 	for (; level < NR_STALL_LEVELS; level++)
 		result.count += group->by_level[level];

@@ -54,8 +54,6 @@ void stalls_free(struct stalls *stalls)
 	map_for_each(struct stall_group, group, &stalls->groups)
 		free(group->kept);
 	map_free(&stalls->groups);
-	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++) {
-		free(stalls->paces[cpu]);
-		free(stalls->histories[cpu]);
-	}
+	free_each(stalls->paces);
+	free_each(stalls->histories);
 }

@@ -78,7 +78,7 @@ void boxes_finish(struct boxes *boxes)
 {
 	unsigned int *bits = boxes->cell_bits;
 
-	qsort(boxes->all, boxes->nr, sizeof(*boxes->all), compare_boxes);
+	sort(boxes->all, boxes->nr, compare_boxes);
 	for (;;) {
 		size_t in_closeups = merge_neighbours(boxes);
 

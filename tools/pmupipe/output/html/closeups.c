@@ -32,5 +32,5 @@ void closeups_init(struct closeups *closeups, const struct model *model)
 		if (model->findings.all[i].kind != FINDING_QUALITY)
 			closeups->all[closeups->nr++] =
 				closeup_of(model, &model->findings.all[i]);
-	qsort(closeups->all, closeups->nr, sizeof(*closeups->all), compare_lengths);
+	sort(closeups->all, closeups->nr, compare_lengths);
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "data.h"
-#include "util/memory.h"
 #include "util/text.h"
 
 #define DUMP_FLAGS	(JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))

@@ -74,13 +74,9 @@ void points_init(struct points *points, const struct model *model, const struct 
 		 double coarseness)
 {
 	double duration_ns = (double)(model->cpus.end_ns - model->cpus.start_ns), per_cpu, cells;
-	uint64_t nr_samples = 0;
-	size_t nr_events = nr_event_tracks(model->description), nr_cpus = 0;
+	uint64_t nr_samples = cpu_totals_sum(&model->cpus).samples;
+	size_t nr_events = nr_event_tracks(model->description), nr_cpus = model->cpus.nr;
 
-	for_each_cpu_total(total, &model->cpus) {
-		nr_cpus++;
-		nr_samples += total->samples;
-	}
 	*points = (struct points) {
 		model, nr_events, closeups, count_tracks(model, nr_events, nr_cpus ?: 1),
 		.by_cpu = zeroed(PMUPIPE_MAX_CPUS, sizeof(struct cpu_points *)),
@@ -223,12 +219,10 @@ static void follow_cells(struct points *points, struct cpu_points *cpu,
 
 void points_add(struct points *points, const struct reading *reading)
 {
-	struct cpu_points *cpu = points->by_cpu[reading->cpu];
+	size_t extremes_bytes = points->nr_tracks * sizeof(struct extremes);
+	struct cpu_points *cpu = get_or_zeroed(points->by_cpu[reading->cpu],
+					       sizeof(*cpu) + extremes_bytes);
 
-	if (!cpu) {
-		cpu = zeroed(1, sizeof(*cpu) + points->nr_tracks * sizeof(*cpu->extremes));
-		points->by_cpu[reading->cpu] = cpu;
-	}
 	follow_cells(points, cpu, reading);
 	if (!cpu->nr_samples)
 		open_point(points, cpu, reading);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "json.h"
-#include "output/diff.h"
+#include "output/output.h"
 
 static const char *const verdict_names[] = { NULL, "pass", "regression", "refused" };
 

@@ -48,14 +48,15 @@ static void put_exit_status(struct json_out *out, const struct model *model)
 static void put_suspects(struct json_out *out, const struct model *model)
 {
 	const struct description *description = model->description;
+	const struct capture_event *events = description->events;
+	const struct capture_cores *cores = description->cores;
 
 	json_put_list(out, "suspect_events");
 	for (size_t i = 0; i < description->nr_events; i++)
 		for (size_t type = 0; type < description->nr_cores; type++)
 			if (description_is_suspect(description, i, type))
-				json_put_member(out, json_pack("{s:s,s:s}",
-							       "event", description->events[i].name,
-							       "pmu", description->cores[type].pmu));
+				json_put_member(out, json_pack("{s:s,s:s}", "event", events[i].name,
+							       "pmu", cores[type].pmu));
 }
 
 static void put_core_types(struct json_out *out, const struct model *model)
@@ -82,7 +83,8 @@ static void put_metrics(struct json_out *out, const struct model *model)
 		const struct metric *one = &model->metrics.all[i];
 
 		json_put_member(out, json_pack("{s:s,s:s,s:s}", "name", one->name,
-					       "units", one->units, "description", one->description));
+					       "units", one->units,
+					       "description", one->description));
 	}
 }
 
@@ -90,7 +92,8 @@ void report_print_json(const struct output *output)
 {
 	static void (*const parts[])(struct json_out *, const struct model *) = {
 		put_summary, put_cpus, put_clients, put_spans, put_counters, put_unfinished,
-		put_exit_status, put_suspects, put_core_types, put_metrics, put_findings, put_threads,
+		put_exit_status, put_suspects, put_core_types, put_metrics, put_findings,
+		put_threads,
 	};
 	struct json_out out = { output->out };
 

@@ -8,10 +8,12 @@ static json_t *total_of(struct scaled_count count)
 
 static json_t *describe_span(const struct model *model, const struct span_node *node)
 {
-	json_t *selves = json_object(), *estimates = json_object(), *coverage = json_object(), *span;
+	json_t *selves = json_object(), *estimates = json_object(), *coverage = json_object();
 	const struct span_tree *spans = &model->spans;
 	const struct span_total *total = &node->total;
 	struct row row = row_of_span(model, node);
+	double ipc = counts_ipc(model->description, spans->nr_events, row.counts).value;
+	json_t *span;
 
 	for (size_t i = 0; i < spans->nr_events; i++) {
 		struct scaled_count self = span_count(spans, node, i, self_view(own_view(node, i)));
@@ -36,8 +38,7 @@ static json_t *describe_span(const struct model *model, const struct span_node *
 			 "self_ns", json_count(total->self_ns),
 			 "median_ns", json_percentile(&total->times, 50),
 			 "p99_ns", json_percentile(&total->times, 99),
-			 "ipc",
-			 json_finite(counts_ipc(model->description, spans->nr_events, row.counts).value),
+			 "ipc", json_finite(ipc),
 			 "too_short", span_is_too_short(node),
 			 "self_totals", selves,
 			 "process_estimates", estimates,
@@ -59,11 +60,12 @@ void put_spans(struct json_out *out, const struct model *model)
 		for (int obstacle = 0; obstacle < NR_SPAN_OBSTACLES; obstacle++) {
 			uint64_t threads = model->reader->span_threads[way][obstacle];
 
-			if (!threads)
-				continue;
-			json_put_member(out, json_pack("{s:s,s:o,s:s?}", "way", span_way_name(way),
-						       "threads", json_count(threads),
-						       "why_not_direct", span_obstacle_text(obstacle)));
+			if (threads)
+				json_put_member(out, json_pack("{s:s,s:o,s:s?}",
+							       "way", span_way_name(way),
+							       "threads", json_count(threads),
+							       "why_not_direct",
+							       span_obstacle_text(obstacle)));
 		}
 	}
 }
@@ -73,6 +75,7 @@ void put_unfinished(struct json_out *out, const struct model *model)
 	json_put_list(out, "unfinished_spans");
 	for (size_t i = 0; i < model->nr_unfinished; i++) {
 		const struct unfinished_span *span = &model->unfinished[i];
+		uint64_t at_ns = model_time_ns(model, span->start_ns);
 
 		json_put_member(out, json_pack("{s:s,s:s,s:i,s:s?,s:o,s:o,s:o,s:o,s:o,s:o}",
 					       "name", span->node->name,
@@ -83,7 +86,7 @@ void put_unfinished(struct json_out *out, const struct model *model)
 					       "pid", json_count(span->client->pid),
 					       "tid", json_count(span->thread),
 					       "start_ns", json_count(span->start_ns),
-					       "at_ns", json_count(model_time_ns(model, span->start_ns)),
+					       "at_ns", json_count(at_ns),
 					       "open_ns", json_count(span->open_ns)));
 	}
 }

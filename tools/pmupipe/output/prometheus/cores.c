@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "prometheus.h"
-#include "util/options.h"
+#include "util/parse.h"
 
 struct event_series {
 	bool is_counted;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A comparison for people: a block for the totals and for each span, and then the verdict. */
-#include "output/diff.h"
-#include "util/memory.h"
+#include "output/output.h"
 #include "util/table.h"
 #include "util/terminal.h"
 #include "util/text.h"

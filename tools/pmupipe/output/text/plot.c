@@ -28,11 +28,9 @@ static uint64_t edge_ns(const struct cpu_totals *cpus, const struct plot *plot, 
 
 static void fill(struct plot *plot, const struct model *model, size_t nth, bool all)
 {
-	size_t nr_cpus = 0, index = 0, per_line;
+	size_t nr_cpus = model->cpus.nr, index = 0;
+	size_t per_line = all || !nr_cpus ? 1 : howmany(nr_cpus, MAX_LINES);
 
-	for_each_cpu_total(total, &model->cpus)
-		nr_cpus++;
-	per_line = all || !nr_cpus ? 1 : howmany(nr_cpus, MAX_LINES);
 	plot->lines = zeroed(nr_cpus, sizeof(*plot->lines));
 	for_each_cpu_total(total, &model->cpus) {
 		bool is_first = index++ % per_line == 0;

@@ -8,13 +8,9 @@
 
 void print_line(const char *label, const char *pattern, ...)
 {
-	va_list arguments;
-	char *text, *safe;
+	char *text = format_arguments(pattern);
+	char *safe = cut_to_width(for_terminal(text), TABLE_WIDTH - LABEL_WIDTH);
 
-	va_start(arguments, pattern);
-	text = vformat(pattern, arguments);
-	va_end(arguments);
-	safe = cut_to_width(for_terminal(text), TABLE_WIDTH - LABEL_WIDTH);
 	printf("%-*s%s\n", LABEL_WIDTH, label, safe);
 	free(safe);
 	free(text);

@@ -2,7 +2,6 @@
 /* Shares the screen among a title, the panes, a legend and the keys. */
 #include "panes.h"
 #include "screen.h"
-#include "util/memory.h"
 #include "util/text.h"
 
 /* A heading and a line. */

@@ -4,7 +4,6 @@
 #include "model/metrics/metrics.h"
 #include "panes.h"
 #include "screen.h"
-#include "util/memory.h"
 #include "util/terminal.h"
 
 #define ID_WIDTH	8

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "trend.h"
-#include "util/memory.h"
 
 static size_t size_of(const struct trend *history)
 {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* A trace for Perfetto's UI. Each CPU is a process of its own there, to hold its counter tracks. */
-#include <inttypes.h>
 #include <math.h>
 
 #include "events.h"

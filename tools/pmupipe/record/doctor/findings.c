@@ -13,12 +13,9 @@ static bool problem_found;
 void finding(enum verdict verdict, const char *subject, const char *pattern, ...)
 {
 	static const char *const words[] = { "ok", "note", "PROBLEM" };
-	char *label = format("%-*s%s", VERDICT_WIDTH, words[verdict], subject), *text;
-	va_list arguments;
+	char *label = format("%-*s%s", VERDICT_WIDTH, words[verdict], subject);
+	char *text = format_arguments(pattern);
 
-	va_start(arguments, pattern);
-	text = vformat(pattern, arguments);
-	va_end(arguments);
 	print_paragraph(label, VERDICT_WIDTH + SUBJECT_WIDTH, "%s", text);
 	fflush(stdout);
 	free(label);

@@ -11,7 +11,7 @@
 #include "archive.h"
 #include "base/clock.h"
 #include "util/memory.h"
-#include "util/options.h"
+#include "util/parse.h"
 
 #define SUFFIX	".pmu"
 /* What follows the stem. A capture that was never finished takes room too. */

@@ -5,7 +5,7 @@
 #include "conditions.h"
 #include "util/event_list.h"
 #include "util/memory.h"
-#include "util/options.h"
+#include "util/parse.h"
 #include "util/text.h"
 
 #define BLANKS		"[[:space:]]*"

@@ -7,7 +7,7 @@
 #include "record/capture_file.h"
 #include "record/signals.h"
 #include "snapshot.h"
-#include "util/options.h"
+#include "util/parse.h"
 #include "util/text.h"
 
 /* All times are raw. */

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
 #include "options.h"
 #include "pmupipe_packet.h"
-#include "util/options.h"
+#include "util/parse.h"
 #include "util/text.h"
 
 #define MAX_WINDOW_NS		(3600 * NS_PER_S)
@@ -16,45 +15,17 @@
 /* Until the recorder has heard of a trigger in a client. */
 #define NOTICE_NS		(200 * NS_PER_MS)
 
-static uint64_t parse_time_or_none_ns(const char *option, const char *text)
-{
-	return !strcmp(text, "0") || !strcmp(text, "0s") ? 0 : parse_duration_ns(option, text);
-}
-
-bool flight_options_take(struct flight_options *options, int option, const char *value)
-{
-	if (option == OPT_FLIGHT)
-		options->history_ns = parse_duration_ns("--flight", value);
-	else if (option == OPT_TRIGGER)
-		conditions_add(&options->conditions, value);
-	else if (option == OPT_AFTER)
-		options->after_ns = parse_time_or_none_ns("--after", value);
-	else if (option == OPT_MIN_INTERVAL)
-		options->min_interval_ns = parse_time_or_none_ns("--min-interval", value);
-	else if (option == OPT_MAX_CAPTURES)
-		options->max_captures = parse_whole("--max-captures", value, 1);
-	else if (option == OPT_MAX_BYTES)
-		options->max_bytes = parse_bytes("--max-bytes", value);
-	else
-		return false;
-	options->given |= 1U << (option - OPT_FLIGHT);
-	return true;
-}
-
-static bool is_given(const struct flight_options *options, int option)
-{
-	return options->given >> (option - OPT_FLIGHT) & 1;
-}
-
 void flight_options_check(struct flight_options *options)
 {
-	if (options->given && !options->history_ns)
+	if (!options->history_ns &&
+	    (options->has_triggers || options->after_ns != NOT_GIVEN ||
+	     options->min_interval_ns != NOT_GIVEN || options->max_captures || options->max_bytes))
 		errx(EXIT_USAGE, "triggers and their limits are for a flight recorder: add --flight 2s");
+	if (options->after_ns == NOT_GIVEN)
+		options->after_ns = options->history_ns / 4;
 	if (options->history_ns > MAX_WINDOW_NS || options->after_ns > MAX_WINDOW_NS)
 		errx(EXIT_USAGE, "--flight and --after are too long: choose at most 1h for each");
-	if (!is_given(options, OPT_AFTER))
-		options->after_ns = options->history_ns / 4;
-	if (!is_given(options, OPT_MIN_INTERVAL))
+	if (options->min_interval_ns == NOT_GIVEN)
 		options->min_interval_ns = NS_PER_S;
 	options->max_captures = options->max_captures ?: DEFAULT_MAX_CAPTURES;
 	options->max_bytes = options->max_bytes ?: DEFAULT_MAX_BYTES;

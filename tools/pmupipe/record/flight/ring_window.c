@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "codec/ring_decoder.h"
-#include "ring_window.h"
+#include "window.h"
 
 /* A place between two packets where no counts are owed. */
 struct cut {

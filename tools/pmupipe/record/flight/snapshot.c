@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "record/capture_file.h"
-#include "ring_window.h"
 #include "snapshot.h"
 #include "stream/stream.h"
+#include "window.h"
 
 struct writer {
 	struct snapshot *snapshot;

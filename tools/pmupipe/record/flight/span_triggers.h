@@ -17,7 +17,7 @@ struct lookout {
 struct span_triggers {
 	struct map threads;	/* by ring */
 	struct map limits;	/* by path */
-	struct map watched;	/* by span_key(): those with a limit that are detached, or have fired */
+	struct map watched;	/* by span_key(): with a limit, and detached or fired */
 };
 
 /* @body is that of PMUPIPE_PKT_SPANS. @may_go_on: those that it has as open may yet end. */

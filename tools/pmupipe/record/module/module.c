@@ -7,7 +7,7 @@
 #include "module.h"
 #include "record/span_setup.h"
 #include "util/memory.h"
-#include "util/options.h"
+#include "util/parse.h"
 
 #ifdef __aarch64__
 #define HOW_TO_LOAD	"run 'sudo modprobe pmupipe', or 'make load' in its source"

@@ -5,7 +5,7 @@
 #include "module.h"
 #include "util/event_list.h"
 #include "util/memory.h"
-#include "util/options.h"
+#include "util/parse.h"
 #include "util/text.h"
 
 /* The most wanted first: those at the end go if counters are short. */

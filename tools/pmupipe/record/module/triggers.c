@@ -2,7 +2,7 @@
 /* Hands the conditions on ticks to the module, which knows events by their place. */
 #include "device/flight.h"
 #include "module.h"
-#include "util/options.h"
+#include "util/parse.h"
 
 /* The selection as the module has it. An event's uid there says which of ours it is. */
 struct selected {

@@ -74,7 +74,7 @@ void drain_until_closed(int *fds, size_t nr_fds)
 	if (!nr_fds)
 		return;
 
-	qsort(fds, nr_fds, sizeof(*fds), compare_fds);
+	sort(fds, nr_fds, compare_fds);
 	child = fork();
 	if (!child) {
 		detach();

@@ -48,11 +48,6 @@ static void remember(struct namespaces *namespaces, uint32_t own_tid, uint32_t t
 	ids->tid = tid;
 }
 
-static void remember_thread(const struct proc_task *task, void *namespaces)
-{
-	remember(namespaces, task->own_id, task->id);
-}
-
 static uint32_t our_tid(struct namespaces *namespaces, uint32_t own_tid, bool *may_look)
 {
 	const struct thread_ids *ids;
@@ -63,7 +58,8 @@ static uint32_t our_tid(struct namespaces *namespaces, uint32_t own_tid, bool *m
 		return namespaces->pid;
 	if (*may_look && !map_find(&namespaces->threads, own_tid)) {
 		*may_look = false;
-		process_visit_tasks(namespaces->pid, remember_thread, namespaces);
+		for_each_pid(tid, namespaces->pid)
+			remember(namespaces, process_read_task(*tid).own_id, *tid);
 	}
 	ids = map_find(&namespaces->threads, own_tid);
 	return ids ? ids->tid : UNKNOWN_TID + own_tid;

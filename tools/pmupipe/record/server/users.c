@@ -1,21 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include <ctype.h>
-#include <pwd.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "users.h"
-#include "util/memory.h"
-#include "util/options.h"
-
-void allowed_users_add(struct allowed_users *allowed, const char *user)
-{
-	const struct passwd *entry = getpwnam(user);
-
-	if (!entry && !isdigit((unsigned char)*user))
-		errx(EXIT_USAGE, "there is no user '%s': give --allow-user a name or a uid", user);
-	*append(allowed->uids, allowed->nr) = entry ? entry->pw_uid :
-						      parse_whole("--allow-user", user, 0);
-}
 
 bool allowed_users_have(const struct allowed_users *allowed, uid_t uid)
 {

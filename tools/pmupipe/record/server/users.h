@@ -12,8 +12,6 @@ struct allowed_users {
 	size_t nr;
 };
 
-/* A name or a number. Ends the program if it is neither. */
-void allowed_users_add(struct allowed_users *allowed, const char *user);
 bool allowed_users_have(const struct allowed_users *allowed, uid_t uid);
 
 #endif

@@ -60,10 +60,9 @@ static int open_page(int directory, const char *name, struct visit *visit)
 	return -1;
 }
 
-static void note_if_sandboxed(pid_t pid, void *context)
+static void note_if_sandboxed(struct visit *visit, pid_t pid)
 {
 	struct proc_task process = process_summary(pid);
-	struct visit *visit = context;
 
 	if (process.filters && visit->nr_sandboxed < PMUPIPE_WAIT_SANDBOXED &&
 	    process_may_map(pid, PMUPIPE_WAIT_PAGE_PREFIX))
@@ -76,7 +75,8 @@ static bool write_sandboxed(int fd, struct visit *visit)
 	struct pmupipe_wait_page *page = &visit->page;
 
 	if (!visit->has_looked_for_sandboxes)
-		process_visit_all(note_if_sandboxed, visit);
+		for_each_pid(pid, ALL_PROCESSES)
+			note_if_sandboxed(visit, *pid);
 	visit->has_looked_for_sandboxes = true;
 	memcpy(page->sandboxed, visit->sandboxed, visit->nr_sandboxed * sizeof(*page->sandboxed));
 	page->nr_sandboxed = visit->nr_sandboxed;

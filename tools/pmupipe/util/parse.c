@@ -1,38 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
+#include <pwd.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "memory.h"
-#include "options.h"
+#include "parse.h"
 #include "text.h"
-
-int next_option(int argc, char **argv, const struct syntax *syntax)
-{
-	int option = getopt_long(argc, argv, syntax->letters, syntax->words, NULL);
-
-	if (option == 'h') {
-		fputs(syntax->usage, stdout);
-		exit(EXIT_SUCCESS);
-	}
-	if (option == ':')
-		errx(EXIT_USAGE, "%s needs a value: see 'pmupipe %s --help'", argv[optind - 1],
-		     argv[0]);
-	if (option == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
-		errx(EXIT_USAGE, "unknown option -%c: see 'pmupipe %s --help'", optopt, argv[0]);
-	if (option == '?')
-		errx(EXIT_USAGE, "unknown option %s: see 'pmupipe %s --help'", argv[optind - 1],
-		     argv[0]);
-	return option;
-}
-
-const char *capture_operand(int argc, char **argv)
-{
-	if (argc - optind > 1)
-		errx(EXIT_USAGE, "'%s' is one argument too many: %s reads one capture",
-		     argv[optind + 1], argv[0]);
-	return optind < argc ? argv[optind] : DEFAULT_CAPTURE;
-}
 
 unsigned int parse_whole(const char *option, const char *text, int least)
 {
@@ -86,11 +60,16 @@ uint64_t parse_duration_ns(const char *option, const char *text)
 	return ns;
 }
 
-uint64_t parse_interval_ns(const char *text)
+uint64_t parse_time_or_zero_ns(const char *option, const char *text)
+{
+	return !strcmp(text, "0") || !strcmp(text, "0s") ? 0 : parse_duration_ns(option, text);
+}
+
+uint64_t parse_interval_ns(const char *option, const char *text)
 {
 	bool is_bare = strtod(text, NULL) > 0 && !text[strspn(text, "0123456789.")];
 	char *with_unit = format("%s%s", text, is_bare ? "s" : "");
-	uint64_t interval_ns = parse_duration_ns("--interval", with_unit);
+	uint64_t interval_ns = parse_duration_ns(option, with_unit);
 
 	free(with_unit);
 	if (interval_ns < 100 * NS_PER_MS || interval_ns > 3600 * NS_PER_S)
@@ -125,4 +104,13 @@ uint64_t parse_frequency_as_period_ns(const char *option, const char *text)
 		errx(EXIT_USAGE, "bad %s '%s': give samples per second, from 0.1 to 100000", option,
 		     text);
 	return to_integer(1e9 / hertz);
+}
+
+uid_t parse_user(const char *option, const char *text)
+{
+	const struct passwd *user = getpwnam(text);
+
+	if (!user && (!*text || text[strspn(text, "0123456789")]))
+		errx(EXIT_USAGE, "there is no user '%s': give %s a name or a uid", text, option);
+	return user ? user->pw_uid : parse_whole(option, text, 0);
 }
