@@ -19,7 +19,8 @@ struct pmupipe_main_columns {
 
 /*
  * Both return how many bytes they wrote to @to, which has room for PMUPIPE_COLUMNS_MAX_BYTES,
- * or 0 if @from is not what they take: up to a chunk of whole packets, or its columns.
+ * or 0 if @from is not what they take: up to a chunk of whole packets that begin with
+ * a timestamp, or its columns.
  */
 size_t pmupipe_to_columns(uint8_t *to, const uint8_t *from, size_t bytes,
 			  struct pmupipe_main_columns *longest);

@@ -16,7 +16,7 @@ fi
 copy_tree() {
 	mkdir -p kmod libshim/device selftests tools
 	cp -r "$top"/{Makefile,.clang-tidy,dkms.conf,uapi} .
-	cp -r "$top"/tools/{lint,install-deps,user.mk,dist,vm} tools
+	cp -r "$top"/tools/{lint,check-includes,install-deps,user.mk,dist,vm} tools
 	printf '%s\n' 'obj-m := planted.o' 'planted-y := kmod/main.o' >Kbuild
 }
 
@@ -63,4 +63,21 @@ faults_in_user_space_are_found() {
 	holds out 'planted:2.*SC2086'
 }
 
-run_cases faults_in_the_module_are_found faults_in_user_space_are_found
+includes_against_the_flow_are_found() {
+	copy_tree
+	mkdir -p tools/pmupipe/{model,read}
+	printf '#include "%s"\n' output/output.h read/capture.h codec/packet.h device/device.h \
+		../record/source.h read/reader.h >tools/pmupipe/model/planted.h
+	echo '#include "model/model.h"' >tools/pmupipe/read/planted.h
+	expect 1 tools/lint tools/pmupipe/*/planted.h
+	holds out 'model/planted.h:1: .*model/ may not use output/'
+	holds out 'model/planted.h:2: .*private to read/'
+	holds out 'model/planted.h:3: .*know packets'
+	holds out 'model/planted.h:4: .*not the device'
+	holds out 'model/planted.h:5: includes'
+	lacks out 'model/planted.h:6: includes'
+	holds out 'read/planted.h:1: .*read/ may not use model/'
+}
+
+run_cases faults_in_the_module_are_found faults_in_user_space_are_found \
+	includes_against_the_flow_are_found

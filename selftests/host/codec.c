@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "codec/columns.h"
 #include "codec/directory.h"
 #include "codec/metadata.h"
 #include "codec/selection.h"
@@ -248,6 +249,63 @@ TEST(span_setup)
 		EXPECT_EQ(in.fd, out.fd);
 		EXPECT_EQ(in.countable, out.countable);
 		EXPECT_EQ(0, memcmp(&in.events, &out.events, sizeof(in.events)));
+	}
+}
+
+static uint32_t crc_by_the_bit(const uint8_t *data, size_t length)
+{
+	uint32_t crc = ~0U;
+
+	for (size_t i = 0; i < 8 * length; i++)
+		crc = crc >> 1 ^ ((crc ^ data[i / 8] >> i % 8) & 1 ? 0x82f63b78 : 0);
+	return ~crc;
+}
+
+TEST(checksums_of_any_length_and_alignment)
+{
+	unsigned int seed = 1;
+
+	for (size_t i = 0; i < sizeof(bytes); i++)
+		bytes[i] = rand_r(&seed);
+	ASSERT_EQ(0xe3069283, pmupipe_crc32c("123456789", 9));
+	for (size_t length = 0; length < 200000; length += 1 + length / 5)
+		ASSERT_EQ(crc_by_the_bit(bytes + length % 7, length),
+			  pmupipe_crc32c(bytes + length % 7, length));
+}
+
+/* Of up to @nr_shapes types and lengths. Returns their bytes. */
+static size_t put_any_packets(unsigned int *seed, unsigned int nr, unsigned int nr_shapes)
+{
+	struct pmupipe_writer writer = new_writer();
+
+	while (nr--) {
+		unsigned int shape = rand_r(seed) % nr_shapes;
+		size_t body = pmupipe_begin_packet(&writer, shape / 2);
+
+		for (unsigned int i = 0; i < sizeof(uint64_t) + shape * 7 % 50; i++)
+			pmupipe_put(&writer, &(uint8_t) { rand_r(seed) }, 1);
+		pmupipe_end_packet(&writer, body);
+	}
+	return writer.used;
+}
+
+TEST(columns_give_back_the_packets_or_nothing)
+{
+	static uint8_t columns[PMUPIPE_COLUMNS_MAX_BYTES], back[PMUPIPE_COLUMNS_MAX_BYTES];
+	struct pmupipe_main_columns longest;
+
+	for (unsigned int round = 0, seed = 1; round < ROUNDS; round++) {
+		size_t length = put_any_packets(&seed, 1 + round * 5, 1 + round);
+		size_t stored = pmupipe_to_columns(columns, bytes, length, &longest);
+
+		ASSERT_NE(0, stored);
+		ASSERT_EQ(length, pmupipe_from_columns(back, columns, stored));
+		ASSERT_EQ(0, memcmp(bytes, back, length));
+		EXPECT_EQ(0, pmupipe_from_columns(back, columns, stored - 1));
+		EXPECT_EQ(0, pmupipe_to_columns(back, bytes, length - 1, &longest));
+		/* The count of the packets. */
+		columns[7] = 0x40;
+		EXPECT_EQ(0, pmupipe_from_columns(back, columns, stored));
 	}
 }
 

@@ -27,6 +27,13 @@ spans_nest() {
 	holds out '^  path 3 parent=2 backend= name=inner$'
 }
 
+spans_may_be_compressed() {
+	expect 0 pmupipe record --no-pmu -z -o - -- "$spans" nested
+	mv out recorded
+	reports recorded "(.truncated | not) and $shape"' == [["outer", 0, 10], ["inner", 1, 30]]'
+	[ "$(od -An -tu4 -j8 -N4 recorded)" -eq 2 ] || fail 'it is not of version 2'
+}
+
 every_thread_has_its_own() {
 	both_ways threads "$shape"' == [["outer", 0, 80], ["inner", 1, 240]]'
 	for capture in recorded timeline; do
@@ -106,7 +113,8 @@ a_running_program_is_recorded_and_survives_a_killed_recorder() {
 	has_span b.pmu request '.count >= 2'
 }
 
-run_cases spans_nest every_thread_has_its_own workers_nest_in_the_span_that_they_adopt \
+run_cases spans_may_be_compressed \
+	spans_nest every_thread_has_its_own workers_nest_in_the_span_that_they_adopt \
 	names_are_kept_apart recursion_is_counted_once_and_has_a_limit a_ring_is_used_over_and_over \
 	spans_survive_kill_9 a_full_ring_drops_and_counts \
 	a_forked_child_is_a_client_of_its_own tight_limits_do_not_harm_the_program \

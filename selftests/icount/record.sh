@@ -50,6 +50,21 @@ counts_past_32_bits_reach_every_output() {
 		jq -se "add == $total"
 }
 
+a_compressed_capture_is_as_good_and_smaller() {
+	for option in '' -z; do
+		expect 0 pmupipe record $option -o "a$option" -e cycles,instructions:u,r23,r24 \
+			--period $period --buffer-size 64K -- "$helpers/spin" $length
+		reports "a$option" "$(within_a_thousandth instructions:u $length) and
+			.truncated == false and ($ticks_add_up and .samples > 5000 and .lost == 0)"
+	done
+	[ $((3 * $(wc -c <a-z))) -lt "$(wc -c <a)" ] || fail "$(wc -c a a-z)"
+	samples=$(jq '.cpus[0].samples' report.json)
+	[ "$(pmupipe export - -f csv <a-z | wc -l)" -eq $((samples + 1)) ] || fail "not $samples rows"
+	[ "$(pmupipe dump a-z | grep -c ' sample ')" -eq "$samples" ] || fail "not $samples samples"
+	head -c $(($(wc -c <a-z) * 3 / 4)) a-z >short
+	reports short ".truncated and (.cpus[0].samples | . > $samples / 4 and . < $samples)"
+}
+
 the_example_prints_live_ipc() {
 	"$helpers/spin" 100000000000 &
 	expect 0 example-ipc 1
@@ -59,4 +74,5 @@ the_example_prints_live_ipc() {
 
 run_cases a_known_loop_is_counted_and_no_tick_is_missed \
 	a_stopped_reader_loses_samples_but_no_counts counts_past_32_bits_reach_every_output \
-	a_ring_larger_than_a_chunk_is_split_between_packets the_example_prints_live_ipc
+	a_ring_larger_than_a_chunk_is_split_between_packets \
+	a_compressed_capture_is_as_good_and_smaller the_example_prints_live_ipc

@@ -7,6 +7,7 @@
  *   file           write to standard output instead of the server
  *   big            big-endian, with 8-byte thread ids and other GUIDs for labels
  *   monotonic, realtime, boot+1h   its clock
+ *   overlap        the second inference begins within the first, and ends after it
  *   2019           the protocol's old metadata
  *   foreign, silent, malformed, huge, half   misbehave
  *   stay           then print "sent", and "closed" if the server closes before stdin does
@@ -183,15 +184,17 @@ static void send_timeline(void)
 	declare(THE_WORKLOAD, WORKLOAD);
 	relate(0, THE_LAYER, THE_WORKLOAD, CHILD);
 	for (uint64_t length_ns = 1000; length_ns <= 3000; length_ns += 2000) {
-		declare(10, INFERENCE);
-		mark(10, START, start_ns);
-		declare(11, EXECUTION);
-		relate(0, 10, 11, CHILD);
-		relate(0, THE_WORKLOAD, 11, OF);
-		mark(11, START, start_ns + 100);
-		mark(11, END, start_ns + 100 + length_ns);
-		mark(10, END, start_ns + 200 + length_ns);
-		start_ns += 5000;
+		uint64_t inference = told("overlap") ? length_ns : 10, execution = inference + 1;
+
+		declare(inference, INFERENCE);
+		mark(inference, START, start_ns);
+		declare(execution, EXECUTION);
+		relate(0, inference, execution, CHILD);
+		relate(0, THE_WORKLOAD, execution, OF);
+		mark(execution, START, start_ns + 100);
+		mark(execution, END, start_ns + 100 + length_ns);
+		mark(inference, END, start_ns + 200 + length_ns);
+		start_ns += told("overlap") ? 500 : 5000;
 	}
 	end();
 }
