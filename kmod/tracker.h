@@ -20,8 +20,8 @@ void pmupipe_tracker_destroy(struct pmupipe_tracker *tracker);
 /* The samplers must be stopped. */
 int pmupipe_tracker_record_switches(struct pmupipe_tracker *tracker, bool on);
 
-static inline struct pmupipe_comm_cache *pmupipe_tracker_comm_cache(
-	const struct pmupipe_tracker *tracker, unsigned int cpu)
+static inline struct pmupipe_comm_cache *
+pmupipe_tracker_comm_cache(const struct pmupipe_tracker *tracker, unsigned int cpu)
 {
 	return tracker->comm_caches ? per_cpu_ptr(tracker->comm_caches, cpu) : NULL;
 }

@@ -38,7 +38,7 @@ changed_keys() {
 }
 
 a_capture_of_each_format_opens_whole() {
-	versions=$(sed -n 's/^#define PMUPIPE_FILE_VERSION\s*//p' "$top/libshim/codec/chunk.h")
+	versions=$(sed -n 's/^#define PMUPIPE_FILE_VERSION\w*\s*//p' "$top/libshim/codec/chunk.h" | tail -n 1)
 	for version in $(seq "$versions"); do
 		capture=$released/format-$version.pmu
 		reports "$capture" '.truncated == false and .cpus[0].samples > 0 and

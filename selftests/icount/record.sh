@@ -54,7 +54,7 @@ a_compressed_capture_is_as_good_and_smaller() {
 	for option in '' -z; do
 		expect 0 pmupipe record $option -o "a$option" -e cycles,instructions:u,r23,r24 \
 			--period $period --buffer-size 64K -- "$helpers/spin" $length
-		reports "a$option" "$(within_a_thousandth instructions:u $length) and
+		reports "a$option" "(.target.totals[\"instructions:u\"] / $length - 1 | fabs) < 0.001 and
 			.truncated == false and ($ticks_add_up and .samples > 5000 and .lost == 0)"
 	done
 	[ $((3 * $(wc -c <a-z))) -lt "$(wc -c <a)" ] || fail "$(wc -c a a-z)"

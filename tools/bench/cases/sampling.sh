@@ -19,16 +19,21 @@ count_in_window() {
 }
 
 record_pmupipe() {
-	pmupipe record $compress -C "$cpu" -e "$events" --period ${period_ns}ns -o capture -- "$@"
+	pmupipe record ${compress:+-z} -C "$cpu" -e "$events" --period ${period_ns}ns -o capture -- "$@"
 }
 
 samples_pmupipe() {
 	pmupipe export capture --format csv | sed '1d; s/,.*//' | count_in_window
 }
 
+# samples_before OFFSET
+samples_before() {
+	head -c "$1" capture | pmupipe export - --format csv 2>/dev/null | wc -l
+}
+
 # On the loop's clock. Build ids would only add work after the window.
 record_perf_record() {
-	perf record $compress --no-buildid -k monotonic_raw -C "$cpu" -e "{cpu-clock,$events}:S" \
+	perf record ${compress:+-z} --no-buildid -k monotonic_raw -C "$cpu" -e "{cpu-clock,$events}:S" \
 		-c $period_ns -o capture -- "$@"
 }
 
@@ -64,6 +69,9 @@ measure() {
 	cost=$(calculate "($end_ns - $start_ns - $bare_ns) / $inside")
 	bytes=$(calculate "$(wc -c <capture) / $total")
 	written=$(calculate "100 * ($end_size - $start_size) / ($inside * $bytes)")
+	# Counts without noise compress so well that the file's size is mostly not theirs.
+	[ "$1$compress" != pmupipeyes ] || written=$(calculate \
+		"100 * ($(samples_before "$end_size") - $(samples_before "$start_size")) / $inside")
 	row "$2" "$(rounded "$cost" 0)" "$(rounded "$bytes" 1)" "$inside" "$(rounded "$written" 0)%"
 	is "$written >= 90 && $written <= 110" ||
 		die "$2 wrote $written% of the window's samples within it: the cost is wrong"
@@ -96,7 +104,7 @@ perf_cost=$cost
 measure_empty_timer
 measure pmupipe "pmupipe record, 100 us"
 four_cost=$cost four_bytes=$bytes
-compress=-z
+compress=yes
 measure perf_record "perf record -z"
 perf_compressed_cost=$cost
 measure pmupipe "pmupipe record -z"

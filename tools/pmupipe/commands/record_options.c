@@ -155,7 +155,8 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 			 "write through io_uring, where that is allowed"),
 		OPT_FLAG(0, "skip-idle", &settings->skip_idle,
 			 "let idle CPUs sleep through the ticks"),
-		OPT_PROSE("\nA flight recorder writes only a capture for each trigger, as FILE-TIME.pmu:"),
+		OPT_PROSE("\nA flight recorder writes only a capture for each trigger, "
+			  "as FILE-TIME.pmu:"),
 		OPT_U64(0, "flight", "TIME", parse_duration_ns, &flight->history_ns,
 			"how much history to keep. SIGUSR1 is a trigger"),
 		OPT_CALLBACK(0, "trigger", "CONDITION", add_trigger, flight,

@@ -84,8 +84,3 @@ uint64_t histogram_count_above(const struct histogram *histogram, uint64_t value
 			count += histogram->buckets[i].count;
 	return count;
 }
-
-void histogram_free(struct histogram *histogram)
-{
-	free(histogram->buckets);
-}

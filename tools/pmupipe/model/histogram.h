@@ -25,6 +25,5 @@ void histogram_merge(struct histogram *into, const struct histogram *from);
 /* The least value that @percent of all do not exceed. */
 uint64_t histogram_percentile(const struct histogram *histogram, unsigned int percent);
 uint64_t histogram_count_above(const struct histogram *histogram, uint64_t value);
-void histogram_free(struct histogram *histogram);
 
 #endif

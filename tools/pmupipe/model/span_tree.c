@@ -326,7 +326,7 @@ void span_tree_free(struct span_tree *tree)
 		struct span_node *node = tree->nodes[i];
 
 		if (!node->is_borrowed) {
-			histogram_free(&node->total.times);
+			free(node->total.times.buckets);
 			free(node->events);
 			for (int view = 0; view < NR_SPAN_VIEWS; view++)
 				free(node->pools[view]);

@@ -53,8 +53,8 @@ void span_estimates_begin(struct span_estimates *estimates, struct span *span)
 
 	if (!estimates->is_needed)
 		return;
-	state = checked(
-		malloc(sizeof(*state) + mark_bytes + has_pools * (mark_bytes + pool_bytes)));
+	state = checked(malloc(sizeof(*state) + mark_bytes +
+			       has_pools * (mark_bytes + pool_bytes)));
 	*state = (struct span_state) { (void *)(state + 1) };
 	span->priv = state;
 	interpolation_mark(interpolation, state->process, span->client->pid, 0, span->start_ns);

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "output.h"
 
-/* The linker gathers the entries, and names their ends. */
-extern const struct output_format *const first_format[] __asm__("__start_export_formats");
-extern const struct output_format *const end_of_formats[] __asm__("__stop_export_formats");
-
 const struct output_format *export_format_at(size_t index)
 {
 	return first_format + index < end_of_formats ? first_format[index] : NULL;

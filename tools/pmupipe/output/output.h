@@ -34,6 +34,10 @@ struct output_format {
 	static const struct output_format *const id##_entry				\
 		__attribute__((used, section("export_formats"))) = &(id)
 
+/* The linker gathers the entries, and names their ends. */
+extern const struct output_format *const first_format[] __asm__("__start_export_formats");
+extern const struct output_format *const end_of_formats[] __asm__("__stop_export_formats");
+
 /* NULL past the last. */
 const struct output_format *export_format_at(size_t index);
 /* Loads the model while it writes. Returns whether there was any data. */

@@ -86,7 +86,7 @@ static void merge(struct whole_reader *reader, const struct record_handler *hand
 	const struct queued_value *queued;
 	const struct heap *next;
 
-	while ((next = earliest(heaps, ARRAY_SIZE(heaps)))) {
+	while ((next = earliest(heaps, sizeof(heaps) / sizeof(void *)))) {
 		rings_deliver(&reader->rings, next->all->key.time_ns);
 		if (next == &clients->spans.heap) {
 			span_queue_begin(clients, handler);

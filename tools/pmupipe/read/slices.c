@@ -2,9 +2,8 @@
 /* Cuts what a CPU counted at every sample and every task switch, and says whose it is. */
 #include "rings.h"
 
-_Static_assert((int)PREV_STATE_OTHER == PMUPIPE_DEPARTURE_OTHER &&
-	       (int)GAP_IDLE == PMUPIPE_GAP_IDLE && TASK_COMM_LEN == PMUPIPE_COMM_BYTES,
-	       "these are passed on as they are");
+_Static_assert(!(PREV_STATE_OTHER - PMUPIPE_DEPARTURE_OTHER) && !(GAP_IDLE - PMUPIPE_GAP_IDLE) &&
+	       !(TASK_COMM_LEN - PMUPIPE_COMM_BYTES), "these are passed on as they are");
 
 static void set_owner(struct slice *slice, struct owner owner)
 {

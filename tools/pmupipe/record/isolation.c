@@ -6,22 +6,19 @@
 #include "device/cpus.h"
 #include "isolation.h"
 #include "util/memory.h"
+#include "util/process.h"
 
 #define CPU_DIRECTORY	"/sys/devices/system/cpu/"
 
 /* A file that is missing, is empty or says "(null)" has none. */
 static struct pmupipe_cpus read_cpus(const char *path)
 {
-	FILE *file = fopen(path, "re");
 	struct pmupipe_cpus cpus = {};
 	struct pmupipe_error error;
-	char *list = NULL;
+	char list[LINE_BYTES];
 
-	if (file && fscanf(file, "%ms", &list) == 1)
+	if (*first_line(path, list))
 		pmupipe_cpus_parse(&cpus, list, PMUPIPE_MAX_CPUS, &error);
-	if (file)
-		fclose(file);
-	free(list);
 	return cpus;
 }
 

@@ -25,8 +25,8 @@ struct heap {
 static inline bool heap_key_before(struct heap_key one, struct heap_key other)
 {
 	/* Without a branch, which could not be predicted. */
-	return ((unsigned __int128)one.time_ns << 64 | one.order) <
-	       ((unsigned __int128)other.time_ns << 64 | other.order);
+	return ((__uint128_t)one.time_ns << 64 | one.order) <
+	       ((__uint128_t)other.time_ns << 64 | other.order);
 }
 
 static inline void heap_push(struct heap *heap, struct heap_key key, void *item)

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
+#include <err.h>
+
 #include "map.h"
 
 /* Most keys are a word or two, and are looked up at every task switch. */
 #define HASH_FUNCTION(key, bytes, hash)	((hash) = hash_of(key, bytes))
-#define uthash_fatal(message)		checked(NULL)
+#define uthash_fatal(message)		errx(EXIT_FAILURE, message)
 #include <uthash.h>
 
 static inline unsigned int hash_of(const uint8_t *key, size_t bytes)

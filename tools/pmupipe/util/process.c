@@ -17,6 +17,18 @@
 /* The numbers of /proc/PID/stat, from the parent on. */
 enum { STAT_PARENT, STAT_FLAGS = 5, STAT_THREADS = 16, NR_STAT_FIELDS };
 
+char *first_line(const char *path, char line[LINE_BYTES])
+{
+	FILE *file = fopen(path, "re");
+
+	if (!file || !fgets(line, LINE_BYTES, file))
+		*line = '\0';
+	if (file)
+		fclose(file);
+	line[strcspn(line, "\n")] = '\0';
+	return line;
+}
+
 struct process_stat process_read_stat(pid_t pid)
 {
 	char *path = format("/proc/%d/stat", pid), line[512] = "", *comm, *at;

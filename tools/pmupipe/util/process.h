@@ -22,12 +22,15 @@ struct process_stat {
 };
 
 #define ALL_PROCESSES	(-1)
+#define LINE_BYTES	4096
 
 /* The loop must run to its end, which frees the list. */
 #define for_each_pid(id, threads_of) \
 	for (pid_t *id##_all = process_list(threads_of), *(id) = id##_all; \
 	     *(id) || (free(id##_all), false); (id)++)
 
+/* Of a file in /proc or /sys. Empty if it cannot be read. */
+char *first_line(const char *path, char line[LINE_BYTES]);
 /* All zero if there is no such process. */
 struct process_stat process_read_stat(pid_t pid);
 /* Allocated, and ends with 0. */

@@ -54,8 +54,3 @@ struct trend trend_copy(const struct trend *history)
 	copy.cells = memcpy(zeroed(size_of(history), 1), history->cells, size_of(history));
 	return copy;
 }
-
-void trend_free(struct trend *history)
-{
-	free(history->cells);
-}

@@ -21,6 +21,5 @@ struct cell trend_cell(const struct trend *history, size_t line, size_t column, 
 /* The greatest of the latest @length cells. */
 struct cell trend_peak(const struct trend *history, size_t line, size_t column, size_t length);
 struct trend trend_copy(const struct trend *history);
-void trend_free(struct trend *history);
 
 #endif

@@ -13,9 +13,9 @@ void view_free(struct view *view)
 		free(view->columns.all[i].title);
 	free(view->columns.all);
 	frame_free(&view->frame);
-	trend_free(&view->history);
+	free(view->history.cells);
 	frame_free(&view->unseen_frame);
-	trend_free(&view->unseen_history);
+	free(view->unseen_history.cells);
 }
 
 void view_add_frame(struct view *view, const struct model *model)
@@ -36,7 +36,7 @@ static void toggle_pause(struct view *view)
 	if (!view->unseen_frame.cores)
 		return;
 	frame_free(&view->frame);
-	trend_free(&view->history);
+	free(view->history.cells);
 	view->frame = view->unseen_frame;
 	view->history = view->unseen_history;
 	view->unseen_frame = (struct frame) {};

@@ -10,22 +10,8 @@
 #include "profiler/thread_counters.h"
 #include "record/module/module.h"
 #include "util/memory.h"
+#include "util/process.h"
 #include "util/span_ways.h"
-
-#define LINE_BYTES	512
-
-/* Empty if it cannot be read. */
-static char *first_line(const char *path, char line[LINE_BYTES])
-{
-	FILE *file = fopen(path, "re");
-
-	if (!file || !fgets(line, LINE_BYTES, file))
-		*line = '\0';
-	if (file)
-		fclose(file);
-	line[strcspn(line, "\n")] = '\0';
-	return line;
-}
 
 static void check_signing(bool is_loaded)
 {

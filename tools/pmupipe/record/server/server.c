@@ -143,7 +143,7 @@ static void close_those_over(struct server *server)
 	server->nr_connections = nr_kept;
 }
 
-/* With the lock. Waits, at most until @end_ns, and serves. Returns whether another thread woke it. */
+/* With the lock. Waits until @end_ns at most, and serves. True if another thread woke it. */
 static bool serve_once(struct server *server, uint64_t end_ns)
 {
 	size_t nr_polled = server->nr_connections;
