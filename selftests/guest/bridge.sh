@@ -6,7 +6,7 @@
 
 mistakes_are_explained() {
 	refused 2 'name events with -e' pmupipe bridge cycles
-	refused 2 "unknown user 'no-one'" pmupipe bridge --server-user no-one
+	refused 2 "there is no user 'no-one'" pmupipe bridge --server-user no-one
 	refused 2 'bad socket name' pmupipe bridge --socket ''
 	refused 1 "did you mean 'cycles'" pmupipe bridge -e cycels
 	refused 1 "no core has the event 'l3d_cache'" pmupipe bridge -e l3d_cache
