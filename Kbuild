@@ -9,7 +9,8 @@ endif
 obj-m := pmupipe.o
 pmupipe-y := $(addprefix kmod/,main.o ioctl.o capture.o selection.o sampler.o \
 	writer.o counters.o ring.o pmu.o tracker.o comm_cache.o task_counts.o \
-	counts_file.o plan.o multiplex.o trigger.o trigger_state.o)
+	counts_file.o plan.o multiplex.o trigger.o trigger_state.o viewer.o \
+	callchain.o)
 
 obj-$(PMUPIPE_TEST_MODULES) += $(addprefix selftests/kmod/,irq_masker.o empty_timer.o \
 	greedy_pmu.o own_codes.o core_types.o)
@@ -18,7 +19,7 @@ ccflags-y := -I$(src)/uapi -I$(obj)/kmod
 
 # Vendors backport, so a version number says little: compile each probe instead.
 probes := HRTIMER_SETUP VM_FLAGS_MOD KMEMCG_PAGE_TYPE PMU_CNTR_MASK SWITCH_PREV_STATE \
-	EXIT_GROUP_DEAD TASK_PRIVATE_STATE
+	EXIT_GROUP_DEAD TASK_PRIVATE_STATE TASK_THROTTLED TASK_EXEC_STATE
 
 quiet_cmd_probe = PROBE   $@
       cmd_probe = for probe in $(probes); do \

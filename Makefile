@@ -80,7 +80,7 @@ demo:
 	@mkdir -p build/demo && cp tools/examples/demo.sh build/demo
 ifeq ($(NATIVE),1)
 	@$(need_arm64)
-	@tools/install-deps build armnn
+	@tools/install-deps build armnn demo
 	@$(MAKE) all load
 	@$(CXX) $(DEMO_NETWORK)
 	@$(AS_ROOT) env PATH="$(CURDIR)/build/host/bin:$$PATH" build/demo/demo.sh

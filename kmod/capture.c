@@ -145,6 +145,8 @@ static void start_samplers(struct pmupipe_capture *capture, bool resume)
 	struct pmupipe_session session = {
 		.selection = capture->selection,
 		.trigger_state = &capture->trigger_state,
+		.details = capture->tracker.details,
+		.viewer = capture->tracker.viewer,
 		.resume = resume,
 	};
 	unsigned int cpu;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tells a writer who tasks are, as one PID namespace sees them. */
+#include <linux/cgroup.h>
 #include <linux/pid.h>
 #include <linux/rcupdate.h>
 #include <linux/sched/signal.h>
@@ -21,6 +22,17 @@ static bool look_up(struct pid_namespace *ns, struct task_struct *task, struct p
 	ids->pid = pid_alive(task) ? PMUPIPE_ID_FOREIGN : PMUPIPE_ID_UNKNOWN;
 	ids->tid = ids->pid;
 	return false;
+}
+
+/* Under RCU. */
+static u64 cgroup_id_of(struct task_struct *task)
+{
+#ifdef CONFIG_CGROUPS
+	/* Not task_dfl_cgroup(), whose check for lockdep needs what modules may lack. */
+	return cgroup_id(rcu_dereference(task->cgroups)->dfl_cgrp);
+#else
+	return 0;
+#endif
 }
 
 /* The main thread of the parent process, or NULL if that is out of sight. */
@@ -66,10 +78,10 @@ static bool introduce(struct pmupipe_comm_cache *cache, struct pmupipe_writer *w
 	unsigned int depth;
 
 	for (depth = 0; depth <= MAX_ANCESTORS; depth++) {
-		struct pmupipe_comm_entry entry = { pmupipe_comm_cache_key(task), ids };
+		struct pmupipe_comm_entry entry = { pmupipe_comm_cache_key(cache, task), ids };
 		struct task_struct *kin = fill(&packet, cache->ns, task, ids, task->comm);
 
-		if (!pmupipe_writer_task(writer, &packet)) {
+		if (!pmupipe_writer_task(writer, &packet, cgroup_id_of(task))) {
 			/* The next attempt must not stop at the ancestors that this one noted. */
 			if (depth > 1)
 				pmupipe_comm_cache_clear(cache);
@@ -78,7 +90,8 @@ static bool introduce(struct pmupipe_comm_cache *cache, struct pmupipe_writer *w
 		if (depth)
 			*pmupipe_comm_cache_slot(cache, task) = entry;
 		if (!kin ||
-		    pmupipe_comm_cache_slot(cache, kin)->key == pmupipe_comm_cache_key(kin) ||
+		    pmupipe_comm_cache_slot(cache, kin)->key ==
+			    pmupipe_comm_cache_key(cache, kin) ||
 		    !look_up(cache->ns, kin, &ids))
 			break;
 		task = kin;
@@ -90,7 +103,7 @@ static bool introduce(struct pmupipe_comm_cache *cache, struct pmupipe_writer *w
 bool pmupipe_comm_cache_add(struct pmupipe_comm_cache *cache, struct pmupipe_writer *writer,
 			    u64 timestamp_ns, struct task_struct *task)
 {
-	struct pmupipe_comm_entry entry = { .key = pmupipe_comm_cache_key(task) };
+	struct pmupipe_comm_entry entry = { .key = pmupipe_comm_cache_key(cache, task) };
 	bool done;
 
 	rcu_read_lock();
@@ -114,7 +127,7 @@ void pmupipe_comm_cache_describe(struct pmupipe_comm_cache *cache, struct pmupip
 	rcu_read_lock();
 	if (look_up(cache->ns, task, &ids)) {
 		fill(&packet, cache->ns, task, ids, comm);
-		pmupipe_writer_task(writer, &packet);
+		pmupipe_writer_task(writer, &packet, cgroup_id_of(task));
 	}
 	rcu_read_unlock();
 }

@@ -20,6 +20,7 @@ struct pmupipe_comm_entry {
  */
 struct pmupipe_comm_cache {
 	struct pid_namespace *ns;
+	u64 cgroup_mask;	/* all ones if packets name cgroups, or else 0 */
 	struct pmupipe_comm_entry entries[PMUPIPE_COMM_CACHE_ENTRIES];
 };
 
@@ -36,12 +37,16 @@ static inline struct pmupipe_comm_entry *pmupipe_comm_cache_slot(struct pmupipe_
 	return &cache->entries[(u32)task->pid % PMUPIPE_COMM_CACHE_ENTRIES];
 }
 
-/* Changes when an id is reused, and after a rename that this ring did not see. */
-static __always_inline u64 pmupipe_comm_cache_key(const struct task_struct *task)
+/* Changes when an id is reused, and after a rename or a move that this ring did not see. */
+static __always_inline u64 pmupipe_comm_cache_key(const struct pmupipe_comm_cache *cache,
+						  const struct task_struct *task)
 {
 	u64 comm[2];
 
 	memcpy(comm, task->comm, sizeof(comm));
+#ifdef CONFIG_CGROUPS
+	comm[0] += (unsigned long)rcu_access_pointer(task->cgroups) & cache->cgroup_mask;
+#endif
 	return task->start_time + task->pid + (comm[0] ^ rol64(comm[1], 29));
 }
 
@@ -49,20 +54,24 @@ static __always_inline u64 pmupipe_comm_cache_key(const struct task_struct *task
 static __always_inline void pmupipe_comm_cache_switch(struct pmupipe_comm_cache *cache,
 						      struct pmupipe_writer *writer,
 						      u64 timestamp_ns, struct task_struct *next,
+						      u32 run_delay,
 						      enum pmupipe_departure prev_state)
 {
 	const struct pmupipe_comm_entry *entry = pmupipe_comm_cache_slot(cache, next);
-	struct pmupipe_ids ids = { PMUPIPE_ID_IDLE, PMUPIPE_ID_IDLE };
+	struct pmupipe_switch change = { { PMUPIPE_ID_IDLE, PMUPIPE_ID_IDLE } };
 
 	/* Not is_idle_task(): a thread that injects idle time has ids of its own. */
 	if (next->pid) {
-		if (unlikely(entry->key != pmupipe_comm_cache_key(next)) &&
+		if (unlikely(entry->key != pmupipe_comm_cache_key(cache, next)) &&
 		    !pmupipe_comm_cache_add(cache, writer, timestamp_ns, next))
 			return;
-		ids = entry->ids;
+		change.next = entry->ids;
 	}
-	pmupipe_writer_switch(writer, timestamp_ns, ids,
-			      pmupipe_id_is_task(ids.tid) ? next->se.nr_migrations : 0, prev_state);
+	if (pmupipe_id_is_task(change.next.tid)) {
+		change.migrations = next->se.nr_migrations;
+		change.run_delay = run_delay;
+	}
+	pmupipe_writer_switch(writer, timestamp_ns, change, prev_state);
 }
 
 #endif

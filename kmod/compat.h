@@ -7,6 +7,7 @@
 #include <linux/mm.h>
 #include <linux/perf/arm_pmu.h>
 #include <linux/sched.h>
+#include <linux/sched/coredump.h>
 
 #include "probed.h"
 
@@ -93,6 +94,41 @@ static inline unsigned int state_before_waking(const struct task_struct *task)
 	if (state != TASK_WAKING)
 		return state;
 	return task->sched_contributes_to_load ? TASK_UNINTERRUPTIBLE : TASK_INTERRUPTIBLE;
+}
+#endif
+
+/* For a task that leaves its CPU although it could run. 6.18 throttles tasks, and not groups. */
+static inline bool task_is_out_of_quota(const struct task_struct *task)
+{
+#if defined(HAVE_TASK_THROTTLED)
+	return task->throttled;
+#elif defined(CONFIG_CFS_BANDWIDTH)
+	const struct sched_entity *group;
+
+	/* A task of another class is on no such queue. Throttling takes a group off its own. */
+	for (group = task->se.on_rq ? task->se.parent : NULL; group; group = group->parent)
+		if (!group->on_rq)
+			return true;
+	return false;
+#else
+	return false;
+#endif
+}
+
+/* Under RCU. Kernels after 7.0 keep this with the task, and not with its memory. */
+#ifdef HAVE_TASK_EXEC_STATE
+#include <linux/sched/exec_state.h>
+
+static inline bool current_is_dumpable(void)
+{
+	const struct task_exec_state *state = rcu_dereference(current->exec_state);
+
+	return state && READ_ONCE(state->dumpable) == TASK_DUMPABLE_OWNER;
+}
+#else
+static inline bool current_is_dumpable(void)
+{
+	return get_dumpable(current->mm) == SUID_DUMP_USER;
 }
 #endif
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The ioctls of a capture: everything that is copied from or to user space. */
 #include <linux/cpu.h>
+#include <linux/kallsyms.h>
 #include <linux/log2.h>
 #include <linux/nospec.h>
 #include <linux/string.h>
@@ -24,6 +25,7 @@ union argument {
 	struct pmupipe_ioc_switches switches;
 	struct pmupipe_ioc_triggers triggers;
 	struct pmupipe_ioc_alarm alarm;
+	struct pmupipe_ioc_symbol symbol;
 };
 
 /* The size of a struct that ended with @last when it was first released. */
@@ -96,7 +98,8 @@ static int ioctl_info(struct pmupipe_capture *capture, union argument *argument)
 			     PMUPIPE_FEATURE_FLUSH | PMUPIPE_FEATURE_CORE_TYPES;
 	if (pmupipe_tracker_available())
 		info->out_features |= PMUPIPE_FEATURE_SWITCHES | PMUPIPE_FEATURE_COUNTS |
-				      PMUPIPE_FEATURE_SKIP_IDLE | PMUPIPE_FEATURE_FLIGHT;
+				      PMUPIPE_FEATURE_SKIP_IDLE | PMUPIPE_FEATURE_FLIGHT |
+				      PMUPIPE_FEATURE_IPS;
 	info->out_nr_cpus = nr_cpu_ids;
 	cpus_read_lock();
 	info->out_nr_pmus = pmupipe_pmu_count();
@@ -286,11 +289,16 @@ static int ioctl_stats(struct pmupipe_capture *capture, union argument *argument
 
 static int ioctl_switches(struct pmupipe_capture *capture, union argument *argument)
 {
-	if (argument->switches.flags & ~PMUPIPE_SWITCHES_ON)
+	u32 flags = argument->switches.flags;
+
+	if (flags >= PMUPIPE_SWITCHES_STACKS << 1)
 		return -EOPNOTSUPP;
+	/* Each needs the one before. */
+	if (flags & (flags + 1))
+		return -EINVAL;
 	if (capture->started)
 		return -EBUSY;
-	return pmupipe_tracker_record_switches(&capture->tracker, argument->switches.flags);
+	return pmupipe_tracker_record_switches(&capture->tracker, flags);
 }
 
 /* The descriptor is the result: once it is installed, no reply may fail. */
@@ -347,6 +355,27 @@ static int ioctl_alarm(struct pmupipe_capture *capture, union argument *argument
 	return pmupipe_trigger_state_control(&capture->trigger_state, &argument->alarm);
 }
 
+static int ioctl_symbol(struct pmupipe_capture *capture, union argument *argument)
+{
+	const struct pmupipe_ioc_symbol *request = &argument->symbol;
+	char *text;
+	int err = 0;
+
+	BUILD_BUG_ON(KSYM_SYMBOL_LEN > PMUPIPE_SYMBOL_BYTES);
+	if (request->reserved)
+		return -EINVAL;
+	if (!pmupipe_may_see_kernel())
+		return -EPERM;
+	text = kzalloc(PMUPIPE_SYMBOL_BYTES, GFP_KERNEL);
+	if (!text)
+		return -ENOMEM;
+	sprint_symbol(text, request->address);
+	if (copy_to_user(u64_to_user_ptr(request->text), text, strlen(text) + 1))
+		err = -EFAULT;
+	kfree(text);
+	return err;
+}
+
 struct command {
 	int (*run)(struct pmupipe_capture *capture, union argument *argument);
 	u16 size;
@@ -376,6 +405,7 @@ static const struct command commands[] = {
 	COMMAND(FLUSH, ioctl_flush, control, flags, false),
 	COMMAND(TRIGGERS, ioctl_triggers, triggers, triggers, false),
 	COMMAND(ALARM, ioctl_alarm, alarm, reserved, true),
+	COMMAND(SYMBOL, ioctl_symbol, symbol, text, false),
 };
 
 long pmupipe_ioctl(struct file *file, unsigned int number, unsigned long address)

@@ -21,5 +21,9 @@ static inline void probe(void *object)
 	trace_sched_process_exit(object, false);
 #elif defined(PROBE_TASK_PRIVATE_STATE)
 	((struct task_struct *)object)->__state = 0;
+#elif defined(PROBE_TASK_THROTTLED)
+	((struct task_struct *)object)->throttled = false;
+#elif defined(PROBE_TASK_EXEC_STATE)
+	((struct task_struct *)object)->exec_state = NULL;
 #endif
 }

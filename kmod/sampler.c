@@ -5,7 +5,9 @@
  */
 #include <linux/ktime.h>
 #include <linux/percpu.h>
+#include <linux/sched/clock.h>
 #include <linux/smp.h>
+#include <asm/irq_regs.h>
 
 #include "compat.h"
 #include "sampler.h"
@@ -21,6 +23,9 @@
 
 /* No event counts 2^32 in this time, which would be 20 a cycle at 4 GHz. */
 #define WRAP_INTERVAL_NS	(50 * NSEC_PER_MSEC)
+
+/* Both clocks scale one counter, and their factors differ by far less than a millionth. */
+#define CLOCK_OFFSET_LIFE_NS	(100 * NSEC_PER_MSEC)
 
 /* Shared by all captures, so that many of them cannot starve a CPU either. */
 struct throttle {
@@ -101,7 +106,26 @@ static noinline void name_task(struct pmupipe_sampler *sampler, struct task_stru
 {
 	if (sampler->records_switches)
 		pmupipe_comm_cache_switch(sampler->comm_cache, &sampler->writer,
-					  sampler->read_at_ns, task, PMUPIPE_DEPARTURE_NONE);
+					  sampler->read_at_ns, task,
+					  pmupipe_sampler_run_delay(sampler, task),
+					  PMUPIPE_DEPARTURE_NONE);
+}
+
+noinline void pmupipe_sampler_compare_clocks(struct pmupipe_sampler *sampler)
+{
+	sampler->to_sched_clock_ns = local_clock() - ktime_get_raw_ns();
+	sampler->to_sched_clock_until_ns = sampler->read_at_ns + CLOCK_OFFSET_LIFE_NS;
+}
+
+/* Those of the current task, as of the last reading. */
+noinline void pmupipe_sampler_send_faults(struct pmupipe_sampler *sampler)
+{
+	unsigned long all = current->min_flt + current->maj_flt - sampler->faults;
+	unsigned long major = current->maj_flt - sampler->major_faults;
+
+	if (all && sampler->writer.has_states)
+		pmupipe_writer_faults(&sampler->writer, sampler->read_at_ns, all - major, major);
+	pmupipe_sampler_note_faults(sampler, current);
 }
 
 /* Sends the last reading, which is no tick's. */
@@ -140,6 +164,34 @@ void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struc
 		name_task(sampler, current);
 }
 
+static noinline void sample_for_viewer(struct pmupipe_sampler *sampler, const struct pt_regs *regs)
+{
+	u64 ip = pmupipe_viewer_ip(&sampler->viewer, regs);
+
+	if (sampler->details & PMUPIPE_SWITCHES_STACKS &&
+	    pmupipe_viewer_sees_current(&sampler->viewer))
+		pmupipe_writer_stack(&sampler->writer, sampler->read_at_ns, ip);
+	else
+		pmupipe_writer_ip(&sampler->writer, sampler->read_at_ns, ip);
+}
+
+static __always_inline void sample_tick(struct pmupipe_sampler *sampler)
+{
+	const struct pt_regs *regs;
+
+	if (!(sampler->details & PMUPIPE_SWITCHES_IPS)) {
+		pmupipe_writer_sample(&sampler->writer, sampler->read_at_ns);
+		return;
+	}
+	regs = get_irq_regs();
+	/* Whoever sees the kernel sees all. */
+	if (likely(regs && sampler->viewer.sees_kernel &&
+		   !(sampler->details & PMUPIPE_SWITCHES_STACKS)))
+		pmupipe_writer_ip(&sampler->writer, sampler->read_at_ns, regs->pc);
+	else
+		sample_for_viewer(sampler, regs);
+}
+
 static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
 {
 	struct pmupipe_sampler *sampler = container_of(timer, struct pmupipe_sampler, timer);
@@ -154,7 +206,7 @@ static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
 	if (sampler->triggers.nr)
 		pmupipe_triggers_tick(&sampler->triggers, &sampler->writer, sampler->read_at_ns,
 				      now_ns - expiry_ns);
-	pmupipe_writer_sample(&sampler->writer, sampler->read_at_ns);
+	sample_tick(sampler);
 	sampler->next_tick_ns += period_ns;
 	if (unlikely(sampler->writer.backlog))
 		sampler->triggers.tick_ns = 0;
@@ -233,6 +285,7 @@ static void arm(struct pmupipe_sampler *sampler, u64 now_ns)
 	if (sampler->writer.counters->wraps_unnoticed)
 		hrtimer_start(&sampler->wrap_timer, WRAP_INTERVAL_NS, HRTIMER_MODE_REL_PINNED_HARD);
 	sampler->records_switches = sampler->comm_cache;
+	pmupipe_sampler_note_faults(sampler, current);
 	/* The first tick is short of a period, and no more fit to be judged. */
 	sampler->triggers.has_idled = true;
 	/* A CPU that comes online may be the first to need turns. */
@@ -257,6 +310,7 @@ static void disarm(struct pmupipe_sampler *sampler)
 	if (now_ns >= sampler->next_tick_ns)
 		sample_next_tick(sampler);
 	read_counters(sampler);
+	pmupipe_sampler_send_faults(sampler);
 	update_due(sampler, now_ns);
 	sampler->writer.counters->counted = 0;
 	sampler->writer.counters->served = 0;
@@ -310,6 +364,9 @@ static void do_start(void *data)
 	if (session->selection->multiplexed)
 		sampler->session |= PMUPIPE_EPOCH_MULTIPLEXED;
 	sampler->comm_cache = session->comm_cache;
+	sampler->details = session->details;
+	sampler->viewer = session->viewer;
+	pmupipe_writer_set_states(&sampler->writer, session->details & PMUPIPE_SWITCHES_STATES);
 	sampler->skips_idle = session->selection->skips_idle;
 	pmupipe_triggers_begin(&sampler->triggers, session->selection, session->trigger_state);
 	now_ns = ktime_get_ns();
@@ -370,6 +427,7 @@ static void do_flush(void *data)
 
 	skip_slept_ticks(sampler);
 	read_counters(sampler);
+	pmupipe_sampler_send_faults(sampler);
 	sample_off_grid(sampler);
 	pmupipe_sampler_mark_if_due(sampler, current);
 }

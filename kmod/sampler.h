@@ -7,6 +7,7 @@
 
 #include "comm_cache.h"
 #include "trigger.h"
+#include "viewer.h"
 
 /*
  * One capture on one CPU. It is only touched on that CPU with interrupts off
@@ -23,6 +24,12 @@ struct pmupipe_sampler {
 	u64 session;		/* new at each start; with PMUPIPE_EPOCH_MULTIPLEXED */
 	struct pmupipe_comm_cache *comm_cache;	/* of this session; NULL without switches */
 	bool records_switches;		/* it has a comm cache, and its timer is armed */
+	u32 details;			/* PMUPIPE_SWITCHES_*, of this session */
+	struct pmupipe_viewer viewer;	/* a copy of the tracker's */
+	unsigned long faults;	/* of the task that runs, when it came or they were last sent */
+	unsigned long major_faults;
+	u64 to_sched_clock_ns;	/* what to add to a raw time */
+	u64 to_sched_clock_until_ns;	/* raw: by then the two may have drifted apart */
 	bool skips_idle;
 	bool asleep;		/* its timer waits for the CPU to leave idle */
 	unsigned int cpu;
@@ -36,6 +43,8 @@ struct pmupipe_session {
 	const struct pmupipe_selection *selection;
 	struct pmupipe_comm_cache *comm_cache;
 	struct pmupipe_trigger_state *trigger_state;
+	u32 details;
+	struct pmupipe_viewer viewer;
 	u64 number;
 	bool resume;	/* the ticks since the same selection was stopped are missed */
 };
@@ -65,6 +74,8 @@ void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struc
 
 void pmupipe_sampler_wake(struct pmupipe_sampler *sampler);
 void pmupipe_sampler_mark(struct pmupipe_sampler *sampler, struct task_struct *running);
+void pmupipe_sampler_send_faults(struct pmupipe_sampler *sampler);
+void pmupipe_sampler_compare_clocks(struct pmupipe_sampler *sampler);
 void pmupipe_sampler_refresh_slowly(struct pmupipe_sampler *sampler);
 
 static inline void pmupipe_sampler_leave_idle(struct pmupipe_sampler *sampler)
@@ -104,14 +115,42 @@ static __always_inline void pmupipe_sampler_mark_if_due(struct pmupipe_sampler *
 		pmupipe_sampler_mark(sampler, running);
 }
 
+static __always_inline void pmupipe_sampler_note_faults(struct pmupipe_sampler *sampler,
+							const struct task_struct *task)
+{
+	sampler->faults = task->min_flt + task->maj_flt;
+	sampler->major_faults = task->maj_flt;
+}
+
+/* With the wait that ends now, which the scheduler adds only after the switch. */
+static __always_inline u32 pmupipe_sampler_run_delay(struct pmupipe_sampler *sampler,
+						     const struct task_struct *task)
+{
+#ifdef CONFIG_SCHED_INFO
+	u64 delay_ns = task->sched_info.run_delay, queued_ns = task->sched_info.last_queued;
+
+	if (unlikely(sampler->read_at_ns >= sampler->to_sched_clock_until_ns))
+		pmupipe_sampler_compare_clocks(sampler);
+	if (queued_ns)
+		delay_ns += sampler->read_at_ns + sampler->to_sched_clock_ns - queued_ns;
+	return delay_ns >> PMUPIPE_RUN_DELAY_SHIFT;
+#else
+	return 0;
+#endif
+}
+
 /* If it records switches. */
 static __always_inline void pmupipe_sampler_switch(struct pmupipe_sampler *sampler,
+						   struct task_struct *prev,
 						   struct task_struct *next,
 						   enum pmupipe_departure prev_state)
 {
 	pmupipe_sampler_read(sampler);
+	if (unlikely(prev->min_flt + prev->maj_flt != sampler->faults))
+		pmupipe_sampler_send_faults(sampler);
+	pmupipe_sampler_note_faults(sampler, next);
 	pmupipe_comm_cache_switch(sampler->comm_cache, &sampler->writer, sampler->read_at_ns, next,
-				  prev_state);
+				  pmupipe_sampler_run_delay(sampler, next), prev_state);
 	pmupipe_sampler_mark_if_due(sampler, next);
 }
 

@@ -12,15 +12,16 @@
 #include "tracker.h"
 
 static __always_inline enum pmupipe_departure prev_state_of(struct task_struct *task, bool preempt,
-							    unsigned int state)
+							    unsigned int state, bool has_states)
 {
 	if (preempt || state == TASK_RUNNING)
-		return PMUPIPE_DEPARTURE_PREEMPTED;
+		return has_states && task_is_out_of_quota(task) ? PMUPIPE_DEPARTURE_THROTTLED :
+								  PMUPIPE_DEPARTURE_PREEMPTED;
 	if ((state & TASK_IDLE) == TASK_UNINTERRUPTIBLE || state & TASK_RTLOCK_WAIT)
 		return PMUPIPE_DEPARTURE_BLOCKED;
 	if (state & TASK_INTERRUPTIBLE && task_pt_regs(task)->syscallno == __NR_futex)
 		return PMUPIPE_DEPARTURE_FUTEX;
-	return PMUPIPE_DEPARTURE_OTHER;
+	return state & TASK_DEAD && has_states ? PMUPIPE_DEPARTURE_EXITED : PMUPIPE_DEPARTURE_OTHER;
 }
 
 static noinline void switch_contexts(struct pmupipe_tracker *tracker, struct task_struct *prev,
@@ -46,7 +47,9 @@ static void on_switch(void *data, SCHED_SWITCH_PARAMETERS)
 	if (unlikely(!prev->pid))
 		pmupipe_sampler_leave_idle(sampler);
 	if (likely(sampler->records_switches))
-		pmupipe_sampler_switch(sampler, next, prev_state_of(prev, preempt, SWITCH_STATE));
+		pmupipe_sampler_switch(sampler, prev, next,
+				       prev_state_of(prev, preempt, SWITCH_STATE,
+						     sampler->writer.has_states));
 	/* A thread opens its own context, so the scheduler orders that before its switches. */
 	if (unlikely(READ_ONCE(tracker->task_counts->nr_tasks)))
 		switch_contexts(tracker, prev, next);
@@ -176,23 +179,25 @@ int pmupipe_tracker_attach(struct pmupipe_tracker *tracker)
 	return 0;
 }
 
-static void free_comm_caches(struct pmupipe_tracker *tracker)
+static void stop_recording_switches(struct pmupipe_tracker *tracker)
 {
 	if (!tracker->comm_caches)
 		return;
 	free_percpu(tracker->comm_caches);
 	tracker->comm_caches = NULL;
 	put_pid_ns(tracker->ns);
+	tracker->details = 0;
+	pmupipe_viewer_destroy(&tracker->viewer);
 }
 
-int pmupipe_tracker_record_switches(struct pmupipe_tracker *tracker, bool on)
+int pmupipe_tracker_record_switches(struct pmupipe_tracker *tracker, u32 details)
 {
 	struct pmupipe_comm_cache __percpu *comm_caches;
 	unsigned int cpu;
 	int err;
 
-	if (!on) {
-		free_comm_caches(tracker);
+	if (!details) {
+		stop_recording_switches(tracker);
 		return 0;
 	}
 
@@ -203,11 +208,18 @@ int pmupipe_tracker_record_switches(struct pmupipe_tracker *tracker, bool on)
 	if (!comm_caches)
 		return -ENOMEM;
 
-	free_comm_caches(tracker);
+	stop_recording_switches(tracker);
 	tracker->comm_caches = comm_caches;
 	tracker->ns = get_pid_ns(task_active_pid_ns(current));
-	for_each_possible_cpu(cpu)
-		per_cpu_ptr(comm_caches, cpu)->ns = tracker->ns;
+	tracker->details = details;
+	if (details & PMUPIPE_SWITCHES_IPS)
+		pmupipe_viewer_init(&tracker->viewer);
+	for_each_possible_cpu(cpu) {
+		struct pmupipe_comm_cache *cache = per_cpu_ptr(comm_caches, cpu);
+
+		cache->ns = tracker->ns;
+		cache->cgroup_mask = details & PMUPIPE_SWITCHES_STATES ? U64_MAX : 0;
+	}
 	return 0;
 }
 
@@ -215,5 +227,5 @@ void pmupipe_tracker_destroy(struct pmupipe_tracker *tracker)
 {
 	if (tracker->task_counts)
 		detach(tracker, ARRAY_SIZE(hooks));
-	free_comm_caches(tracker);
+	stop_recording_switches(tracker);
 }

@@ -10,6 +10,8 @@ struct pmupipe_tracker {
 	struct pmupipe_task_counts *task_counts;		/* NULL until attached */
 	struct pmupipe_comm_cache __percpu *comm_caches;	/* NULL without switches */
 	struct pid_namespace *ns;				/* of the comm caches */
+	u32 details;						/* PMUPIPE_SWITCHES_* */
+	struct pmupipe_viewer viewer;				/* who asked for them */
 };
 
 bool pmupipe_tracker_available(void);
@@ -18,7 +20,7 @@ bool pmupipe_tracker_available(void);
 int pmupipe_tracker_attach(struct pmupipe_tracker *tracker);
 void pmupipe_tracker_destroy(struct pmupipe_tracker *tracker);
 /* The samplers must be stopped. */
-int pmupipe_tracker_record_switches(struct pmupipe_tracker *tracker, bool on);
+int pmupipe_tracker_record_switches(struct pmupipe_tracker *tracker, u32 details);
 
 static inline struct pmupipe_comm_cache *
 pmupipe_tracker_comm_cache(const struct pmupipe_tracker *tracker, unsigned int cpu)

@@ -2,6 +2,7 @@
 /* Turns readings, gaps, tasks and changes of state into packets. */
 #include <linux/build_bug.h>
 
+#include "callchain.h"
 #include "writer.h"
 
 /* A ring that is too full for a tick must be past any watermark. */
@@ -109,6 +110,12 @@ static void *put_pairs(struct pmupipe_counters *counters, void *next, bool wide,
 	return next;
 }
 
+/* A private type is followed by its wide one. */
+static u32 wide_type(u32 type)
+{
+	return type == PMUPIPE_PKT_SAMPLE ? PMUPIPE_PKT_WIDE_SAMPLE : type + PMUPIPE_PKT_TYPE(0, 1);
+}
+
 static __always_inline void end_sample(struct pmupipe_writer *writer,
 				       struct pmupipe_pkt_sample *packet, u64 timestamp_ns,
 				       u32 type, const void *end)
@@ -120,14 +127,29 @@ static __always_inline void end_sample(struct pmupipe_writer *writer,
 	pmupipe_writer_commit(writer, &packet->header, type, end);
 }
 
-static void write_sample(struct pmupipe_writer *writer, u64 timestamp_ns)
+/* These two complete the sample at the cursor, whose other fields end at @pairs. */
+static void write_sample(struct pmupipe_writer *writer, u64 timestamp_ns, u32 type, void *pairs)
 {
-	struct pmupipe_pkt_sample *packet = pmupipe_ring_cursor(writer->ring);
 	bool wide = writer->counters->unsent_bits > U32_MAX;
 
-	end_sample(writer, packet, timestamp_ns,
-		   wide ? PMUPIPE_PKT_WIDE_SAMPLE : PMUPIPE_PKT_SAMPLE,
-		   put_pairs(writer->counters, packet + 1, wide, true));
+	end_sample(writer, pmupipe_ring_cursor(writer->ring), timestamp_ns,
+		   wide ? wide_type(type) : type, put_pairs(writer->counters, pairs, wide, true));
+}
+
+static __always_inline void write_ready_sample(struct pmupipe_writer *writer, void *packet,
+					       u64 timestamp_ns, u32 type, void *pairs)
+{
+	struct pmupipe_counter *counter;
+
+	for (counter = writer->counters->chain; counter; counter = counter->next)
+		counter->unsent = 0;
+	end_sample(writer, packet, timestamp_ns, type, pmupipe_writer_copy_pairs(writer, pairs));
+}
+
+static void write_plain_sample(struct pmupipe_writer *writer, u64 timestamp_ns)
+{
+	write_sample(writer, timestamp_ns, PMUPIPE_PKT_SAMPLE,
+		     pmupipe_ring_cursor(writer->ring) + sizeof(struct pmupipe_pkt_sample));
 }
 
 /* For one more sample, switch or task. */
@@ -144,31 +166,81 @@ void pmupipe_writer_gap(struct pmupipe_writer *writer, enum pmupipe_gap_cause ca
 	writer->backlog = true;
 }
 
-static noinline void sample_slowly(struct pmupipe_writer *writer, u64 timestamp_ns)
+/* Makes way for a sample, or counts it as lost. */
+static noinline bool begin_sample(struct pmupipe_writer *writer, u64 timestamp_ns)
 {
 	if (!pmupipe_writer_has_room(writer)) {
 		pmupipe_writer_gap(writer, PMUPIPE_GAP_LOST, 1);
-		return;
+		return false;
 	}
 	if (writer->backlog)
 		write_backlog(writer, timestamp_ns);
-	write_sample(writer, timestamp_ns);
+	return true;
+}
+
+static noinline void sample_slowly(struct pmupipe_writer *writer, u64 timestamp_ns)
+{
+	if (begin_sample(writer, timestamp_ns))
+		write_plain_sample(writer, timestamp_ns);
 }
 
 /* Sends the unsent deltas. If the ring is full they wait for the next sample. */
 void pmupipe_writer_sample(struct pmupipe_writer *writer, u64 timestamp_ns)
 {
 	struct pmupipe_pkt_sample *packet = pmupipe_ring_cursor(writer->ring);
-	struct pmupipe_counter *counter;
+
+	if (likely(pmupipe_writer_is_clear(writer)))
+		write_ready_sample(writer, packet, timestamp_ns, PMUPIPE_PKT_SAMPLE, packet + 1);
+	else
+		sample_slowly(writer, timestamp_ns);
+}
+
+static noinline void ip_slowly(struct pmupipe_writer *writer, u64 timestamp_ns, u64 ip)
+{
+	struct pmupipe_pkt_ip *packet;
+
+	if (!begin_sample(writer, timestamp_ns))
+		return;
+	packet = pmupipe_ring_cursor(writer->ring);
+	packet->ip = ip;
+	write_sample(writer, timestamp_ns, PMUPIPE_PKT_IP, packet + 1);
+}
+
+/* The same, with a program counter. */
+void pmupipe_writer_ip(struct pmupipe_writer *writer, u64 timestamp_ns, u64 ip)
+{
+	struct pmupipe_pkt_ip *packet = pmupipe_ring_cursor(writer->ring);
 
 	if (unlikely(!pmupipe_writer_is_clear(writer))) {
-		sample_slowly(writer, timestamp_ns);
+		ip_slowly(writer, timestamp_ns, ip);
 		return;
 	}
-	for (counter = writer->counters->chain; counter; counter = counter->next)
-		counter->unsent = 0;
-	end_sample(writer, packet, timestamp_ns, PMUPIPE_PKT_SAMPLE,
-		   pmupipe_writer_copy_pairs(writer, packet + 1));
+	packet->ip = ip;
+	write_ready_sample(writer, packet, timestamp_ns, PMUPIPE_PKT_IP, packet + 1);
+}
+
+/* And with the current task's stack, unless the ring is nearly full. */
+void pmupipe_writer_stack(struct pmupipe_writer *writer, u64 timestamp_ns, u64 ip)
+{
+	struct pmupipe_pkt_stack *packet;
+	u8 *pairs;
+
+	if (unlikely(!pmupipe_ring_has_room(writer->ring,
+					    TICK_MAX + HEADROOM + PMUPIPE_CALLCHAIN_MAX))) {
+		ip_slowly(writer, timestamp_ns, ip);
+		return;
+	}
+	if (unlikely(writer->backlog))
+		write_backlog(writer, timestamp_ns);
+
+	packet = pmupipe_ring_cursor(writer->ring);
+	pairs = pmupipe_callchain_write((u8 *)(packet + 1), ip);
+	packet->ip = ip;
+	packet->stack_bytes = pairs - (u8 *)(packet + 1);
+	if (likely(pmupipe_counters_pairs_ready(writer->counters)))
+		write_ready_sample(writer, packet, timestamp_ns, PMUPIPE_PKT_STACK, pairs);
+	else
+		write_sample(writer, timestamp_ns, PMUPIPE_PKT_STACK, pairs);
 }
 
 /* Makes way for a switch or a task, or counts it as lost. */
@@ -186,33 +258,63 @@ static bool begin_record(struct pmupipe_writer *writer, u64 timestamp_ns)
 }
 
 noinline void pmupipe_writer_switch_slowly(struct pmupipe_writer *writer, u64 timestamp_ns,
-					   struct pmupipe_ids next, u32 migrations,
+					   struct pmupipe_switch change,
 					   enum pmupipe_departure prev_state)
 {
 	bool wide = writer->counters->unsent_bits > U32_MAX;
-	struct pmupipe_pkt_switch *packet;
+	void *pairs;
 
 	if (!begin_record(writer, timestamp_ns))
 		return;
 
-	packet = pmupipe_writer_begin_switch(writer, timestamp_ns, next, migrations, prev_state);
-	pmupipe_writer_commit(writer, &packet->header,
-			      wide ? PMUPIPE_PKT_WIDE_SWITCH : PMUPIPE_PKT_SWITCH,
-			      put_pairs(writer->counters, packet + 1, wide, false));
+	pairs = pmupipe_writer_begin_switch(writer, timestamp_ns, change, prev_state);
+	pmupipe_writer_commit(writer, pmupipe_ring_cursor(writer->ring),
+			      wide ? wide_type(writer->switch_type) : writer->switch_type,
+			      put_pairs(writer->counters, pairs, wide, false));
 }
 
 /* Sends a copy of @task, whose header need not be set. False if it was lost. */
-bool pmupipe_writer_task(struct pmupipe_writer *writer, const struct pmupipe_pkt_task *task)
+bool pmupipe_writer_task(struct pmupipe_writer *writer, const struct pmupipe_pkt_task *task,
+			 u64 cgroup_id)
 {
 	struct pmupipe_pkt_task *packet;
+	void *end;
 
 	if (!begin_record(writer, task->timestamp_ns))
 		return false;
 
 	packet = pmupipe_ring_cursor(writer->ring);
 	*packet = *task;
-	pmupipe_writer_commit(writer, &packet->header, PMUPIPE_PKT_TASK, packet + 1);
+	end = packet + 1;
+	if (writer->has_states) {
+		memcpy(end, &cgroup_id, sizeof(cgroup_id));
+		end += sizeof(cgroup_id);
+	}
+	pmupipe_writer_commit(writer, &packet->header, PMUPIPE_PKT_TASK, end);
 	return true;
+}
+
+void pmupipe_writer_faults(struct pmupipe_writer *writer, u64 timestamp_ns, u64 minor, u64 major)
+{
+	struct pmupipe_pkt_faults *packet;
+
+	if (!begin_record(writer, timestamp_ns))
+		return;
+
+	packet = pmupipe_ring_cursor(writer->ring);
+	packet->timestamp_ns = timestamp_ns;
+	packet->minor = minor;
+	packet->major = major;
+	pmupipe_writer_commit(writer, &packet->header, PMUPIPE_PKT_FAULTS, packet + 1);
+}
+
+/* While it is closed. */
+void pmupipe_writer_set_states(struct pmupipe_writer *writer, bool has_states)
+{
+	writer->has_states = has_states;
+	writer->switch_type = has_states ? PMUPIPE_PKT_SCHED : PMUPIPE_PKT_SWITCH;
+	writer->switch_bytes = has_states ? sizeof(struct pmupipe_pkt_sched) :
+					    sizeof(struct pmupipe_pkt_switch);
 }
 
 /* Records which events are counted from @timestamp_ns on. */
@@ -282,7 +384,7 @@ void pmupipe_writer_close(struct pmupipe_writer *writer, u64 timestamp_ns,
 
 	write_backlog(writer, timestamp_ns);
 	if (last_sample)
-		write_sample(writer, timestamp_ns);
+		write_plain_sample(writer, timestamp_ns);
 	write_state(writer, &state);
 	writer->counters = NULL;
 	writer->owes_switch = false;

@@ -13,8 +13,8 @@
 			 PMUPIPE_MAX_EVENTS * sizeof(u16))
 #define BACKLOG_MAX	(2 * STATE_MAX + PMUPIPE_NR_GAP_CAUSES * sizeof(struct pmupipe_pkt_gap) + \
 			 sizeof(struct pmupipe_pkt_switch_gap))
-/* A switch is longer than a sample or a task, so this covers all three. */
-#define TICK_MAX	(BACKLOG_MAX + sizeof(struct pmupipe_pkt_switch) + \
+/* No other packet is longer than a switch, but for the addresses of a stack. */
+#define TICK_MAX	(BACKLOG_MAX + sizeof(struct pmupipe_pkt_sched) + \
 			 PMUPIPE_MAX_EVENTS * sizeof(struct pmupipe_pkt_wide_pair))
 /* The last state lists no event. */
 #define CLOSE_MAX	(TICK_MAX + sizeof(struct pmupipe_pkt_state))
@@ -42,6 +42,13 @@ struct pmupipe_ids {
 	u32 tid;
 };
 
+/* What a switch says, as in &struct pmupipe_pkt_sched. */
+struct pmupipe_switch {
+	struct pmupipe_ids next;
+	u32 migrations;
+	u32 run_delay;
+};
+
 /*
  * Writes one CPU's packets, and holds back what a full ring has no room for.
  * Its caller is the ring's one writer. Timestamps are CLOCK_MONOTONIC_RAW.
@@ -51,6 +58,9 @@ struct pmupipe_writer {
 	struct pmupipe_counters *counters;	/* NULL while closed */
 	u64 period_ns;
 	u32 generation;
+	bool has_states;	/* PMUPIPE_SWITCHES_STATES, which decides the next two */
+	u32 switch_type;
+	u32 switch_bytes;	/* before the pairs */
 
 	bool backlog;		/* any of the following is waiting */
 	unsigned int nr_states;
@@ -64,21 +74,26 @@ struct pmupipe_writer {
 	u64 total_gaps[PMUPIPE_NR_GAP_CAUSES];
 };
 
+void pmupipe_writer_set_states(struct pmupipe_writer *writer, bool has_states);
 bool pmupipe_writer_can_open(struct pmupipe_writer *writer);
 void pmupipe_writer_open(struct pmupipe_writer *writer, u64 timestamp_ns);
 bool pmupipe_writer_mark(struct pmupipe_writer *writer, u64 timestamp_ns);
 void pmupipe_writer_close(struct pmupipe_writer *writer, u64 timestamp_ns,
 			  bool last_sample, enum pmupipe_state_reason reason);
 void pmupipe_writer_sample(struct pmupipe_writer *writer, u64 timestamp_ns);
+void pmupipe_writer_ip(struct pmupipe_writer *writer, u64 timestamp_ns, u64 ip);
+void pmupipe_writer_stack(struct pmupipe_writer *writer, u64 timestamp_ns, u64 ip);
 void pmupipe_writer_gap(struct pmupipe_writer *writer, enum pmupipe_gap_cause cause,
 			u64 ticks);
 void pmupipe_writer_state(struct pmupipe_writer *writer, u64 timestamp_ns,
 			  enum pmupipe_state_reason reason);
 bool pmupipe_writer_has_room(struct pmupipe_writer *writer);
 void pmupipe_writer_switch_slowly(struct pmupipe_writer *writer, u64 timestamp_ns,
-				  struct pmupipe_ids next, u32 migrations,
+				  struct pmupipe_switch change,
 				  enum pmupipe_departure prev_state);
-bool pmupipe_writer_task(struct pmupipe_writer *writer, const struct pmupipe_pkt_task *task);
+bool pmupipe_writer_task(struct pmupipe_writer *writer, const struct pmupipe_pkt_task *task,
+			 u64 cgroup_id);
+void pmupipe_writer_faults(struct pmupipe_writer *writer, u64 timestamp_ns, u64 minor, u64 major);
 
 /* The rest is inline, because calls would be a fifth of the cost of a switch. */
 
@@ -113,36 +128,39 @@ static __always_inline void *pmupipe_writer_copy_pairs(const struct pmupipe_writ
 	return end;
 }
 
-static __always_inline struct pmupipe_pkt_switch *
-pmupipe_writer_begin_switch(struct pmupipe_writer *writer, u64 timestamp_ns,
-			    struct pmupipe_ids next, u32 migrations,
-			    enum pmupipe_departure prev_state)
+/* Returns where its pairs go, which without states is over the run delay. */
+static __always_inline void *pmupipe_writer_begin_switch(struct pmupipe_writer *writer,
+							 u64 timestamp_ns,
+							 struct pmupipe_switch change,
+							 enum pmupipe_departure prev_state)
 {
-	struct pmupipe_pkt_switch *packet = pmupipe_ring_cursor(writer->ring);
+	struct pmupipe_pkt_sched *packet = pmupipe_ring_cursor(writer->ring);
 
 	writer->owes_switch = false;
-	packet->timestamp_ns = timestamp_ns;
-	packet->pid = next.pid;
-	packet->tid = next.tid;
-	packet->migrations = migrations;
-	packet->departure = prev_state;
-	return packet;
+	packet->change.timestamp_ns = timestamp_ns;
+	packet->change.pid = change.next.pid;
+	packet->change.tid = change.next.tid;
+	packet->change.migrations = change.migrations;
+	packet->change.departure = prev_state;
+	packet->run_delay = change.run_delay;
+	return (void *)packet + writer->switch_bytes;
 }
 
 /* The deltas stay unsent, so samples are the same with switches as without. */
-static __always_inline void pmupipe_writer_switch(struct pmupipe_writer *writer,
-						  u64 timestamp_ns, struct pmupipe_ids next,
-						  u32 migrations, enum pmupipe_departure prev_state)
+static __always_inline void pmupipe_writer_switch(struct pmupipe_writer *writer, u64 timestamp_ns,
+						  struct pmupipe_switch change,
+						  enum pmupipe_departure prev_state)
 {
-	struct pmupipe_pkt_switch *packet;
+	struct pmupipe_pkt_header *header = pmupipe_ring_cursor(writer->ring);
+	void *pairs;
 
 	if (unlikely(!pmupipe_writer_is_clear(writer))) {
-		pmupipe_writer_switch_slowly(writer, timestamp_ns, next, migrations, prev_state);
+		pmupipe_writer_switch_slowly(writer, timestamp_ns, change, prev_state);
 		return;
 	}
-	packet = pmupipe_writer_begin_switch(writer, timestamp_ns, next, migrations, prev_state);
-	pmupipe_writer_commit(writer, &packet->header, PMUPIPE_PKT_SWITCH,
-			      pmupipe_writer_copy_pairs(writer, packet + 1));
+	pairs = pmupipe_writer_begin_switch(writer, timestamp_ns, change, prev_state);
+	pmupipe_writer_commit(writer, header, writer->switch_type,
+			      pmupipe_writer_copy_pairs(writer, pairs));
 }
 
 #endif

@@ -21,6 +21,7 @@ OUTPUT := $(BUILD)/selftests
 TEST_GEN_PROGS := $(basename $(wildcard $(SUITES:=/*.c)))
 TEST_GEN_FILES := $(basename $(wildcard lib/*.c)) lib/armnn_network \
 	$(patsubst lib/plugins/%.c,lib/%.so,$(wildcard lib/plugins/*.c)) lib/tiny_spans_shared \
+	lib/functions.debug lib/functions_stripped \
 	$(wildcard $(SUITES:=/*.sh) lib/*.sh) run-suite
 LOCAL_HDRS := $(wildcard lib/*.h ../uapi/*.h ../libshim/*/*.h) $(BUILD)/lib/libpmupipe.a
 
@@ -50,6 +51,12 @@ $(OUTPUT)/lib/tiny_spans_shared: lib/tiny_spans.c $(LOCAL_HDRS)
 	$(call msg,CC,,$@)
 	$(Q)$(CC) $(CFLAGS) $< -L$(BUILD)/lib -Wl,-rpath-link,$(SYSROOT)/usr/lib/aarch64-linux-gnu \
 		-lpmupipe -o $@
+
+$(OUTPUT)/lib/functions.debug: $(OUTPUT)/lib/functions
+	@$(CROSS_COMPILE)objcopy --only-keep-debug $< $@
+
+$(OUTPUT)/lib/functions_stripped: $(OUTPUT)/lib/functions $(OUTPUT)/lib/functions.debug
+	@$(CROSS_COMPILE)objcopy --strip-all --add-gnu-debuglink=$(word 2,$^) $< $@
 
 $(OUTPUT)/%.sh: %.sh
 	@cp $< $@

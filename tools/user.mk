@@ -10,15 +10,16 @@ WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wfo
 PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -DPMUPIPE_VERSION='"$(VERSION)"' \
 	-Iuapi -Ilibshim/include -Ilibshim -Itools/pmupipe \
 	$(if $(SYSROOT),-isystem $(SYSROOT)/usr/include)
+SYSROOT_LIBS := $(SYSROOT)/usr/lib/aarch64-linux-gnu
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed \
-	$(if $(SYSROOT),-L$(SYSROOT)/usr/lib/aarch64-linux-gnu)
+	$(if $(SYSROOT),-L$(SYSROOT_LIBS) -Xlinker -rpath-link=$(SYSROOT_LIBS))
 
 objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(1)))
 programs = $(patsubst $(1)/%.c,$(O)/bin/$(2)%,$(wildcard $(1)/*.c))
 
 LIBRARY := $(call objects,libshim/*/*.c)
 COMMAND := $(call objects,tools/pmupipe/*.c tools/pmupipe/*/*.c tools/pmupipe/*/*/*.c)
-COMMAND_LIBS := -ljansson -lzstd -lresolv -lncursesw -ltinfo
+COMMAND_LIBS := -ljansson -lzstd -ldw -lelf -liberty -lresolv -lncursesw -ltinfo
 ARCHIVE := $(O)/lib/libpmupipe.a
 
 all: $(ARCHIVE) $(O)/lib/libpmupipe.so $(O)/bin/pmupipe $(call programs,tools/examples,example-)

@@ -19,6 +19,7 @@
  * ENOSPC	too few free counters
  * ENOBUFS	a ring is too full to record the change: drain it first
  * ENOMEM	no memory, or the rings of all captures would take too much
+ * EPERM	the caller may not see the kernel's addresses
  * EBUSY	the capture is started: stop it first
  * EUSERS	PMUPIPE_COUNTS_MAX_THREADS other threads are being counted
  * ESHUTDOWN	the capture behind a counts descriptor is closed
@@ -69,6 +70,8 @@ struct pmupipe_cpu_set {
 #define PMUPIPE_FEATURE_FLIGHT		(1ULL << 6)
 /* &pmupipe_ioc_pmu.out_max_code and out_flags, and &pmupipe_ioc_event.skipped_pmus. */
 #define PMUPIPE_FEATURE_CORE_TYPES	(1ULL << 7)
+/* PMUPIPE_SWITCHES_STATES, _IPS and _STACKS, and PMUPIPE_IOC_SYMBOL. */
+#define PMUPIPE_FEATURE_IPS		(1ULL << 8)
 
 /**
  * struct pmupipe_ioc_info - PMUPIPE_IOC_INFO
@@ -276,17 +279,45 @@ struct pmupipe_ioc_stats {
 };
 
 #define PMUPIPE_SWITCHES_ON	(1U << 0)
+/* Each of the rest needs the one before. Switches become PMUPIPE_PKT_SCHED, with page faults. */
+#define PMUPIPE_SWITCHES_STATES	(1U << 1)
+/* The sample of a tick becomes PMUPIPE_PKT_IP. */
+#define PMUPIPE_SWITCHES_IPS	(1U << 2)
+/* It becomes PMUPIPE_PKT_STACK, if the task has a user stack that the caller may see. */
+#define PMUPIPE_SWITCHES_STACKS	(1U << 3)
 
 /**
  * struct pmupipe_ioc_switches - PMUPIPE_IOC_SWITCHES, while the capture is stopped
  * @size: sizeof(struct pmupipe_ioc_switches)
- * @flags: PMUPIPE_SWITCHES_ON to record task switches while sampling, or 0
+ * @flags: PMUPIPE_SWITCHES_* to record task switches while sampling, or 0
  *
- * Packets name tasks by their ids in the caller's PID namespace.
+ * Packets name tasks by their ids in the caller's PID namespace. Without
+ * CAP_SYS_ADMIN, the caller sees the addresses only of tasks that it could
+ * trace, and none of the kernel's.
  */
 struct pmupipe_ioc_switches {
 	__u32 size;
 	__u32 flags;
+};
+
+#define PMUPIPE_SYMBOL_BYTES	1024
+
+/**
+ * struct pmupipe_ioc_symbol - PMUPIPE_IOC_SYMBOL: names an address of the kernel
+ * @size: sizeof(struct pmupipe_ioc_symbol)
+ * @reserved: must be 0
+ * @address: of code
+ * @text: address of PMUPIPE_SYMBOL_BYTES, which receive "name+0xoffset/0xsize",
+ *	with " [module]" for a module's; or only the number if it has no name
+ *
+ * This spares reading all of /proc/kallsyms. It is EPERM for a caller who would
+ * see no address of the kernel.
+ */
+struct pmupipe_ioc_symbol {
+	__u32 size;
+	__u32 reserved;
+	__aligned_u64 address;
+	__aligned_u64 text;
 };
 
 #define PMUPIPE_MAX_TRIGGERS	8
@@ -451,6 +482,7 @@ struct pmupipe_ioc_counts {
 #define PMUPIPE_IOC_FLUSH	_IO(PMUPIPE_IOC_TYPE, 0x4a)
 #define PMUPIPE_IOC_TRIGGERS	_IO(PMUPIPE_IOC_TYPE, 0x4b)
 #define PMUPIPE_IOC_ALARM	_IO(PMUPIPE_IOC_TYPE, 0x4c)
+#define PMUPIPE_IOC_SYMBOL	_IO(PMUPIPE_IOC_TYPE, 0x4d)
 
 #define PMUPIPE_IOC_READ_COUNTS	_IO(PMUPIPE_IOC_TYPE, 0x60)
 

@@ -30,6 +30,14 @@
 #define PMUPIPE_PKT_SWITCH_GAP	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 5)
 #define PMUPIPE_PKT_TASK	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 6)
 #define PMUPIPE_PKT_WAITING	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 7)
+/* These come only if PMUPIPE_IOC_SWITCHES has asked for them. */
+#define PMUPIPE_PKT_IP		PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 8)
+#define PMUPIPE_PKT_WIDE_IP	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 9)
+#define PMUPIPE_PKT_STACK	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 10)
+#define PMUPIPE_PKT_WIDE_STACK	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 11)
+#define PMUPIPE_PKT_SCHED	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 12)
+#define PMUPIPE_PKT_WIDE_SCHED	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 13)
+#define PMUPIPE_PKT_FAULTS	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 14)
 
 /**
  * struct pmupipe_pkt_header - the start of every packet
@@ -63,6 +71,51 @@ struct pmupipe_pkt_pair {
 struct pmupipe_pkt_wide_pair {
 	__u16 uid;
 	__u64 delta;
+} __packed;
+
+/* In place of an address that the caller may not see. */
+#define PMUPIPE_IP_HIDDEN_USER		0ULL
+#define PMUPIPE_IP_HIDDEN_KERNEL	(~0ULL)
+
+static inline int pmupipe_ip_is_kernel(__u64 ip)
+{
+	return (int)(ip >> 63);
+}
+
+/**
+ * struct pmupipe_pkt_ip - PMUPIPE_PKT_IP, PMUPIPE_PKT_WIDE_IP: a tick's sample
+ * @header: type and length
+ * @timestamp_ns: when the counters were read
+ * @ip: the program counter that the tick interrupted, or a PMUPIPE_IP_*
+ *
+ * Pairs follow as in any sample.
+ */
+struct pmupipe_pkt_ip {
+	struct pmupipe_pkt_header header;
+	__u64 timestamp_ns;
+	__u64 ip;
+} __packed;
+
+/* The program counter, the link register, and the return addresses of frame records. */
+#define PMUPIPE_MAX_STACK_DEPTH	128
+
+/**
+ * struct pmupipe_pkt_stack - PMUPIPE_PKT_STACK, PMUPIPE_PKT_WIDE_STACK
+ * @header: type and length
+ * @timestamp_ns: when the counters were read
+ * @ip: as in &struct pmupipe_pkt_ip
+ * @stack_bytes: of the addresses, which come before the pairs
+ *
+ * The addresses are those of user space, the innermost first. Each is stored as
+ * its distance, in instructions, from the one before: zigzag-coded, in LEB128.
+ * Before the first stands @ip, or 0 if that is the kernel's. The link register
+ * names a caller only if the function has not saved it or made a call yet.
+ */
+struct pmupipe_pkt_stack {
+	struct pmupipe_pkt_header header;
+	__u64 timestamp_ns;
+	__u64 ip;
+	__u16 stack_bytes;
 } __packed;
 
 /**
@@ -167,6 +220,10 @@ static inline int pmupipe_id_is_task(__u32 id)
  * @PMUPIPE_DEPARTURE_FUTEX: it waits in futex(2), as for a lock
  * @PMUPIPE_DEPARTURE_BLOCKED: it waits uninterruptibly, as for I/O or a lock of the kernel's
  * @PMUPIPE_DEPARTURE_OTHER: it sleeps otherwise, is stopped, or has exited
+ * @PMUPIPE_DEPARTURE_THROTTLED: its cgroup has used up its CPU quota
+ * @PMUPIPE_DEPARTURE_EXITED: it has exited
+ *
+ * Only PMUPIPE_PKT_SCHED tells the last two from the others.
  */
 enum pmupipe_departure {
 	PMUPIPE_DEPARTURE_NONE = 0,
@@ -174,6 +231,8 @@ enum pmupipe_departure {
 	PMUPIPE_DEPARTURE_FUTEX = 2,
 	PMUPIPE_DEPARTURE_BLOCKED = 3,
 	PMUPIPE_DEPARTURE_OTHER = 4,
+	PMUPIPE_DEPARTURE_THROTTLED = 5,
+	PMUPIPE_DEPARTURE_EXITED = 6,
 };
 
 /**
@@ -195,6 +254,36 @@ struct pmupipe_pkt_switch {
 	__u32 tid;
 	__u32 migrations;
 	__u16 departure;
+} __packed;
+
+#define PMUPIPE_RUN_DELAY_SHIFT	8
+
+/**
+ * struct pmupipe_pkt_sched - PMUPIPE_PKT_SCHED, PMUPIPE_PKT_WIDE_SCHED: a switch
+ * @change: all that any switch says
+ * @run_delay: how long that thread has waited on run queues in all its life, in
+ *	nanoseconds shifted right by PMUPIPE_RUN_DELAY_SHIFT. It wraps, and is
+ *	always 0 in a kernel without CONFIG_SCHED_INFO
+ *
+ * Pairs follow as in any switch.
+ */
+struct pmupipe_pkt_sched {
+	struct pmupipe_pkt_switch change;
+	__u32 run_delay;
+} __packed;
+
+/**
+ * struct pmupipe_pkt_faults - PMUPIPE_PKT_FAULTS: page faults of the task that runs
+ * @header: type and length
+ * @timestamp_ns: when they were read
+ * @minor: since it got the CPU, or since the last such packet
+ * @major: the same for those that needed I/O
+ */
+struct pmupipe_pkt_faults {
+	struct pmupipe_pkt_header header;
+	__u64 timestamp_ns;
+	__u64 minor;
+	__u64 major;
 } __packed;
 
 /**
@@ -241,7 +330,8 @@ enum pmupipe_task_reason {
  * @parent_birth_ns: the same for @parent_pid, or 0
  * @comm: its name: any bytes, padded with at least one zero
  *
- * A ring describes a thread before its first switch to it.
+ * A ring describes a thread before its first switch to it. With
+ * PMUPIPE_SWITCHES_STATES, a __u64 follows: the id of its cgroup, of version 2.
  */
 struct pmupipe_pkt_task {
 	struct pmupipe_pkt_header header;

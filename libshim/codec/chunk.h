@@ -7,8 +7,8 @@
 
 #define PMUPIPE_FILE_MAGIC	"\x89PMUPIPE"
 #define PMUPIPE_FILE_VERSION	1
-/* A reader that skipped compressed chunks would find nothing, so it must refuse the file. */
-#define PMUPIPE_FILE_VERSION_COMPRESSED	2
+/* With compression or PMUPIPE_SWITCHES_STATES. A reader that skipped those would go wrong. */
+#define PMUPIPE_FILE_VERSION_LATEST	2
 
 struct pmupipe_file_header {
 	char magic[8];
@@ -30,6 +30,7 @@ enum pmupipe_chunk_type {
 	PMUPIPE_CHUNK_PEER = 7,
 	PMUPIPE_CHUNK_CLIENT = 8,
 	PMUPIPE_CHUNK_CLIENT_MORE = 9,
+	PMUPIPE_CHUNK_NAMES = 10,
 };
 
 /* Added to a type: the payload is a Zstandard frame, and with the second that of its columns. */

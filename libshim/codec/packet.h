@@ -74,7 +74,16 @@ static inline void pmupipe_end_packet(struct pmupipe_writer *writer, size_t body
 
 static inline bool pmupipe_is_wide(const struct pmupipe_packet *packet)
 {
-	return packet->type == PMUPIPE_PKT_WIDE_SAMPLE || packet->type == PMUPIPE_PKT_WIDE_SWITCH;
+	switch (packet->type) {
+	case PMUPIPE_PKT_WIDE_SAMPLE:
+	case PMUPIPE_PKT_WIDE_SWITCH:
+	case PMUPIPE_PKT_WIDE_IP:
+	case PMUPIPE_PKT_WIDE_STACK:
+	case PMUPIPE_PKT_WIDE_SCHED:
+		return true;
+	default:
+		return false;
+	}
 }
 
 /* Takes the next (uid, value) of a sample or a switch whose other fields have been read. */

@@ -38,6 +38,23 @@ static bool decode_sample(struct pmupipe_ring_decoder *decoder, struct pmupipe_r
 	return true;
 }
 
+static bool decode_ip(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
+{
+	item->has_ip = true;
+	item->ip = pmupipe_get_u64(&item->packet.body);
+	item->stack = (struct pmupipe_reader) { item->packet.body.data };
+	return decode_sample(decoder, item);
+}
+
+static bool decode_stack(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
+{
+	item->has_ip = true;
+	item->ip = pmupipe_get_u64(&item->packet.body);
+	item->stack = (struct pmupipe_reader) { .size = pmupipe_get_u16(&item->packet.body) };
+	item->stack.data = pmupipe_get(&item->packet.body, item->stack.size);
+	return decode_sample(decoder, item);
+}
+
 static bool decode_gap(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
 {
 	item->ticks = pmupipe_get_u64(&item->packet.body);
@@ -84,7 +101,16 @@ static bool decode_switch(struct pmupipe_ring_decoder *decoder, struct pmupipe_r
 	item->tid = pmupipe_get_u32(&item->packet.body);
 	item->migrations = pmupipe_get_u32(&item->packet.body);
 	item->prev_state = pmupipe_get_u16(&item->packet.body);
+	item->has_run_delay = item->packet.type >= PMUPIPE_PKT_SCHED;
+	item->run_delay = item->has_run_delay ? pmupipe_get_u32(&item->packet.body) : 0;
 	return decode_interval(decoder, item);
+}
+
+static bool decode_faults(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
+{
+	item->minor_faults = pmupipe_get_u64(&item->packet.body);
+	item->major_faults = pmupipe_get_u64(&item->packet.body);
+	return !item->packet.body.failed;
 }
 
 static bool decode_switch_gap(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
@@ -102,6 +128,8 @@ static bool decode_task(struct pmupipe_ring_decoder *decoder, struct pmupipe_rin
 		return false;
 	memcpy((char *)&item->task + start, fields, sizeof(item->task) - start);
 	item->task.comm[sizeof(item->task.comm) - 1] = '\0';
+	item->cgroup_id = pmupipe_left(&item->packet.body) < sizeof(item->cgroup_id) ? 0 :
+			  pmupipe_get_u64(&item->packet.body);
 	return pmupipe_id_is_task(item->task.pid) && pmupipe_id_is_task(item->task.tid);
 }
 
@@ -112,6 +140,9 @@ static const struct {
 	bool (*decode)(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item);
 } packets[] = {
 	{ PMUPIPE_PKT_SAMPLE, PMUPIPE_RING_SAMPLE, decode_sample },
+	{ PMUPIPE_PKT_IP, PMUPIPE_RING_SAMPLE, decode_ip },
+	{ PMUPIPE_PKT_SCHED, PMUPIPE_RING_SWITCH, decode_switch },
+	{ PMUPIPE_PKT_STACK, PMUPIPE_RING_SAMPLE, decode_stack },
 	{ PMUPIPE_PKT_SWITCH, PMUPIPE_RING_SWITCH, decode_switch },
 	{ PMUPIPE_PKT_TASK, PMUPIPE_RING_TASK, decode_task },
 	{ PMUPIPE_PKT_GAP, PMUPIPE_RING_GAP, decode_gap },
@@ -119,12 +150,17 @@ static const struct {
 	{ PMUPIPE_PKT_WAITING, PMUPIPE_RING_WAITING, decode_waiting },
 	{ PMUPIPE_PKT_WIDE_SAMPLE, PMUPIPE_RING_SAMPLE, decode_sample },
 	{ PMUPIPE_PKT_WIDE_SWITCH, PMUPIPE_RING_SWITCH, decode_switch },
+	{ PMUPIPE_PKT_FAULTS, PMUPIPE_RING_FAULTS, decode_faults },
+	{ PMUPIPE_PKT_WIDE_IP, PMUPIPE_RING_SAMPLE, decode_ip },
+	{ PMUPIPE_PKT_WIDE_STACK, PMUPIPE_RING_SAMPLE, decode_stack },
+	{ PMUPIPE_PKT_WIDE_SCHED, PMUPIPE_RING_SWITCH, decode_switch },
 	{ PMUPIPE_PKT_SWITCH_GAP, PMUPIPE_RING_SWITCH_GAP, decode_switch_gap },
 };
 
 void pmupipe_ring_decode(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
 {
 	item->mux = NULL;
+	item->has_ip = false;
 	for (size_t i = 0; i < ARRAY_SIZE(packets); i++) {
 		if (packets[i].type != item->packet.type)
 			continue;

@@ -28,6 +28,7 @@ enum pmupipe_ring_item_kind {
 	PMUPIPE_RING_SWITCH_GAP,
 	PMUPIPE_RING_TASK,
 	PMUPIPE_RING_WAITING,
+	PMUPIPE_RING_FAULTS,
 };
 
 struct pmupipe_ring_item {
@@ -49,6 +50,14 @@ struct pmupipe_ring_item {
 	uint32_t tid;
 	uint32_t migrations;
 	uint16_t prev_state;
+	bool has_run_delay;
+	uint32_t run_delay;
+	bool has_ip;		/* of a sample, as are the next two */
+	uint64_t ip;
+	struct pmupipe_reader stack;	/* for pmupipe_get_stack(); empty if there is none */
+	uint64_t minor_faults;
+	uint64_t major_faults;
+	uint64_t cgroup_id;	/* of a task; 0 if it is not known */
 	struct pmupipe_pkt_task task;	/* without header and timestamp; comm is terminated */
 };
 
@@ -56,5 +65,28 @@ struct pmupipe_ring_item {
 void pmupipe_ring_decode(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item);
 /* For a caller that has itself read the samples up to then, with no other packet among them. */
 void pmupipe_ring_skip_to(struct pmupipe_ring_decoder *decoder, uint64_t timestamp_ns);
+
+/*
+ * Fills in the addresses of the stack of a sample at @ip, and returns how many there are.
+ * For a return address it gives that of the call, which may be its function's last instruction.
+ */
+static inline size_t pmupipe_get_stack(struct pmupipe_reader stack, uint64_t ip,
+				       uint64_t addresses[PMUPIPE_MAX_STACK_DEPTH])
+{
+	const uint8_t *at = stack.data, *end = at + stack.size;
+	uint64_t address = pmupipe_ip_is_kernel(ip) ? 0 : ip & ~UINT64_C(3);
+	size_t nr = 0;
+
+	while (at < end && nr < PMUPIPE_MAX_STACK_DEPTH) {
+		uint64_t zigzag = *at & 0x7f;
+
+		for (unsigned int shift = 7; *at++ & 0x80 && at < end; shift += 7)
+			zigzag |= (uint64_t)(*at & 0x7f) << (shift & 63);
+		address += (zigzag >> 1 ^ -(zigzag & 1)) << 2;
+		addresses[nr] = nr ? address - 4 : address;
+		nr++;
+	}
+	return nr;
+}
 
 #endif

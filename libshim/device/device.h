@@ -53,6 +53,7 @@ struct pmupipe_device {
 	unsigned int nr_rings;
 	size_t ring_bytes;
 	bool overwrites;
+	unsigned int switch_flags;	/* PMUPIPE_SWITCHES_* */
 	struct pmupipe_cursor cursor;
 
 	struct pmupipe_error error;
@@ -94,6 +95,9 @@ static inline void pmupipe_ring_release(struct pmupipe_ring *ring)
  * caller closes, or a negative errno. -EOPNOTSUPP: the module cannot offer it.
  */
 int pmupipe_device_open_counts(struct pmupipe_device *device);
+
+/* pmupipe_device_record_switches(), with any of PMUPIPE_SWITCHES_*. */
+int pmupipe_device_set_switches(struct pmupipe_device *device, unsigned int flags);
 
 /* For those that need the kernel's tracepoints. Returns 0 or -EOPNOTSUPP. */
 int pmupipe_device_require(struct pmupipe_device *device, uint64_t feature);

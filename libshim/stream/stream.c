@@ -15,6 +15,8 @@
 struct pmupipe_stream {
 	struct pmupipe_device *device;
 	struct pmupipe_compressor *compressor;	/* or NULL */
+	pmupipe_ring_watcher *watch;		/* or NULL */
+	void *watch_context;
 	struct pmupipe_sink sink;
 	struct pmupipe_description description;
 	size_t described_bytes;		/* of the description, written so far */
@@ -81,6 +83,8 @@ static void queue_ring(struct pmupipe_stream *stream, struct pmupipe_ring *ring)
 	struct pmupipe_reader packets = pmupipe_ring_peek(stream->device, ring);
 	struct pmupipe_chunk_header header = { .type = PMUPIPE_CHUNK_RING, .source = ring->cpu };
 
+	if (stream->watch && packets.size)
+		stream->watch(stream->watch_context, ring->cpu, packets);
 	while ((header.length = pmupipe_chunk_share(packets))) {
 		header.position = ring->tail;
 		if (stream->compressor)
@@ -166,6 +170,12 @@ int pmupipe_stream_append(struct pmupipe_stream *stream, const void *chunks, siz
 	return flush(stream);
 }
 
+void pmupipe_stream_watch(struct pmupipe_stream *stream, pmupipe_ring_watcher *watch, void *context)
+{
+	stream->watch = watch;
+	stream->watch_context = context;
+}
+
 int pmupipe_stream_note(struct pmupipe_stream *stream, const char *key, const char *value)
 {
 	if (stream->sink.err || stream->finished)
@@ -175,10 +185,11 @@ int pmupipe_stream_note(struct pmupipe_stream *stream, const char *key, const ch
 
 static int begin(struct pmupipe_stream *stream)
 {
+	bool has_states = stream->device && stream->device->switch_flags & PMUPIPE_SWITCHES_STATES;
 	const struct pmupipe_file_header header = {
 		.magic = PMUPIPE_FILE_MAGIC,
-		.version = stream->compressor ? PMUPIPE_FILE_VERSION_COMPRESSED :
-						PMUPIPE_FILE_VERSION,
+		.version = stream->compressor || has_states ? PMUPIPE_FILE_VERSION_LATEST :
+							      PMUPIPE_FILE_VERSION,
 	};
 	int err;
 

@@ -18,6 +18,10 @@ struct pmupipe_compressor {
 /* pmupipe_stream_open(). @compressor may be NULL, and outlives the stream. */
 int pmupipe_stream_begin(struct pmupipe_stream **stream, struct pmupipe_device *device, int fd,
 			 unsigned int flags, struct pmupipe_compressor *compressor);
+/* Shows the recorder each ring's packets before they are written. */
+typedef void pmupipe_ring_watcher(void *context, unsigned int cpu, struct pmupipe_reader packets);
+void pmupipe_stream_watch(struct pmupipe_stream *stream, pmupipe_ring_watcher *watch,
+			  void *context);
 /* For the recorder: writes sealed chunks from sources other than the device. */
 int pmupipe_stream_append(struct pmupipe_stream *stream, const void *chunks, size_t bytes);
 /* pmupipe_stream_finish(), but the device goes on. */

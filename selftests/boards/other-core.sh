@@ -64,7 +64,15 @@ the_doctor_finds_nothing_wrong() {
 	expect 0 pmupipe doctor
 }
 
-run_cases common_and_raw_events_count a_common_event_that_the_core_lacks_is_not_counted \
+# On a core that has it, pointer authentication signs the return addresses.
+signed_return_addresses_are_named() {
+	expect 0 pmupipe record -g -e cycles --period 100us -- "$helpers/functions" signed
+	expect 0 pmupipe export -f folded
+	holds out ';signed_frames;signs_too;signs;calls_heavy;heavy [0-9]{3}$'
+}
+
+run_cases signed_return_addresses_are_named \
+	common_and_raw_events_count a_common_event_that_the_core_lacks_is_not_counted \
 	a_raw_code_that_stays_at_zero_is_pointed_out spans_are_exact_both_ways \
 	no_output_has_a_number_for_an_event_that_the_core_lacks counts_pass_32_bits \
 	the_doctor_finds_nothing_wrong

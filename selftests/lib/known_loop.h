@@ -9,12 +9,19 @@
 #endif
 
 /* Executes @instructions, a multiple of 100. An emulator is slow at branches. */
-static inline void known_loop(unsigned long instructions)
+static inline __attribute__((always_inline)) void known_loop(unsigned long instructions)
 {
 	unsigned long turns = instructions / 100;
 
 	if (turns)
 		asm volatile("1: .rept 98; nop; .endr; " KNOWN_LOOP_END : "+r" (turns) : : "cc");
 }
+
+/* A function that calls nothing, and has a name of its own in a profile. */
+#define LEAF(linkage, name)						\
+	linkage __attribute__((noipa)) void name(long instructions)	\
+	{								\
+		known_loop(instructions);				\
+	}
 
 #endif

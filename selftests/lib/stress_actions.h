@@ -145,7 +145,7 @@ static inline int act_stats(struct actor *actor)
 
 static inline int act_switches(struct actor *actor)
 {
-	actor->scratch->switches.flags = below(actor, 4) ? PMUPIPE_SWITCHES_ON : 0;
+	actor->scratch->switches.flags = (1U << below(actor, 5)) - 1;
 	return SEND(actor, PMUPIPE_IOC_SWITCHES, switches);
 }
 

@@ -73,7 +73,7 @@ static void describe(void)
 {
 	const struct pmupipe_file_header header = {
 		PMUPIPE_FILE_MAGIC,
-		compressor ? PMUPIPE_FILE_VERSION_COMPRESSED : PMUPIPE_FILE_VERSION,
+		compressor ? PMUPIPE_FILE_VERSION_LATEST : PMUPIPE_FILE_VERSION,
 	};
 
 	emit(&header, sizeof(header));

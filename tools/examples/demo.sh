@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# Records ordinary programs going through three phases, then the network
+# Records stock SQLite, then ordinary programs going through three phases, then the network
 # that "make demo" has built beside this script, and prints the reports.
 set -eu
 
@@ -24,7 +24,16 @@ fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
+printf 'Recording an unmodified SQLite, which counts 200,000 rows:\n\n'
+pmupipe record -e cycles,instructions -o "$scratch/sqlite.pmu" -- sqlite3 :memory: \
+	'with recursive n(i) as (select 1 union all select i + 1 from n limit 200000)
+	select count(distinct i * 7 % 1000) from n' 2>&1
+echo
+pmupipe report "$scratch/sqlite.pmu" | sed -n '/^Time of /,$p'
+
 cat <<EOF
+
+
 Recording three phases of $seconds s each:
   1. sha256sum hashes zeros    user space, in instructions:u
   2. sleep                     next to no instructions

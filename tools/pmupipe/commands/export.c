@@ -27,7 +27,7 @@ static char *describe_formats(void)
 
 	for_each_format(one)
 		extend_text(&text, "\n  %-6s %s%-*s  %s", one->name,
-			    one->table ? "--table " : "", one->table ? 8 : 16,
+			    one->table ? "--table " : "", one->table ? 9 : 17,
 			    one->table ?: one->is_of_client ? "--client N" : "", one->summary);
 	return text;
 }

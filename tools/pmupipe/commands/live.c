@@ -30,6 +30,11 @@ void live_open(struct live *live, struct source *source, const struct metric_opt
 	live->source = source;
 	check_stream(fd < 0 ? -errno : source_open_stream(source, &live->stream, fd, 0, NULL) ?:
 		     pmupipe_stream_drain(live->stream));
+	live->symbolizer = NULL;
+	if (source && source->has_ips) {
+		live->symbolizer = symbolizer_new(source, true, UNREAD_NS, 0);
+		pmupipe_stream_watch(live->stream, symbolizer_scan, live->symbolizer);
+	}
 	reader = reader_open_live(fd);
 	for (size_t type = 0; source && type < reader->description.nr_cores; type++)
 		reader->description.cores[type].hides_slots =
@@ -44,8 +49,11 @@ void live_open(struct live *live, struct source *source, const struct metric_opt
 
 void live_read(struct live *live)
 {
-	check_stream(pmupipe_stream_drain(live->stream));
+	check_stream(pmupipe_stream_drain(live->stream) ?:
+		     symbolizer_write(live->symbolizer, live->stream, true));
 	model_read(live->model);
+	/* The reader keeps no address from one reading to the next. */
+	symbolizer_restart(live->symbolizer);
 }
 
 void live_close(struct live *live)
@@ -55,5 +63,6 @@ void live_close(struct live *live)
 	model_free(live->model);
 	pmupipe_stream_close(live->stream);
 	reader_close(reader, NULL);
+	symbolizer_free(live->symbolizer);
 	source_close(live->source);
 }

@@ -4,11 +4,12 @@
 #define COMMANDS_LIVE_H
 
 #include "model/model.h"
-#include "record/source.h"
+#include "record/symbols/symbolizer.h"
 
 struct live {
 	struct source *source;	/* or NULL */
 	struct pmupipe_stream *stream;
+	struct symbolizer *symbolizer;	/* NULL without program counters */
 	struct model *model;
 };
 

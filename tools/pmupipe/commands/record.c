@@ -15,7 +15,8 @@ static int write_pending(struct recording *recording, struct pmupipe_stream *str
 			 struct outcome *outcome)
 {
 	struct spool *spool = &recording->server.reception.spool;
-	int err = pmupipe_stream_drain(stream) ?: spool_write(spool, stream);
+	int err = pmupipe_stream_drain(stream) ?: spool_write(spool, stream) ?:
+		  symbolizer_write(recording->symbolizer, stream, false);
 
 	if (!err)
 		outcome_add_chunks(outcome, recording, &spool->writing);
@@ -30,13 +31,16 @@ static int capture(struct recording *recording, struct pmupipe_stream *stream,
 		{ recording->pid_fd, POLLIN },
 		{ source_fd(recording->source), POLLIN },
 		{ recording->server.reception.spool.ready_fd, POLLIN },
+		{},
 	};
 	int err = 0;
 
 	while (!err) {
-		uint64_t flush_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + FLUSH_INTERVAL_NS;
+		uint64_t flush_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) +
+				    symbolizer_interval_ns(recording->symbolizer, FLUSH_INTERVAL_NS);
 
-		signals_poll(fds, ARRAY_SIZE(fds), MIN(recording->end_ns, flush_ns));
+		symbolizer_sleep(recording->symbolizer, fds, ARRAY_SIZE(fds) - 1,
+				 MIN(recording->end_ns, flush_ns));
 		if (recording_is_over(recording))
 			break;
 		err = write_pending(recording, stream, outcome);
@@ -51,6 +55,7 @@ static int capture(struct recording *recording, struct pmupipe_stream *stream,
 		err = write_pending(recording, stream, outcome);
 	server_stop(&recording->server);
 	return err ?: write_pending(recording, stream, outcome) ?:
+	       symbolizer_write(recording->symbolizer, stream, true) ?:
 	       outcome_note(outcome, recording, stream) ?: pmupipe_stream_finish(stream);
 }
 

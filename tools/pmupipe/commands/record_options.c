@@ -5,12 +5,15 @@
 #include "codec/events.h"
 #include "device/cpus.h"
 #include "record/isolation.h"
+#include "record/symbols/cgroups.h"
 #include "record_options.h"
 #include "util/memory.h"
 #include "util/span_ways.h"
 #include "util/text.h"
 
 #define ANY_WAY	(PMUPIPE_WAY_DIRECT | PMUPIPE_WAY_MODULE)
+/* 997 Hz. Ticks at a round period would meet work that keeps step with the clock in one place. */
+#define OFF_BEAT_PERIOD_NS	(1003 * NS_PER_US)
 
 void option_add_spec(const struct command_option *option, const char *name, const char *text)
 {
@@ -98,7 +101,22 @@ void record_options_free(struct record_options *options)
 	conditions_free(&settings->flight.conditions);
 	free(settings->allowed.uids);
 	free(settings->events);
+	free(settings->cgroup);
 	free(settings->unisolated_cpus);
+}
+
+static void prepare_functions(struct record_settings *settings, const char *cgroup)
+{
+	if (settings->wants_stacks && !wants_ips(settings))
+		errx(EXIT_USAGE, "-g needs program counters: leave out %s",
+		     settings->no_pc ? "--no-pc" : settings->no_pmu ? "--no-pmu" : "--no-threads");
+	if (cgroup && (settings->pid || settings->no_threads || settings->no_pmu))
+		errx(EXIT_USAGE, "-G chooses among the threads of all processes: leave out %s",
+		     settings->pid ? "-p" : settings->no_pmu ? "--no-pmu" : "--no-threads");
+	settings->cgroup = cgroup ? cgroups_resolve(cgroup) : NULL;
+	settings->needs_threads = cgroup || settings->wants_stacks;
+	if (!settings->period_ns)
+		settings->period_ns = wants_ips(settings) ? OFF_BEAT_PERIOD_NS : NS_PER_MS;
 }
 
 static void prepare_flight(struct record_options *options)
@@ -119,20 +137,24 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 {
 	struct record_settings *settings = &options->settings;
 	struct flight_options *flight = &settings->flight;
-	const char *span_ways = "auto";
+	const char *span_ways = "auto", *cgroup = NULL;
 	const struct command_option table[] = {
 		OPT_PROSE("Usage: pmupipe record [OPTIONS] [-- CMD...]\n"
 			  "Samples the PMU counters of every CPU, and records Arm NN and libpmupipe\n"
 			  "clients, until CMD ends or until Ctrl-C.\n"),
 		OPT_EVENTS(options, "the events of these, like ipc,cache,branch,topdown"),
 		OPT_U64(0, "period", "TIME", parse_duration_ns, &settings->period_ns,
-			"from 10us to 10s (1ms)"),
+			"from 10us to 10s (1.003ms, or 1ms with --no-pc)"),
 		OPT_U64('F', "freq", "HZ", parse_frequency_as_period_ns, &settings->period_ns,
 			"the period, as samples per second"),
 		/* perf's habit, and our default. */
 		OPT_FLAG('a', NULL, &(bool) { false }, NULL),
 		OPT_TEXT('C', "cpu", "CPUS", &settings->cpus, "like 0,2-3 (all)"),
 		OPT_PID(settings, "follow a running process instead of CMD"),
+		OPT_TEXT('G', "cgroup", "CGROUP", &cgroup, "centre on a cgroup and those within it"),
+		OPT_FLAG('g', "stacks", &settings->wants_stacks,
+			 "record call stacks, by frame pointers"),
+		OPT_FLAG(0, "no-pc", &settings->no_pc, "do not record which function ran"),
 		OPT_FLAG(0, "no-threads", &settings->no_threads,
 			 "do not record task switches, nor who counted what"),
 		OPT_DURATION(settings),
@@ -174,12 +196,13 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 	};
 
 	*settings = (struct record_settings) {
-		.period_ns = NS_PER_MS,
+		.wants_states = true,
 		.output = DEFAULT_CAPTURE,
 		.flight = { .after_ns = NOT_GIVEN, .min_interval_ns = NOT_GIVEN },
 	};
 	settings->command = parse_options(argc, argv, table, true);
 	settings->span_ways = parse_span_ways(span_ways);
+	prepare_functions(settings, cgroup);
 	prepare_flight(options);
 	record_options_check(options);
 }

@@ -25,7 +25,7 @@ static char **parse(struct settings *settings, int argc, char **argv)
 		OPT_FLAG(0, "flat", &settings->output.flat,
 			 "spans by name, the longest first, instead of as a tree"),
 		OPT_FLAG(0, "all", &settings->output.all,
-			 "every thread, span and finding, not only the top ones"),
+			 "every row and finding, not only the top ones"),
 		OPT_METRICS(&settings->metrics, "like ipc,cache (all whose events were recorded)"),
 		OPT_TEXT(0, "time", "FROM,TO", &filter->time,
 			 "only that part, like 1.5s,2s; either may be left out"),
@@ -34,6 +34,8 @@ static char **parse(struct settings *settings, int argc, char **argv)
 			 "only these threads: an id, a name, or a pattern like 'w*'"),
 		OPT_TEXT(0, "span", "NAME", &filter->span,
 			 "only these spans and those within: a name or a pattern"),
+		OPT_TEXT(0, "function", "NAME", &filter->function,
+			 "only these, and what they call: a name or a pattern"),
 		{},
 	};
 
@@ -48,6 +50,10 @@ static void check_matches(const struct model *model)
 	if (filter->span && !has_spans)
 		errx(EXIT_FAILURE, "no span named '%s' ran there: give a pattern, like 'conv*'",
 		     filter->span);
+	if (filter->function && !model->functions.nr)
+		errx(EXIT_FAILURE, "no sample found a function named '%s': %s", filter->function,
+		     model->description->has_ips ? "give a pattern, like 'gemm*'" :
+						   "record without --no-pc");
 	if (filter->thread && !has_spans && !busy_process(&model->threads, 0))
 		errx(EXIT_FAILURE, "no thread '%s' ran there: leave out --thread to see which did",
 		     filter->thread);

@@ -10,9 +10,11 @@
 
 /* So that a long interval does not begin with an empty screen. */
 #define FIRST_INTERVAL_NS	(500 * NS_PER_MS)
-/* Switches do the counting. Ticks only bring each CPU up to date for the end of an interval. */
-#define TICKS_PER_INTERVAL	50
-#define MAX_PERIOD_NS		(20 * NS_PER_MS)
+/* Switches do the counting. Ticks find the functions, and bring each CPU up to date. */
+#define TICKS_PER_INTERVAL	200
+#define MAX_PERIOD_NS		(5 * NS_PER_MS)
+/* So that they keep no step with work that follows the clock. */
+#define OFF_BEAT_NS		(13 * NS_PER_US)
 
 struct top {
 	struct record_options options;
@@ -27,13 +29,14 @@ static void parse(struct top *top, int argc, char **argv)
 	struct record_settings *settings = &top->options.settings;
 	const struct command_option options[] = {
 		OPT_PROSE("Usage: pmupipe top [OPTIONS]\n"
-			  "Shows what the cores and the threads count, live and with history.\n"),
+			  "Shows what the cores, threads and functions count, live.\n"),
 		OPT_EVENTS(&top->options,
 			   "like ipc,cache,branch,topdown (all that the events allow)"),
 		OPT_TEXT('C', "cpu", "CPUS", &settings->cpus, "like 0,2-3 (all)"),
 		OPT_PID(settings, "only this process and its children, until it ends"),
 		OPT_U64('d', "interval", "TIME", parse_interval_ns, &top->interval_ns,
 			"between refreshes, from 100ms to 1h (1s)"),
+		OPT_FLAG(0, "no-pc", &settings->no_pc, "leave out the functions"),
 		OPT_BUFFER_SIZE(settings),
 		OPT_PROSE("\nKeys: q quits, Space pauses, < and > choose the column to sort by, r reverses,\n"
 			  "Tab gives one pane the whole screen, Up and Down scroll."),
@@ -45,7 +48,8 @@ static void parse(struct top *top, int argc, char **argv)
 		errx(EXIT_USAGE,
 		     "top takes no argument like '%s': to watch one program, give -p PID",
 		     *settings->command);
-	settings->period_ns = MIN(top->interval_ns / TICKS_PER_INTERVAL, MAX_PERIOD_NS);
+	settings->period_ns = MIN(top->interval_ns / TICKS_PER_INTERVAL, MAX_PERIOD_NS) + OFF_BEAT_NS;
+	settings->wants_states = !settings->no_pc;
 	record_options_check(&top->options);
 }
 
@@ -78,6 +82,7 @@ static int watch(struct top *top, int keys_fd)
 		[KEYS] = { keys_fd, POLLIN },
 		[OUTPUT] = { fileno(stdout) },
 		[TARGET] = { top->pid_fd, POLLIN },
+		{},
 	};
 	uint64_t due_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) +
 			  MIN(top->interval_ns, FIRST_INTERVAL_NS);
@@ -88,7 +93,7 @@ static int watch(struct top *top, int keys_fd)
 
 		if (changed)
 			view_draw(&top->view);
-		signals_poll(fds, ARRAY_SIZE(fds), due_ns);
+		symbolizer_sleep(top->live.symbolizer, fds, ARRAY_SIZE(fds) - 1, due_ns);
 		if (signals_stop_request())
 			return EXIT_BY_SIGNAL + signals_stop_request();
 		/* Under nohup, the terminal goes without a signal. */

@@ -13,6 +13,7 @@ struct filter {
 	const char *cpu_list;
 	const char *thread;
 	const char *span;
+	const char *function;	/* applies to the functions alone */
 
 	uint64_t origin_ns;	/* where the whole capture starts; 0 without the first three */
 	uint64_t from_ns;

@@ -27,6 +27,13 @@ struct model *model_new(struct reader *reader, const struct filter *filter,
 	model->trigger = trigger_from_note(description_note(description, TRIGGER_NOTE));
 	model->cpus.description = description;
 	model->threads.description = description;
+	if (!model->filter->thread)
+		model->threads.target_cgroup = description_note(description, CGROUP_NOTE);
+	model->calls.description = description;
+	model->cgroups.description = description;
+	model->states.filter = model->filter;
+	model->states.has_all_cpus = reader->has_all_cpus;
+	slow_runs_init(&model->slow_runs, reader);
 	if (metrics)
 		metrics_load(&model->metrics, description, metrics);
 	rates_init(&model->rates, description);
@@ -42,6 +49,10 @@ void model_free(struct model *model)
 	stalls_free(&model->stalls);
 	metrics_free(&model->metrics);
 	rates_free(&model->rates);
+	slow_runs_free(&model->slow_runs);
+	cgroup_totals_free(&model->cgroups);
+	functions_free(&model->functions);
+	call_tree_clear(&model->calls);
 	cpu_totals_free(&model->cpus);
 	thread_totals_clear(&model->threads, false);
 	thread_table_free(&model->threads.table);
@@ -77,9 +88,11 @@ static void add_slice(void *context, const struct slice *slice)
 
 	if (pass->estimates.is_needed)
 		interpolation_add(&pass->estimates.interpolation, slice);
+	thread = thread_table_owner(&model->threads.table, slice);
+	if (pass->finds_stalls && model->description->has_states)
+		states_add_slice(&model->states, slice, thread);
 	if (!filter_admits_sample(pass->filter, slice->cpu, slice->sample_start_ns))
 		return;
-	thread = thread_table_owner(&model->threads.table, slice);
 	is_wanted = filter_admits_thread(pass->filter, slice->owner.pid, slice->owner.tid);
 	if (pass->fills) {
 		cpu_totals_add_slice(&model->cpus, slice);
@@ -87,6 +100,8 @@ static void add_slice(void *context, const struct slice *slice)
 	}
 	if (pass->finds_stalls) {
 		rates_add(&model->rates, slice, is_wanted);
+		if (thread && thread->has_moved && is_wanted)
+			cgroup_totals_add_moved(&model->cgroups, thread, slice);
 		off_cpu_add_slice(&model->stalls, slice, thread);
 		on_cpu_add_slice(&model->stalls, slice, thread);
 		if (model->trigger.cause && has_triggered(&model->trigger, slice))
@@ -98,6 +113,23 @@ static void add_slice(void *context, const struct slice *slice)
 		pass->observer.on_slice(pass->context, slice, thread);
 }
 
+static void add_call(struct model *model, const struct sample *sample, bool is_admitted)
+{
+	const struct filter *filter = model->filter;
+	struct thread *thread = model->threads.table.running[sample->cpu];
+
+	if (!thread || thread->key.id != sample->owner.tid)
+		thread = thread_table_find(&model->threads.table, sample->owner.pid,
+					   sample->owner.tid);
+	if (!thread)
+		return;
+	slow_runs_add_sample(sample, thread);
+	if (is_admitted && filter_admits_thread(filter, sample->owner.pid, sample->owner.tid))
+		call_tree_add(&model->calls, sample, thread,
+			      !filter->span || thread->nr_wanted_spans ||
+			      thread->process->nr_wanted_layers);
+}
+
 static void add_sample(void *context, const struct sample *sample)
 {
 	struct pass *pass = context;
@@ -105,6 +137,8 @@ static void add_sample(void *context, const struct sample *sample)
 
 	if (pass->fills && is_admitted)
 		cpu_totals_add_sample(&pass->model->cpus, sample);
+	if (pass->fills && sample->depth)
+		add_call(pass->model, sample, is_admitted);
 	if (pass->finds_stalls)
 		on_cpu_add_sample(&pass->model->stalls, sample, is_admitted);
 	if (pass->observer.on_reading)
@@ -115,7 +149,30 @@ static void add_sample(void *context, const struct sample *sample)
 
 static void add_task(void *context, const struct task *task)
 {
-	thread_table_add(&((struct pass *)context)->model->threads.table, task);
+	struct pass *pass = context;
+	struct model *model = pass->model;
+	struct thread *thread = thread_table_add(&model->threads.table, task);
+	const char *target = model->threads.target_cgroup;
+
+	if (!pass->finds_stalls || !task->cgroup)
+		return;
+	if (task->forked_ns)
+		states_add_birth(thread, task->forked_ns);
+	cgroup_totals_place(&model->cgroups, thread, task->cgroup);
+	thread->process->in_target |= target && cgroup_is_within(task->cgroup, target);
+}
+
+static void add_faults(void *context, const struct faults *faults)
+{
+	struct pass *pass = context;
+	struct thread *thread = thread_table_find(&pass->model->threads.table, faults->owner.pid,
+						  faults->owner.tid);
+
+	if (!thread || !pass->fills ||
+	    !filter_admits_sample(pass->filter, faults->cpu, faults->end_ns))
+		return;
+	thread->minor_faults += faults->minor;
+	thread->major_faults += faults->major;
 }
 
 static void add_gap(void *context, const struct gap *gap)
@@ -130,6 +187,43 @@ static void add_gap(void *context, const struct gap *gap)
 		timeline_add_gap(&pass->timeline, gap);
 }
 
+/* Under --span, functions count while one is open. A layer's work is that of its whole process. */
+static void count_open(struct model *model, const struct span *span, int change)
+{
+	bool is_layer = span->path->kind != SPAN_PLAIN;
+	uint32_t pid = span->client->pid;
+	struct thread *thread = thread_table_find(&model->threads.table, pid,
+						  is_layer ? pid : span->thread);
+	unsigned int *nr;
+
+	if (!thread || span->flags & SPAN_DETACHED)
+		return;
+	nr = is_layer ? &thread->process->nr_wanted_layers : &thread->nr_wanted_spans;
+	if (change > 0 || *nr)
+		*nr += change;
+}
+
+static void begin_run(struct model *model, const struct span *span)
+{
+	const struct description *description = model->description;
+	struct run_mark *mark = span_run_mark(span);
+
+	span_tree_begin(&model->spans, span);
+	if (mark && description->has_states && !(span->flags & SPAN_DETACHED))
+		slow_runs_begin(mark, thread_table_find(&model->threads.table, span->client->pid,
+							span->thread), description->has_ips);
+	if (model->filter->span)
+		count_open(model, span, 1);
+}
+
+static void end_run(struct model *model, const struct span_run *run)
+{
+	slow_runs_end(&model->slow_runs, &model->spans, run, span_run_mark(run->span));
+	span_tree_add(&model->spans, run);
+	if (model->filter->span)
+		count_open(model, run->span, -1);
+}
+
 /* One that is filtered out still takes its share out of its parent's. */
 static void begin_span(void *context, struct span *span)
 {
@@ -139,7 +233,7 @@ static void begin_span(void *context, struct span *span)
 	if (!filter_admits_span(pass->filter, span))
 		return;
 	if (pass->fills)
-		span_tree_begin(&pass->model->spans, span);
+		begin_run(pass->model, span);
 	if (pass->observer.on_span_begin)
 		pass->observer.on_span_begin(pass->context, span);
 }
@@ -154,7 +248,7 @@ static void end_span(void *context, struct span *span)
 	if (!filter_admits_span(pass->filter, span))
 		return;
 	if (pass->fills)
-		span_tree_add(&model->spans, &run);
+		end_run(model, &run);
 	if (pass->fills && span->flags & SPAN_UNFINISHED)
 		*append(model->unfinished, model->nr_unfinished) = (struct unfinished_span) {
 			span->client, run.node, span->thread, span->start_ns,
@@ -213,7 +307,7 @@ static void read_records(struct model *model, bool fills, const struct observer 
 {
 	const struct coalescing coalescing = {
 		model->stalls.instructions, MIN_STALL_NS,
-		{ model->filter->from_ns, model->filter->to_ns },
+		{ model->filter->from_ns, model->filter->to_ns }, model->reader->nr_paths,
 	};
 	struct pass pass = {
 		model, model->filter, fills, fills && !model->description->is_live,
@@ -225,7 +319,7 @@ static void read_records(struct model *model, bool fills, const struct observer 
 	span_estimates_init(&pass.estimates, model->reader);
 	reader_read(model->reader, &(struct record_handler) {
 		add_cpu, add_slice, add_sample, add_task, add_gap, begin_span, end_span, add_value,
-		wants_each_sample ? NULL : &coalescing, &pass,
+		add_faults, wants_each_sample ? NULL : &coalescing, &pass,
 	});
 	timeline_finish(&pass.timeline);
 	span_estimates_free(&pass.estimates);
@@ -246,6 +340,7 @@ void model_finish(struct model *model, uint32_t target_pid)
 	const struct cpu_total *first = cpu_totals_from(&model->cpus, 0);
 
 	thread_totals_finish(&model->threads, target_pid);
+	functions_make(&model->functions, &model->calls, &model->threads, model->filter);
 	model->origin_ns = model->filter->origin_ns ?: model->cpus.start_ns ?:
 			   model->description->start_ns;
 	model->core_type = first ? first->core_type : ANY_CORE_TYPE;
@@ -268,6 +363,8 @@ void model_restart(struct model *model, bool keeps_uncounted)
 {
 	struct reader *reader = model->reader;
 
+	functions_free(&model->functions);
+	call_tree_clear(&model->calls);
 	cpu_totals_clear(&model->cpus, keeps_uncounted);
 	thread_totals_clear(&model->threads, true);
 	reader_forget_clients(reader);
@@ -298,6 +395,9 @@ void model_load(struct model *model, const struct observer *observer, void *cont
 
 	read_records(model, true, observer, context);
 	model_finish(model, model->filter->thread ? 0 : target_pid);
+	states_finish(&model->states, &model->threads.table,
+		      model->cpus.lost_switches || model->description->is_damaged);
+	cgroup_totals_finish(&model->cgroups, &model->threads.table);
 	sort(model->unfinished, model->nr_unfinished, compare_longest_first);
 	span_tree_flatten(&model->spans, &model->flat_spans);
 	if (filter_is_set(model->filter)) {

@@ -3,11 +3,14 @@
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
 
+#include "cgroup_totals.h"
 #include "cpu_totals.h"
 #include "findings.h"
+#include "functions.h"
 #include "losses.h"
 #include "rates.h"
-#include "thread_totals.h"
+#include "slow_runs.h"
+#include "states.h"
 #include "timeline.h"
 
 /* Of a client's counter on one core. Values are as sent, before the multiplier. */
@@ -38,12 +41,17 @@ struct model {
 	struct metrics metrics;
 	struct cpu_totals cpus;
 	struct thread_totals threads;
+	struct call_tree calls;
+	struct functions functions;
 	struct span_tree spans;
 	struct span_tree flat_spans;
 	struct unfinished_span *unfinished;	/* the longest first */
 	size_t nr_unfinished;
 
 	/* A live source has none of these. */
+	struct states states;
+	struct cgroup_totals cgroups;
+	struct slow_runs slow_runs;
 	struct rates rates;
 	struct stalls stalls;
 	struct trigger trigger;			/* all zero unless a flight recorder wrote it */

@@ -85,6 +85,10 @@ static void add_emptiness(struct findings *findings, const struct model *model)
 		add(findings, "nothing_counted",
 		    format("Nothing was counted: there are no samples, spans or counters. %s",
 			   "Add spans to the program, or record without --no-pmu."));
+	else if (threads->target_cgroup && !threads->target.total->time_ns)
+		add(findings, "nothing_counted",
+		    format("Nothing was counted of the cgroup %s, which never ran on the sampled CPUs: record it while it works.",
+			   threads->target_cgroup));
 	else if (threads->target_pid && model->description->has_switches &&
 		 !threads->target.total->time_ns)
 		add(findings, "nothing_counted",
@@ -138,6 +142,46 @@ static void add_losses(struct findings *findings, struct losses losses)
 	}
 }
 
+/* Below this share of the time, the table of functions is still worth its while. */
+#define NOTABLE_SHARE	0.05
+
+static void add_frames(struct findings *findings, const struct functions *functions)
+{
+	const struct function_total *worst = NULL;
+
+	for (size_t i = 0; i < functions->nr; i++)
+		if (functions->all[i]->function->lacks_frame &&
+		    (!worst || functions->all[i]->total.time_ns > worst->total.time_ns))
+			worst = functions->all[i];
+	if (worst && function_share(functions, worst->total.time_ns) >= NOTABLE_SHARE)
+		add(findings, "frame_pointers",
+		    format("%s keeps no frame pointer in %s, so stacks lack callers: build it with -fno-omit-frame-pointer.",
+			   worst->function->object, worst->function->name));
+}
+
+static void add_unnamed(struct findings *findings, const struct model *model)
+{
+	const struct functions *functions = &model->functions;
+
+	for (size_t i = 0; i < functions->nr; i++) {
+		const struct function_total *total = functions->all[i];
+		double share = function_share(functions, total->self.time_ns);
+
+		if (share < NOTABLE_SHARE || total->self.samples < MIN_FUNCTION_INTERVALS)
+			continue;
+		if (!strcmp(total->function->name, "[hidden]"))
+			add(findings, "hidden_functions",
+			    format("%.0f%% of the time is in programs that the recorder could not trace: record as root to see their functions.",
+				   100 * share));
+		else if (!strcmp(total->function->name, "[unknown]"))
+			add(findings, "unknown_functions",
+			    format("%.0f%% of the time is in code of no known file: %s.", 100 * share,
+				   model->description->has_end ?
+				   "if that is a JIT's, have it write /tmp/perf-PID.map" :
+				   "the recorder did not get to write its names"));
+	}
+}
+
 void findings_add_quality(struct findings *findings, const struct model *model)
 {
 	if (description_is_truncated(model->description))
@@ -148,6 +192,9 @@ void findings_add_quality(struct findings *findings, const struct model *model)
 		add(findings, "lost_switches",
 		    format("Task switches were lost, and stalls with them: raise --buffer-size."));
 	add_losses(findings, losses_of(model->reader));
+	if (model->description->has_stacks)
+		add_frames(findings, &model->functions);
+	add_unnamed(findings, model);
 	add_ending(findings, model->description);
 	add_unfinished(findings, model);
 	add_missing_layers(findings, model->reader);

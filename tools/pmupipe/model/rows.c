@@ -73,6 +73,22 @@ struct row row_of_span(const struct model *model, const struct span_node *node)
 	return row;
 }
 
+struct row row_of_function(const struct model *model, const struct function_total *function)
+{
+	struct row row = new_row(model, ANY_CORE_TYPE);
+
+	memcpy(row.counts, function->self.counts, model->description->nr_events * sizeof(*row.counts));
+	row.interpolated = true;
+	return row;
+}
+
+struct row row_of_intervals(const struct model *model, const struct function_total *function)
+{
+	if (function->nr_intervals < MIN_FUNCTION_INTERVALS)
+		return new_row(model, ANY_CORE_TYPE);
+	return row_of_usage(model, function->intervals, ANY_CORE_TYPE);
+}
+
 struct metric_value row_metric(struct row row, const struct metric *metric)
 {
 	struct metric_value value = metric_evaluate(metric, row.core_type, row.counts);

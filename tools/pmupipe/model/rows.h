@@ -17,6 +17,10 @@ struct row row_of_core_type(const struct model *model, size_t type);
 struct row row_of_work(const struct model *model, const struct work *work);
 struct row row_of_usage(const struct model *model, const struct usage *usage, size_t type);
 struct row row_of_span(const struct model *model, const struct span_node *node);
+/* What it counted itself, as a statistical share. */
+struct row row_of_function(const struct model *model, const struct function_total *function);
+/* What a function's ratios may be taken from. Nothing is counted if that is too little. */
+struct row row_of_intervals(const struct model *model, const struct function_total *function);
 struct metric_value row_metric(struct row row, const struct metric *metric);
 
 /* Whether the first @nr_events have instructions and cycles of the same privilege levels. */

@@ -5,6 +5,7 @@
 
 /* An open span's. The marks and the pools follow. */
 struct span_state {
+	struct run_mark run;
 	struct mark *process;
 	struct mark *thread;		/* these two are NULL unless its counts are multiplexed */
 	struct mux_pool *nested;	/* by event and pool: of the runs within it */
@@ -55,7 +56,7 @@ void span_estimates_begin(struct span_estimates *estimates, struct span *span)
 		return;
 	state = checked(malloc(sizeof(*state) + mark_bytes +
 			       has_pools * (mark_bytes + pool_bytes)));
-	*state = (struct span_state) { (void *)(state + 1) };
+	*state = (struct span_state) { .process = (void *)(state + 1) };
 	span->priv = state;
 	interpolation_mark(interpolation, state->process, span->client->pid, 0, span->start_ns);
 	if (!has_pools)
@@ -111,6 +112,11 @@ static void fill_pools(struct span_estimates *estimates, struct span_run *run)
 	}
 	run->pools[SPAN_TOTAL] = total;
 	run->pools[SPAN_SELF] = self;
+}
+
+struct run_mark *span_run_mark(const struct span *span)
+{
+	return span->priv ? &((struct span_state *)span->priv)->run : NULL;
 }
 
 void span_estimates_end(struct span_estimates *estimates, struct span_run *run)

@@ -4,7 +4,7 @@
 #define MODEL_SPANS_H
 
 #include "interpolation.h"
-#include "span_tree.h"
+#include "slow_runs.h"
 
 struct span_estimates {
 	const struct description *description;
@@ -21,5 +21,7 @@ void span_estimates_free(struct span_estimates *estimates);
 void span_estimates_begin(struct span_estimates *estimates, struct span *span);
 /* Completes @run, which is valid until the next call. A count that cannot be scaled is removed. */
 void span_estimates_end(struct span_estimates *estimates, struct span_run *run);
+/* Room that a run has from its beginning, in a capture with samples. Or else NULL. */
+struct run_mark *span_run_mark(const struct span *span);
 
 #endif

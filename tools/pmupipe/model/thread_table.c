@@ -42,7 +42,7 @@ static struct thread *get_thread(struct thread_table *table, struct task_id key,
 	return thread;
 }
 
-void thread_table_add(struct thread_table *table, const struct task *task)
+struct thread *thread_table_add(struct thread_table *table, const struct task *task)
 {
 	struct thread *thread = get_thread(table, task->thread, task->process);
 
@@ -51,20 +51,25 @@ void thread_table_add(struct thread_table *table, const struct task *task)
 	if (!thread->process->parent.id)
 		thread->process->parent = task->parent;
 	table->running[task->cpu] = NULL;
+	return thread;
+}
+
+struct thread *thread_table_find(const struct thread_table *table, uint32_t pid, uint64_t tid)
+{
+	const struct latest_thread *latest = map_find(&table->latest_by_tid, tid);
+
+	return latest && latest->thread->process->key.id == pid ? latest->thread : NULL;
 }
 
 struct thread *thread_table_owner(struct thread_table *table, const struct slice *slice)
 {
 	struct thread **running = &table->running[slice->cpu];
-	const struct latest_thread *latest;
 	struct owner owner = slice->owner;
 
 	if (owner.kind != OWNER_THREAD)
 		return NULL;
-	if (slice->switched_in || !*running || (*running)->key.id != owner.tid) {
-		latest = map_find(&table->latest_by_tid, owner.tid);
-		*running = latest ? latest->thread : NULL;
-	}
+	if (slice->switched_in || !*running || (*running)->key.id != owner.tid)
+		*running = thread_table_find(table, owner.pid, owner.tid);
 	/* Only a damaged file names a thread that it has not described. */
 	if (!*running || (*running)->process->key.id != owner.pid)
 		*running = get_thread(table, (struct task_id) { .id = owner.tid },
@@ -136,6 +141,8 @@ void thread_table_clear(struct thread_table *table, const struct description *de
 
 		thread->nr_idle_intervals = thread->work.total ? 0 : thread->nr_idle_intervals + 1;
 		work_free(description, &thread->work);
+		free(thread->log);
+		thread->log = NULL;
 		if (!forgets || !forget_if_ended(table, thread))
 			table->threads[nr_threads++] = thread;
 	}

@@ -11,6 +11,7 @@ struct process {
 	struct task_id parent;		/* the first one seen; all zero if it is not known */
 	struct thread *named_by;	/* its main thread, or else any */
 	bool in_target;
+	unsigned int nr_wanted_layers;	/* that are open, under --span */
 	size_t nr_known_threads;
 	struct work work;
 	struct thread **threads;	/* those that ran, the busiest first */
@@ -25,6 +26,26 @@ struct switch_out {
 	uint16_t prev_state;	/* PREV_STATE_NONE while it runs */
 };
 
+/* Users know the first five. */
+enum thread_state {
+	STATE_RUNNING, STATE_RUNNABLE, STATE_THROTTLED, STATE_BLOCKED, STATE_SLEEPING, STATE_FUTEX,
+	NR_STATES, NR_SHOWN_STATES = STATE_FUTEX
+};
+
+struct thread_states {
+	uint64_t ns[NR_STATES];
+	uint64_t until_ns;		/* how far those reach */
+	uint64_t last_throttled_ns;	/* of its last time off the CPU */
+	enum prev_state prev_state;
+	/* These four are of its last arrival on a CPU. */
+	unsigned int cpu;
+	uint32_t migrations;
+	uint32_t run_delay;
+	bool has_run_delay;
+	bool has_run;
+	bool is_unknown;		/* it may have run unseen */
+};
+
 struct thread {
 	struct task_id key;
 	struct process *process;
@@ -33,6 +54,16 @@ struct thread {
 	uint32_t most_migrations;
 	struct work work;
 	struct switch_out switch_out;
+	uint64_t preempted_ns;
+	struct thread_states states;
+	uint64_t minor_faults;
+	uint64_t major_faults;
+	uint64_t samples;		/* with a program counter */
+	uint64_t kernel_samples;
+	struct sample_log *log;		/* NULL unless it has had a span */
+	unsigned int nr_wanted_spans;	/* that are open, under --span */
+	const struct cgroup *cgroup;	/* its last, or NULL */
+	bool has_moved;			/* from another */
 	unsigned int nr_idle_intervals;	/* of a live source */
 };
 
@@ -48,7 +79,9 @@ struct thread_table {
 	struct thread *running[PMUPIPE_MAX_CPUS];	/* or NULL */
 };
 
-void thread_table_add(struct thread_table *table, const struct task *task);
+struct thread *thread_table_add(struct thread_table *table, const struct task *task);
+/* The latest with that id, or NULL. */
+struct thread *thread_table_find(const struct thread_table *table, uint32_t pid, uint64_t tid);
 /* NULL unless a thread has that slice. */
 struct thread *thread_table_owner(struct thread_table *table, const struct slice *slice);
 /* Marks the oldest process with this id, and all that descend from it. */

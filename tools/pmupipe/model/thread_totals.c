@@ -81,7 +81,8 @@ static void sum_up_processes(struct thread_totals *totals)
 	const struct description *description = totals->description;
 	struct thread_table *table = &totals->table;
 
-	thread_table_mark_target(table, totals->target_pid);
+	if (!totals->target_cgroup)
+		thread_table_mark_target(table, totals->target_pid);
 	sort(table->threads, table->nr_threads, compare_threads);
 	for (size_t i = 0; i < table->nr_threads && table->threads[i]->work.total; i++) {
 		struct thread *thread = table->threads[i];
@@ -97,7 +98,7 @@ static void sum_up_processes(struct thread_totals *totals)
 
 void thread_totals_finish(struct thread_totals *totals, uint32_t target_pid)
 {
-	totals->target_pid = target_pid;
+	totals->target_pid = totals->target_cgroup ? 0 : target_pid;
 	if (totals->table.nr_threads)
 		sum_up_processes(totals);
 	settle_empty_sums(totals);

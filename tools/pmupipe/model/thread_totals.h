@@ -10,6 +10,7 @@ struct thread_totals {
 	const struct description *description;
 	struct thread_table table;
 	uint32_t target_pid;	/* 0 for none */
+	const char *target_cgroup;	/* in its place, or NULL */
 	struct work target;	/* that process and its descendants */
 	struct work others;
 	struct work foreign;
@@ -42,10 +43,15 @@ static inline const struct thread *busy_thread(const struct thread_totals *total
 	       table->threads[index] : NULL;
 }
 
+static inline bool has_target(const struct thread_totals *totals)
+{
+	return totals->target_pid || totals->target_cgroup;
+}
+
 /* Whether it is of the target, if there is one. */
 static inline bool is_subject(const struct thread_totals *totals, const struct process *process)
 {
-	return !totals->target_pid || process->in_target;
+	return !has_target(totals) || process->in_target;
 }
 
 #endif

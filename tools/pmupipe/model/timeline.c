@@ -119,7 +119,9 @@ void reading_evaluate(const struct reading *reading, const struct description *d
 
 const char *prev_state_name(enum prev_state state)
 {
-	static const char *const names[] = { NULL, "preempted", "futex", "blocked", "other" };
+	static const char *const names[] = {
+		NULL, "preempted", "futex", "blocked", "other", "throttled", "exited",
+	};
 
 	return names[state];
 }

@@ -29,7 +29,7 @@ void usage_add_counts(struct usage *usage, const struct event_count *events, uin
 	}
 }
 
-static void usage_add(struct usage *usage, const struct usage *more)
+void usage_add(struct usage *usage, const struct usage *more)
 {
 	usage->time_ns += more->time_ns;
 	usage->switches += more->switches;

@@ -25,6 +25,7 @@ struct usage {
 struct usage *usage_new(const struct description *description);
 void usage_add_counts(struct usage *usage, const struct event_count *events, uint64_t time_ns,
 		      bool is_multiplexed);
+void usage_add(struct usage *usage, const struct usage *more);
 /* For the usage on one core type. */
 struct scaled_count usage_count(const struct usage *usage, size_t event);
 

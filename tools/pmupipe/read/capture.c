@@ -63,11 +63,11 @@ static int check_header(struct capture *capture, struct pmupipe_reader start,
 
 	capture->first_offset = sizeof(*header);
 	if (header && !memcmp(header->magic, PMUPIPE_FILE_MAGIC, sizeof(header->magic))) {
-		if (header->version <= PMUPIPE_FILE_VERSION_COMPRESSED)
+		if (header->version <= PMUPIPE_FILE_VERSION_LATEST)
 			return 0;
 		return pmupipe_fail(error, -1,
 				    "its format is version %u, and this release reads up to %u: upgrade pmupipe",
-				    header->version, PMUPIPE_FILE_VERSION_COMPRESSED);
+				    header->version, PMUPIPE_FILE_VERSION_LATEST);
 	}
 
 	/* A capture whose first bytes are damaged still has chunks near its start. */
@@ -181,6 +181,7 @@ void capture_close(struct capture *capture, const char *path)
 
 	close(capture->fd);
 	map_free(&capture->peers);
+	names_free(&capture->names);
 	ZSTD_freeDCtx(capture->zstd);
 	free(capture->compressed.data);
 	free(capture->columns.data);

@@ -8,6 +8,7 @@
 #include "codec/chunk.h"
 #include "codec/packet.h"
 #include "description.h"
+#include "names.h"
 #include "util/buffer.h"
 #include "util/map.h"
 
@@ -31,6 +32,7 @@ struct capture {
 	uint64_t size;
 	uint32_t *event_by_uid;		/* see uid_entry() */
 	struct map peers;
+	struct names names;
 	struct pmupipe_chunk_clock first_clock;
 	uint64_t last_ring_chunks[PMUPIPE_MAX_CPUS];	/* by CPU: the offset, or 0 */
 	bool has_unverified_events;

@@ -9,43 +9,53 @@
 /* Few cores have more counters. */
 #define MAX_PAIRS	32
 
-struct narrow_sample {
-	struct pmupipe_pkt_sample head;
-	struct pmupipe_pkt_pair pairs[];
-} __packed;
-
 struct pattern {
-	const struct narrow_sample *first;
+	const struct pmupipe_pkt_sample *first;
 	size_t pace_pair;
 	uint64_t least_pace;
 	uint64_t pace_range;
 	uint64_t longest_ns;
 	uint64_t until_ns;
+	uint64_t function_start;
+	uint64_t function_size;	/* 0 if any program counter will do */
 };
 
-static size_t bytes_of(const struct narrow_sample *sample)
+static size_t bytes_of(const struct pmupipe_pkt_sample *sample)
 {
-	return PMUPIPE_PKT_HEADER_BYTES + sample->head.header.length;
+	return PMUPIPE_PKT_HEADER_BYTES + sample->header.length;
 }
 
-static size_t nr_pairs_of(const struct narrow_sample *sample)
+static size_t head_bytes_of(const struct pmupipe_pkt_sample *sample)
 {
-	return (bytes_of(sample) - sizeof(*sample)) / sizeof(*sample->pairs);
+	return sample->header.type == PMUPIPE_PKT_IP ? sizeof(struct pmupipe_pkt_ip) :
+						       sizeof(*sample);
 }
 
-static const struct narrow_sample *nth_after(const struct narrow_sample *first, size_t nth)
+static const struct pmupipe_pkt_pair *pairs_of(const struct pmupipe_pkt_sample *sample)
+{
+	return (const void *)((const uint8_t *)sample + head_bytes_of(sample));
+}
+
+static size_t nr_pairs_of(const struct pmupipe_pkt_sample *sample)
+{
+	return (bytes_of(sample) - head_bytes_of(sample)) / sizeof(struct pmupipe_pkt_pair);
+}
+
+static const struct pmupipe_pkt_sample *nth_after(const struct pmupipe_pkt_sample *first, size_t nth)
 {
 	return (const void *)((const uint8_t *)first + nth * bytes_of(first));
 }
 
 static struct pattern pattern_of(const struct ring *ring, const struct coalescing *coalescing,
-				 const struct narrow_sample *first, size_t nr_pairs)
+				 const struct pmupipe_pkt_sample *first, size_t nr_pairs)
 {
 	const struct sample *sample = &ring->sample;
 	struct pattern pattern = {
 		first, .pace_range = UINT32_MAX,
 		.longest_ns = sample->period_ns + coalescing->tolerance_ns, .until_ns = UINT64_MAX,
+		ring->names.last.start, sample->depth ? ring->names.last.size : 0,
 	};
+	const struct pmupipe_pkt_pair *pairs = pairs_of(first);
 	uint32_t pace_uid;
 
 	for (size_t i = 0; i < ARRAY_SIZE(coalescing->edges_ns); i++)
@@ -54,10 +64,10 @@ static struct pattern pattern_of(const struct ring *ring, const struct coalescin
 	if (coalescing->pace_event == NO_EVENT)
 		return pattern;
 	pace_uid = ring->capture->description->events[coalescing->pace_event].uid + sample->cpu;
-	while (pattern.pace_pair + 1 < nr_pairs && first->pairs[pattern.pace_pair].uid != pace_uid)
+	while (pattern.pace_pair + 1 < nr_pairs && pairs[pattern.pace_pair].uid != pace_uid)
 		pattern.pace_pair++;
-	if (first->pairs[pattern.pace_pair].uid == pace_uid) {
-		uint64_t pace = first->pairs[pattern.pace_pair].delta;
+	if (pairs[pattern.pace_pair].uid == pace_uid) {
+		uint64_t pace = pairs[pattern.pace_pair].delta;
 		uint64_t idle = sample->period_ns / IDLE_NS;
 
 		pattern.least_pace = pace < idle ? 0 : pace / 2;
@@ -70,29 +80,34 @@ static struct pattern pattern_of(const struct ring *ring, const struct coalescin
 static inline __attribute__((always_inline))
 size_t sum_up(const struct pattern *pattern, size_t most, size_t nr_pairs, uint64_t *result)
 {
-	const struct narrow_sample *first = pattern->first, *next = first;
-	uint64_t since_ns = first->head.timestamp_ns, sums[MAX_PAIRS];
+	const struct pmupipe_pkt_sample *first = pattern->first, *next;
+	const struct pmupipe_pkt_pair *first_pairs = pairs_of(first), *pairs = first_pairs;
+	size_t head_bytes = head_bytes_of(first);
+	uint64_t since_ns = first->timestamp_ns, sums[MAX_PAIRS];
 	size_t nr;
 
 #pragma GCC unroll 8
 	for (size_t i = 0; i < nr_pairs; i++)
 		sums[i] = 0;
-	for (nr = 1; nr < most; nr++, since_ns = next->head.timestamp_ns) {
+	for (nr = 1; nr < most; nr++, since_ns = next->timestamp_ns) {
 		unsigned int differs;
 
-		next = (const void *)&next->pairs[nr_pairs];
+		next = (const void *)&pairs[nr_pairs];
+		pairs = (const void *)((const uint8_t *)next + head_bytes);
 		differs = memcmp(next, first, PMUPIPE_PKT_HEADER_BYTES) != 0;
 #pragma GCC unroll 8
 		for (size_t i = 0; i < nr_pairs; i++)
-			differs |= next->pairs[i].uid ^ first->pairs[i].uid;
+			differs |= pairs[i].uid ^ first_pairs[i].uid;
+		if (pattern->function_size)
+			differs |= ((const struct pmupipe_pkt_ip *)next)->ip - pattern->function_start >=
+				   pattern->function_size;
 		if (differs || since_ns >= pattern->until_ns ||
-		    next->head.timestamp_ns - since_ns >= pattern->longest_ns ||
-		    next->pairs[pattern->pace_pair].delta - pattern->least_pace >
-			    pattern->pace_range)
+		    next->timestamp_ns - since_ns >= pattern->longest_ns ||
+		    pairs[pattern->pace_pair].delta - pattern->least_pace > pattern->pace_range)
 			break;
 #pragma GCC unroll 8
 		for (size_t i = 0; i < nr_pairs; i++)
-			sums[i] += next->pairs[i].delta;
+			sums[i] += pairs[i].delta;
 	}
 #pragma GCC unroll 8
 	for (size_t i = 0; i < nr_pairs; i++)
@@ -121,7 +136,7 @@ static bool is_steady(const struct ring *ring)
 static void add_up(struct ring *ring, const uint64_t *sums, size_t nr_pairs, uint64_t more_ns)
 {
 	struct event_count *slice = ring->slice.events, *sample = ring->sample.events;
-	const struct pmupipe_pkt_pair *pairs = ring->coalesced->pairs;
+	const struct pmupipe_pkt_pair *pairs = pairs_of(ring->coalesced);
 	const struct capture *capture = ring->capture;
 	bool is_multiplexed = ring->slice.is_multiplexed;
 
@@ -148,13 +163,15 @@ static void add_up(struct ring *ring, const uint64_t *sums, size_t nr_pairs, uin
 void ring_coalesce(struct ring *ring, const struct coalescing *coalescing,
 		   const struct pmupipe_packet *packet)
 {
-	const struct narrow_sample *first = (const void *)pmupipe_packet_start(packet);
+	const struct pmupipe_pkt_sample *first = (const void *)pmupipe_packet_start(packet);
 	uint64_t interval_ns = ring->sample.end_ns - ring->sample.start_ns, end_ns;
 	struct pattern pattern;
 	size_t nr_pairs = nr_pairs_of(first), most, nr;
 	uint64_t sums[MAX_PAIRS];
 
-	if (packet->type != PMUPIPE_PKT_SAMPLE || nr_pairs - 1 >= MAX_PAIRS || !interval_ns ||
+	if ((packet->type != PMUPIPE_PKT_SAMPLE && packet->type != PMUPIPE_PKT_IP) ||
+	    (ring->sample.depth && (coalescing->keeps_ticks || !ring->sample.began_there)) ||
+	    nr_pairs - 1 >= MAX_PAIRS || !interval_ns ||
 	    interval_ns >= ring->sample.period_ns + coalescing->tolerance_ns ||
 	    !ring->slice_is_due || !is_steady(ring))
 		return;
@@ -174,7 +191,7 @@ void ring_coalesce(struct ring *ring, const struct coalescing *coalescing,
 		return;
 
 	ring->coalesced = first;
-	end_ns = nth_after(first, nr - 1)->head.timestamp_ns;
+	end_ns = nth_after(first, nr - 1)->timestamp_ns;
 	add_up(ring, sums, nr_pairs, end_ns - ring->sample.end_ns);
 	ring->slice.nr_samples = nr;
 	ring->slice.end_ns = end_ns;
@@ -191,7 +208,7 @@ struct slice_part slice_part_at(const struct slice *slice, uint64_t time_ns, uin
 				uint64_t *left)
 {
 	const struct ring *ring = (const struct ring *)slice;
-	const struct narrow_sample *first = ring->coalesced;
+	const struct pmupipe_pkt_sample *first = ring->coalesced;
 	struct slice_part part = { slice->start_ns, slice->end_ns };
 	size_t nth = 0;
 
@@ -202,18 +219,18 @@ struct slice_part slice_part_at(const struct slice *slice, uint64_t time_ns, uin
 	if (slice->nr_samples == 1)
 		return part;
 
-	for (; (part.end_ns = nth_after(first, nth)->head.timestamp_ns) <= time_ns; nth++)
+	for (; (part.end_ns = nth_after(first, nth)->timestamp_ns) <= time_ns; nth++)
 		part.start_ns = part.end_ns;
 	for (size_t i = 0; i < nr_pairs_of(first); i++) {
-		int index = capture_event(ring->capture, slice->cpu, first->pairs[i].uid);
+		int index = capture_event(ring->capture, slice->cpu, pairs_of(first)[i].uid);
 		uint64_t later = 0;
 
 		if (index == NO_EVENT)
 			continue;
 		for (size_t next = nth + 1; next < slice->nr_samples; next++)
-			later += nth_after(first, next)->pairs[i].delta;
+			later += pairs_of(nth_after(first, next))[i].delta;
 		/* The slice may have only the end of its first sample. */
-		own[index] = nth ? nth_after(first, nth)->pairs[i].delta : own[index] - later;
+		own[index] = nth ? pairs_of(nth_after(first, nth))[i].delta : own[index] - later;
 		left[index] = own[index] + later;
 	}
 	return part;

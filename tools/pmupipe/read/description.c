@@ -97,6 +97,11 @@ static bool add_peer(struct capture *capture, uint32_t number, struct pmupipe_re
 	return said;
 }
 
+static bool add_names(struct capture *capture, uint32_t number, struct pmupipe_reader *payload)
+{
+	return names_add(&capture->names, *payload);
+}
+
 /* False if it shows damage. */
 static bool add_chunk(struct capture *capture, const struct chunk *chunk, struct buffer *payload)
 {
@@ -106,6 +111,7 @@ static bool add_chunk(struct capture *capture, const struct chunk *chunk, struct
 		[PMUPIPE_CHUNK_EVENT] = add_event,
 		[PMUPIPE_CHUNK_CLOCK] = add_clock,
 		[PMUPIPE_CHUNK_PEER] = add_peer,
+		[PMUPIPE_CHUNK_NAMES] = add_names,
 	};
 	uint32_t type = chunk_type(chunk), source = chunk->header.source;
 	uint64_t size = capture->size;
@@ -154,10 +160,12 @@ void capture_describe(struct capture *capture)
 	struct buffer payload = {};
 
 	memset(capture->last_ring_chunks, 0, sizeof(capture->last_ring_chunks));
+	names_forget_ranges(&capture->names);
 	while (chunk_next(capture, &chunk))
 		if (!add_chunk(capture, &chunk, &payload))
 			capture->description->is_damaged = true;
 	free(payload.data);
+	names_sort(&capture->names);
 	if (!capture->description->is_live)
 		add_span_events(capture->description);
 }

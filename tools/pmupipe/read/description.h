@@ -61,6 +61,9 @@ struct description {
 	bool is_damaged;
 	bool is_multiplexed;
 	bool has_switches;
+	bool has_states;		/* of threads, with their faults and cgroups */
+	bool has_ips;
+	bool has_stacks;
 	uint64_t whole_until_ns;	/* in a cut file, some CPU's later records are missing */
 };
 

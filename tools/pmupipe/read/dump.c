@@ -60,6 +60,36 @@ static void print_uids(const struct capture *capture, struct pmupipe_ring_item *
 		print_event(capture, ring->sample.cpu, pmupipe_get_u16(&ring->packet.body));
 }
 
+static void print_addresses(const struct pmupipe_ring_item *ring)
+{
+	uint64_t addresses[PMUPIPE_MAX_STACK_DEPTH];
+	size_t nr = pmupipe_get_stack(ring->stack, ring->ip, addresses);
+
+	printf(" ip=%#" PRIx64, ring->ip);
+	for (size_t i = 0; i < nr; i++)
+		printf("%s%#" PRIx64, i ? "," : " stack=", addresses[i]);
+}
+
+static void dump_names(const struct names *names)
+{
+	map_for_each(const struct cgroup, cgroup, &names->cgroups) {
+		printf("cgroup %" PRIu64, cgroup->id);
+		print_name(" ", cgroup->path);
+		putchar('\n');
+	}
+	for (size_t i = 0; i < names->nr_ranges; i++) {
+		const struct named_range *range = &names->ranges[i];
+
+		printf("range pid=%" PRIu64 " since=%" PRIu64 " start=%#" PRIx64 " size=%" PRIu64,
+		       range->pid, range->since_ns, range->start, range->size);
+		if (range->function) {
+			print_name(" object=", range->function->object);
+			print_name(" name=", range->function->name);
+		}
+		putchar('\n');
+	}
+}
+
 static void print_id(const char *label, uint32_t id)
 {
 	if (pmupipe_id_is_task(id))
@@ -69,7 +99,7 @@ static void print_id(const char *label, uint32_t id)
 		       id == PMUPIPE_ID_FOREIGN ? "foreign" : "unknown");
 }
 
-static void print_task(const struct pmupipe_pkt_task *task)
+static void print_task(const struct pmupipe_pkt_task *task, uint64_t cgroup_id)
 {
 	static const char *const reasons[] = { "seen", "fork", "exec", "rename" };
 
@@ -77,6 +107,8 @@ static void print_task(const struct pmupipe_pkt_task *task)
 	printf(" pid=%u tid=%u", task->pid, task->tid);
 	print_id("parent", task->parent_pid);
 	printf(" birth_ns=%" PRIu64, (uint64_t)task->thread_birth_ns);
+	if (cgroup_id)
+		printf(" cgroup=%" PRIu64, cgroup_id);
 	print_name(" comm=", task->comm);
 }
 
@@ -85,7 +117,7 @@ static void dump_ring_item(const struct capture *capture, struct pmupipe_ring_it
 {
 	static const char *const kinds[] = {
 		[PMUPIPE_RING_SAMPLE] = "sample", "gap", "state", "switch", "switch_gap", "task",
-		"waiting",
+		"waiting", "faults",
 	};
 	static const char *const causes[] = { "lost", "late", "throttled", "paused", "idle" };
 	static const char *const reasons[] = {
@@ -97,6 +129,8 @@ static void dump_ring_item(const struct capture *capture, struct pmupipe_ring_it
 		printf(" %" PRIu64 " %s", ring->sample.timestamp_ns, kinds[ring->kind]);
 	switch (ring->kind) {
 	case PMUPIPE_RING_SAMPLE:
+		if (ring->has_ip)
+			print_addresses(ring);
 		print_pairs(capture, ring);
 		break;
 	case PMUPIPE_RING_GAP:
@@ -117,13 +151,18 @@ static void dump_ring_item(const struct capture *capture, struct pmupipe_ring_it
 		printf(" migrations=%u", ring->migrations);
 		if (ring->prev_state)
 			printf(" departure=%u", ring->prev_state);
+		if (ring->has_run_delay)
+			printf(" run_delay=%u", ring->run_delay);
 		print_pairs(capture, ring);
+		break;
+	case PMUPIPE_RING_FAULTS:
+		printf(" minor=%" PRIu64 " major=%" PRIu64, ring->minor_faults, ring->major_faults);
 		break;
 	case PMUPIPE_RING_SWITCH_GAP:
 		printf(" records=%" PRIu64, ring->lost_records);
 		break;
 	case PMUPIPE_RING_TASK:
-		print_task(&ring->task);
+		print_task(&ring->task, ring->cgroup_id);
 		break;
 	default:
 		printf(" packet type=0x%08x bytes=%zu", ring->packet.type, ring->packet.body.size);
@@ -177,6 +216,7 @@ void dump_capture(const char *path)
 	struct dump dump = { capture_open_path(path, &description, !isatty(STDOUT_FILENO)) };
 
 	dump_description(&description);
+	dump_names(&dump.capture->names);
 	capture_visit(dump.capture,
 		      &(struct capture_visitor) { dump_ring, dump_clock, dump_packet, &dump });
 	map_free(&dump.rings);

@@ -30,10 +30,21 @@ static void find_suspects(struct whole_reader *reader)
 	suspects_hide(reader->capture);
 }
 
+static bool has_all_cpus(const struct capture *capture)
+{
+	const struct description *description = capture->description;
+
+	for (unsigned int cpu = 0; cpu < PMUPIPE_MAX_CPUS; cpu++)
+		if (!capture->last_ring_chunks[cpu] && description_pmu(description, cpu))
+			return false;
+	return true;
+}
+
 static struct reader *prepare(struct whole_reader *reader)
 {
 	struct capture *capture = reader->capture;
 
+	reader->public.has_all_cpus = has_all_cpus(capture);
 	reader->rings.capture = capture;
 	reader->clients = (struct clients) { &reader->public, capture };
 	span_queue_init(&reader->clients);

@@ -20,6 +20,7 @@ struct coalescing {
 	int pace_event;		/* whose count must stay within a factor of two; or NO_EVENT */
 	uint64_t tolerance_ns;	/* a tick that is this late stands alone */
 	uint64_t edges_ns[2];	/* samples that start on both sides of these stay apart */
+	bool keeps_ticks;	/* of threads, if they have functions. Else only of one function */
 };
 
 /* Any of these may be NULL. A record is valid during the call, unless it says more. */
@@ -34,6 +35,7 @@ struct record_handler {
 	void (*on_span_begin)(void *context, struct span *span);
 	void (*on_span_end)(void *context, struct span *span);
 	void (*on_value)(void *context, const struct counter_value *value);
+	void (*on_faults)(void *context, const struct faults *faults);
 	const struct coalescing *coalescing;
 	void *context;
 };
@@ -45,6 +47,7 @@ struct reader {
 	size_t nr_clients;
 	struct span_path **paths;	/* the same */
 	size_t nr_paths;
+	bool has_all_cpus;		/* of the machine: each has a ring */
 	uint64_t *span_overheads;	/* by event: what is known to be the library's */
 	uint64_t span_threads[NR_SPAN_WAYS][NR_SPAN_OBSTACLES];
 };

@@ -9,6 +9,7 @@
 #include "client.h"
 
 #define TASK_COMM_LEN	16
+#define RUN_DELAY_SHIFT	8
 
 enum owner_kind {
 	OWNER_UNKNOWN,	/* switches were lost, or not recorded */
@@ -23,6 +24,8 @@ struct owner {
 	uint32_t pid;
 	uint32_t tid;
 	uint32_t migrations;	/* in the thread's life so far */
+	uint32_t run_delay;	/* the same, shifted by RUN_DELAY_SHIFT. It wraps */
+	bool has_run_delay;
 };
 
 /* Why a task left its CPU. */
@@ -32,6 +35,8 @@ enum prev_state {
 	PREV_STATE_FUTEX,
 	PREV_STATE_BLOCKED,
 	PREV_STATE_OTHER,
+	PREV_STATE_THROTTLED,
+	PREV_STATE_EXITED,
 };
 
 struct event_count {
@@ -69,6 +74,14 @@ struct slice_part {
 struct slice_part slice_part_at(const struct slice *slice, uint64_t time_ns, uint64_t *own,
 				uint64_t *left);
 
+/* It lasts as long as the reader, and there is one for each object and name. Valid UTF-8. */
+struct function {
+	const char *name;
+	const char *object;
+	bool lacks_frame;	/* so that a stack through it lacks its caller */
+	bool is_unbounded;	/* only an address, which need not be code */
+};
+
 /* What a CPU counted since its last sample. It comes at its end. */
 struct sample {
 	unsigned int cpu;
@@ -81,6 +94,12 @@ struct sample {
 	bool is_multiplexed;
 	unsigned int nr_samples;
 	struct event_count *events;
+	/* The rest is for a tick that found a thread, in a capture with program counters. */
+	unsigned int depth;			/* or else 0 */
+	const struct function *const *stack;	/* the innermost first */
+	const struct slice *last_slice;
+	bool in_kernel;
+	bool began_there;	/* the thread had the whole sample, and began it in that function */
 };
 
 /* An id is reused; an id and a birth together are not. */
@@ -90,6 +109,12 @@ struct task_id {
 	uint32_t zero;		/* so that it can be a map's key */
 };
 
+/* It lasts as long as the reader. */
+struct cgroup {
+	uint64_t id;
+	char *path;	/* valid UTF-8 */
+};
+
 /* Says who a thread is, before its first slice on a CPU and after each change. */
 struct task {
 	unsigned int cpu;
@@ -97,6 +122,17 @@ struct task {
 	struct task_id process;
 	struct task_id parent;		/* all zero if there is none */
 	char comm[TASK_COMM_LEN];	/* any bytes */
+	const struct cgroup *cgroup;	/* or NULL */
+	uint64_t forked_ns;		/* 0 unless it has just been created */
+};
+
+/* Those of the task that has the CPU, since it came or since the last of these. */
+struct faults {
+	unsigned int cpu;
+	uint64_t end_ns;
+	struct owner owner;
+	uint64_t minor;
+	uint64_t major;
 };
 
 enum gap_cause {

@@ -130,6 +130,8 @@ static void deliver_notice(const struct record_handler *handler, const struct ri
 		handler->on_task(handler->context, &notice->task);
 	else if (notice->kind == NOTICE_GAP && handler->on_gap)
 		handler->on_gap(handler->context, &notice->gap);
+	else if (notice->kind == NOTICE_FAULTS && handler->on_faults)
+		handler->on_faults(handler->context, &notice->faults);
 }
 
 /* Delivers a ring's next record. Returns false after its last. */
@@ -192,6 +194,8 @@ void rings_begin(struct rings *rings, const struct record_handler *handler)
 		if (!ring)
 			continue;
 		ring->loaded_offset = 0;
+		ring->wants_functions = handler->on_sample;
+		ring->names = (struct name_cursor) {};
 		if (refill(rings, ring))
 			heap_push(&rings->heap, (struct heap_key) { next_time_ns(ring), cpu },
 				  ring);

@@ -21,11 +21,12 @@ struct ring_event {
 /* A record that falls within the current slice. */
 struct ring_notice {
 	uint64_t timestamp_ns;
-	enum { NOTICE_CPU, NOTICE_TASK, NOTICE_GAP } kind;
+	enum { NOTICE_CPU, NOTICE_TASK, NOTICE_GAP, NOTICE_FAULTS } kind;
 	union {
 		uint64_t period_ns;
 		struct task task;
 		struct gap gap;
+		struct faults faults;
 	};
 };
 
@@ -48,14 +49,20 @@ struct ring {
 	bool is_announced;
 	uint64_t rotated_ns;	/* of the last state */
 
+	bool wants_functions;
+	struct name_cursor names;
+	const struct function *last_function;	/* of the last sample, or NULL */
+
 	uint64_t nr_samples;	/* that might have been coalesced so far */
-	const struct narrow_sample *coalesced;	/* the first of them, in the payload */
+	const struct pmupipe_pkt_sample *coalesced;	/* the first of them, in the payload */
 
 	STAILQ_HEAD(, queued_chunk) queue;	/* found while looking for other CPUs' */
 	uint64_t loaded_offset;
 	uint64_t position;	/* where its next chunk should start */
 	struct buffer payload;
 	struct pmupipe_reader unread;
+
+	const struct function *stack[PMUPIPE_MAX_STACK_DEPTH + 1];
 };
 
 /* Starts as all zero but for the first. */

@@ -2,8 +2,9 @@
 /* Cuts what a CPU counted at every sample and every task switch, and says whose it is. */
 #include "rings.h"
 
-_Static_assert(!(PREV_STATE_OTHER - PMUPIPE_DEPARTURE_OTHER) && !(GAP_IDLE - PMUPIPE_GAP_IDLE) &&
-	       !(TASK_COMM_LEN - PMUPIPE_COMM_BYTES), "these are passed on as they are");
+_Static_assert(!(PREV_STATE_EXITED - PMUPIPE_DEPARTURE_EXITED) && !(GAP_IDLE - PMUPIPE_GAP_IDLE) &&
+	       !(TASK_COMM_LEN - PMUPIPE_COMM_BYTES) && !(RUN_DELAY_SHIFT - PMUPIPE_RUN_DELAY_SHIFT),
+	       "these are passed on as they are");
 
 static void set_owner(struct slice *slice, struct owner owner)
 {
@@ -14,7 +15,10 @@ static void set_owner(struct slice *slice, struct owner owner)
 static struct owner owner_of(const struct pmupipe_ring_item *item)
 {
 	if (pmupipe_id_is_task(item->pid) && pmupipe_id_is_task(item->tid))
-		return (struct owner) { OWNER_THREAD, item->pid, item->tid, item->migrations };
+		return (struct owner) {
+			OWNER_THREAD, item->pid, item->tid, item->migrations, item->run_delay,
+			item->has_run_delay,
+		};
 	if (item->tid == PMUPIPE_ID_IDLE)
 		return (struct owner) { OWNER_IDLE };
 	return (struct owner) { item->tid == PMUPIPE_ID_FOREIGN ? OWNER_FOREIGN : OWNER_UNKNOWN };
@@ -125,6 +129,24 @@ static void end_slice(struct ring *ring, const struct pmupipe_ring_item *item)
 	next->start_ns = slice->end_ns;
 }
 
+static void add_functions(struct ring *ring, const struct pmupipe_ring_item *item)
+{
+	struct description *description = ring->capture->description;
+	struct sample *sample = &ring->sample;
+
+	description->has_ips = true;
+	description->has_stacks |= item->stack.size != 0;
+	if (!ring->wants_functions || sample->owner.kind != OWNER_THREAD)
+		return;
+	sample->depth = names_of_stack(&ring->capture->names, &ring->names, sample->owner.pid, item,
+				       ring->stack);
+	sample->stack = ring->stack;
+	sample->last_slice = &ring->slice;
+	sample->in_kernel = pmupipe_ip_is_kernel(item->ip);
+	sample->began_there = ring->stack[0] == ring->last_function && !ring->slice.switched_in &&
+			      ring->slice.start_ns == sample->start_ns;
+}
+
 static void add_sample(struct ring *ring, const struct pmupipe_ring_item *item,
 		       const struct coalescing *coalescing)
 {
@@ -138,6 +160,9 @@ static void add_sample(struct ring *ring, const struct pmupipe_ring_item *item,
 		ring->sample.events,
 	};
 	ring->sample_is_due = true;
+	if (item->has_ip)
+		add_functions(ring, item);
+	ring->last_function = ring->sample.depth ? ring->stack[0] : NULL;
 	if (coalescing)
 		ring_coalesce(ring, coalescing, &item->packet);
 	for (size_t i = 0; capture->has_unverified_events && i < capture->description->nr_events;
@@ -150,9 +175,11 @@ static void add_switch(struct ring *ring, const struct pmupipe_ring_item *item)
 {
 	end_slice(ring, item);
 	if (!ring->next.switched_in)
-		ring->next.prev_state = MIN(item->prev_state, PREV_STATE_OTHER);
+		ring->next.prev_state = item->prev_state <= PREV_STATE_EXITED ? item->prev_state :
+										PREV_STATE_OTHER;
 	set_owner(&ring->next, owner_of(item));
 	ring->capture->description->has_switches = true;
+	ring->capture->description->has_states |= item->has_run_delay;
 }
 
 static void add_notice(struct ring *ring, struct ring_notice notice)
@@ -168,17 +195,29 @@ static void add_gap(struct ring *ring, enum gap_cause cause, uint64_t count)
 	});
 }
 
-static void add_task(struct ring *ring, const struct pmupipe_pkt_task *packet)
+static void add_task(struct ring *ring, const struct pmupipe_ring_item *item)
 {
+	const struct pmupipe_pkt_task *packet = &item->task;
 	struct task task = {
 		ring->next.cpu, { packet->thread_birth_ns, packet->tid },
 		{ packet->process_birth_ns, packet->pid },
+		.cgroup = names_cgroup(&ring->capture->names, item->cgroup_id),
+		.forked_ns = packet->reason == PMUPIPE_TASK_FORK ? ring->due_ns : 0,
 	};
 
 	if (pmupipe_id_is_task(packet->parent_pid))
 		task.parent = (struct task_id) { packet->parent_birth_ns, packet->parent_pid };
 	memcpy(task.comm, packet->comm, sizeof(task.comm));
 	add_notice(ring, (struct ring_notice) { .kind = NOTICE_TASK, .task = task });
+}
+
+static void add_faults(struct ring *ring, const struct pmupipe_ring_item *item)
+{
+	const struct faults faults = {
+		ring->next.cpu, ring->due_ns, ring->next.owner, item->minor_faults, item->major_faults,
+	};
+
+	add_notice(ring, (struct ring_notice) { .kind = NOTICE_FAULTS, .faults = faults });
 }
 
 static void add_state(struct ring *ring, const struct pmupipe_ring_item *item)
@@ -235,7 +274,10 @@ bool ring_decode(struct ring *ring, const struct coalescing *coalescing)
 			add_gap(ring, item.why <= GAP_IDLE ? item.why : GAP_PAUSED, item.ticks);
 			break;
 		case PMUPIPE_RING_TASK:
-			add_task(ring, &item.task);
+			add_task(ring, &item);
+			break;
+		case PMUPIPE_RING_FAULTS:
+			add_faults(ring, &item);
 			break;
 		case PMUPIPE_RING_STATE:
 			add_state(ring, &item);

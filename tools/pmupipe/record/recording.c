@@ -9,13 +9,18 @@
 void recording_prepare(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
+	const struct flight_options *flight = &settings->flight;
 
 	/* Early, since its default would end us. */
-	if (settings->flight.history_ns)
+	if (flight->history_ns)
 		signals_catch_trigger();
 	recording->pid_fd = settings->pid ? workload_watch(settings->pid) : -1;
 	recording->source = source_prepare(settings);
 	recording->compressor = settings->compresses ? compressor_new() : NULL;
+	if (recording->source && recording->source->has_states)
+		recording->symbolizer = symbolizer_new(recording->source, recording->source->has_ips,
+						       2 * (flight->history_ns + flight->after_ns) +
+						       UNREAD_NS, settings->pid);
 	span_setup_prepare(&recording->span_setup, settings, recording->source);
 }
 
@@ -48,6 +53,8 @@ int recording_start(struct recording *recording, const struct recipient *recipie
 		server_stop(&recording->server);
 		return recording->workload.status;
 	}
+	/* Now that the command has it. libdw would stop the recording to download symbols. */
+	unsetenv("DEBUGINFOD_URLS");
 	recording->target = recording->workload.pid ?: settings->pid;
 	/* Whatever descends from us is the command's. */
 	server_start(&recording->server, *settings->command ? getpid() : settings->pid);
@@ -66,6 +73,7 @@ bool recording_is_over(struct recording *recording)
 void recording_free(struct recording *recording)
 {
 	spool_free(&recording->server.reception.spool);
+	symbolizer_free(recording->symbolizer);
 	source_close(recording->source);
 	compressor_free(recording->compressor);
 }
@@ -87,6 +95,10 @@ int recording_open_stream(const struct recording *recording, struct pmupipe_stre
 	}
 	for (size_t i = 0; !err && i < settings->nr_metric_notes; i++)
 		err = pmupipe_stream_note(*stream, METRIC_NOTE, settings->metric_notes[i]);
+	if (!err && settings->cgroup)
+		err = pmupipe_stream_note(*stream, CGROUP_NOTE, settings->cgroup);
+	if (!err)
+		pmupipe_stream_watch(*stream, symbolizer_scan, recording->symbolizer);
 	return err ?: pmupipe_stream_drain(*stream);
 }
 

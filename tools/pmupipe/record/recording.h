@@ -4,13 +4,14 @@
 #define RECORD_RECORDING_H
 
 #include "record/server/server.h"
-#include "source.h"
+#include "record/symbols/symbolizer.h"
 #include "workload.h"
 
 struct recording {
 	struct record_settings *settings;
 	struct source *source;		/* NULL with --no-pmu */
 	struct pmupipe_compressor *compressor;	/* NULL without -z */
+	struct symbolizer *symbolizer;	/* NULL without task switches */
 	int pid_fd;			/* -1 without -p */
 	struct pmupipe_span_setup span_setup;
 	struct server server;

@@ -22,6 +22,7 @@ struct record_settings {
 	const char *output;
 	char **command;		/* ends with NULL, perhaps at once */
 	pid_t pid;		/* 0 for none */
+	char *cgroup;		/* its path, or NULL for none */
 	const char *socket;	/* NULL for the default */
 	unsigned int span_ways;	/* those allowed, of &enum pmupipe_span_way */
 	struct allowed_users allowed;
@@ -36,6 +37,15 @@ struct record_settings {
 	bool no_threads;
 	bool needs_threads;	/* to do without them is no option */
 	bool compresses;
+	bool wants_states;	/* of threads; and unless @no_pc, program counters */
+	bool no_pc;
+	bool wants_stacks;
 };
+
+static inline bool wants_ips(const struct record_settings *settings)
+{
+	return settings->wants_states && !settings->no_threads && !settings->no_pc &&
+	       !settings->no_pmu;
+}
 
 #endif

@@ -105,15 +105,18 @@ int signals_stop_request(void)
 	return stop_request;
 }
 
-void signals_poll(struct pollfd *fds, nfds_t nr_fds, uint64_t deadline_ns)
+bool signals_poll(struct pollfd *fds, nfds_t nr_fds, uint64_t deadline_ns)
 {
 	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
 	struct timespec timeout;
 	sigset_t open_mask;
+	bool has_come;
 
 	pthread_sigmask(SIG_BLOCK, &caught, &open_mask);
 	timeout = pmupipe_timespec(pending || deadline_ns < now_ns ? 0 : deadline_ns - now_ns);
 	ppoll(fds, nr_fds, &timeout, &open_mask);
+	has_come = pending;
 	pending = false;
 	pthread_sigmask(SIG_SETMASK, &open_mask, NULL);
+	return has_come;
 }

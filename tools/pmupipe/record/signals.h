@@ -24,6 +24,6 @@ int signals_stop_request(void);
  * poll() until @deadline_ns of CLOCK_MONOTONIC. It also returns for any signal
  * since it last returned, so none slips in between a check and the wait.
  */
-void signals_poll(struct pollfd *fds, nfds_t nr_fds, uint64_t deadline_ns);
+bool signals_poll(struct pollfd *fds, nfds_t nr_fds, uint64_t deadline_ns);
 
 #endif

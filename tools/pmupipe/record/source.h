@@ -12,6 +12,16 @@ struct source {
 	const struct source_ops *ops;
 	int fd;				/* POLLIN: much to read. POLLPRI: a trigger has fired */
 	struct pmupipe_cpus cpus;	/* once it is prepared: those that it samples */
+	bool has_states;		/* and what the rings hold beyond counts and switches */
+	bool has_ips;
+};
+
+struct kernel_symbol {
+	uint64_t start;
+	uint64_t size;
+	char *name;		/* these two point into @text */
+	const char *object;
+	char text[PMUPIPE_SYMBOL_BYTES];
 };
 
 typedef int ring_copy_fn(void *context, unsigned int cpu, struct pmupipe_reader packets);
@@ -35,6 +45,9 @@ struct source_ops {
 	/* Takes a sample on each CPU now. */
 	void (*flush)(struct source *source);
 	struct pmupipe_stats (*stats)(struct source *source);
+	/* False if the address has no name, or we may not know it. */
+	bool (*find_kernel_symbol)(struct source *source, uint64_t address,
+				   struct kernel_symbol *symbol);
 	void (*close)(struct source *source);
 
 	/* For a flight recorder. */

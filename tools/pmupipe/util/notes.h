@@ -8,6 +8,8 @@
 
 #define ARGUMENT_NOTE		"arg"
 #define TARGET_NOTE		"target"
+/* The path of a cgroup to centre on instead. */
+#define CGROUP_NOTE		"cgroup"
 /* The recorder's own process id. */
 #define RECORDER_NOTE		"recorder"
 /* Names an event that spans count but that is not sampled. */

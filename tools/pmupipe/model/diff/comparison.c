@@ -104,6 +104,7 @@ void comparison_read(struct comparison *comparison)
 	for (size_t i = 0; i < comparison->nr_inputs; i++)
 		input_read(&comparison->inputs[i], comparison);
 	sort(comparison->spans, comparison->nr_all_spans, compare_longest_first);
+	comparison_rank_functions(comparison);
 }
 
 static void free_amounts(struct subject *subject)
@@ -129,6 +130,8 @@ void comparison_free(struct comparison *comparison)
 	map_free(&comparison->spans_by_name);
 	free_amounts(&comparison->totals);
 	free_amounts(&comparison->whole);
+	map_free(&comparison->functions_by_name);
+	free(comparison->functions);
 	free(comparison->nestings);
 	free(comparison->spans);
 	free(comparison->measures);

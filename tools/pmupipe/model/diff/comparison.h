@@ -44,6 +44,14 @@ struct nesting {
 	const struct subject *parent;	/* NULL at the top */
 };
 
+struct compared_function {
+	const struct function *function;
+	uint64_t samples[NR_SIDES];
+	double change;			/* of the measure that they are ranked by */
+	bool within_noise;		/* of the sampling */
+	double self[][NR_SIDES];	/* by measure, the mean of the captures. None for time */
+};
+
 /* Whose counts the totals are. */
 enum scope { SCOPE_NONE, SCOPE_PROGRAM, SCOPE_CPUS };
 
@@ -89,6 +97,10 @@ struct comparison {
 	struct nesting *nestings;
 	size_t nr_nestings;
 	struct map spans_by_name;
+	struct compared_function **functions;	/* the greatest change first */
+	size_t nr_functions;
+	size_t function_measure;
+	struct map functions_by_name;
 };
 
 /* Opens the inputs and finds the measures. One that is no capture ends the program. */
@@ -100,6 +112,10 @@ void comparison_free(struct comparison *comparison);
 struct subject *comparison_span(struct comparison *comparison, const struct span_node *node);
 /* The index among @events of the one that is @measure, or NO_EVENT. */
 int measure_event(const struct measure *measure, const struct capture_event *events, size_t nr);
+/* @events has, by measure, the index among the capture's, of which @nr_events are sampled. */
+void comparison_add_function(struct comparison *comparison, enum side side,
+			     const struct function_total *total, const int *events, size_t nr_events);
+void comparison_rank_functions(struct comparison *comparison);
 void input_read(struct input *input, struct comparison *comparison);
 
 static inline bool subject_is_on_both_sides(const struct subject *subject)

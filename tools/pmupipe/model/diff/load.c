@@ -233,7 +233,7 @@ static void find_scope(const struct loading *loading)
 	const struct description *description = loading->model->description;
 	struct input *input = loading->input;
 
-	if (loading->model->threads.target_pid && description->has_switches)
+	if (has_target(&loading->model->threads) && description->has_switches)
 		input->scope = SCOPE_PROGRAM;
 	else if (loading->model->cpus.end_ns)
 		input->scope = SCOPE_CPUS;
@@ -243,11 +243,7 @@ static void find_scope(const struct loading *loading)
 
 	for_each_cpu_total(total, &loading->model->cpus)
 		pmupipe_cpus_add(&input->cpus, total->cpu);
-	input->has_all_cpus = true;
-	for (size_t type = 0; type < description->nr_cores; type++)
-		for (size_t i = 0; i < sizeof(input->cpus.bits); i++)
-			if (description->cores[type].cpus.bits[i] & ~input->cpus.bits[i])
-				input->has_all_cpus = false;
+	input->has_all_cpus = input->reader->has_all_cpus;
 }
 
 static void find_events(struct loading *loading)
@@ -284,6 +280,9 @@ void input_read(struct input *input, struct comparison *comparison)
 	add_whole(&loading);
 	if (input->scope != SCOPE_NONE && !comparison->nr_patterns)
 		add_totals(&loading, &comparison->totals);
+	for (size_t i = 0; !comparison->nr_patterns && i < loading.model->functions.nr; i++)
+		comparison_add_function(comparison, input->side, loading.model->functions.all[i],
+					loading.events, input->reader->description.nr_events);
 
 	free(loading.paths);
 	free(loading.events);

@@ -36,7 +36,7 @@ static const struct thread *longest_since(const struct cpu_history *cpu, uint64_
 	return longest;
 }
 
-static void add_return(struct stalls *stalls, const struct slice *back, const struct thread *thread)
+static void add_return(struct stalls *stalls, const struct slice *back, struct thread *thread)
 {
 	const struct switch_out *away = &thread->switch_out;
 	const struct cpu_history *left = stalls->histories[away->cpu];
@@ -46,12 +46,17 @@ static void add_return(struct stalls *stalls, const struct slice *back, const st
 		back->start_ns - away->time_ns,
 	};
 
-	if (away->prev_state == PREV_STATE_FUTEX)
+	if (away->prev_state == PREV_STATE_THROTTLED ||
+	    thread->states.last_throttled_ns > stall.length_ns / 2)
+		stall.cause = STALL_THROTTLED;
+	else if (away->prev_state == PREV_STATE_FUTEX)
 		stall.cause = STALL_LOCK;
 	else if (away->prev_state == PREV_STATE_BLOCKED)
 		stall.cause = STALL_BLOCKED;
 	else if (away->prev_state != PREV_STATE_PREEMPTED)
 		return;
+	if (stall.cause == STALL_PREEMPTED)
+		thread->preempted_ns += stall.length_ns;
 	/* It may have run unseen: on a CPU that was not sampled, or while switches were lost. */
 	if (back->owner.migrations - away->migrations != moves ||
 	    back->start_ns < away->time_ns + MIN_STALL_NS ||

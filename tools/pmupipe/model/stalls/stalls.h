@@ -11,7 +11,9 @@
 /* Lengths are told apart in four steps to the octave, up to a few seconds. */
 #define NR_STALL_LEVELS	64
 
-enum stall_cause { STALL_PREEMPTED, STALL_LOCK, STALL_BLOCKED, STALL_LATE_TICK, STALL_SLOW };
+enum stall_cause {
+	STALL_PREEMPTED, STALL_LOCK, STALL_BLOCKED, STALL_LATE_TICK, STALL_SLOW, STALL_THROTTLED,
+};
 
 struct stall {
 	const struct thread *thread;

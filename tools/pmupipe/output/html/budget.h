@@ -8,6 +8,7 @@
 #define MAX_LABEL_BYTES		500000
 #define MAX_LANE_TITLE_BYTES	400000
 #define MAX_TABLE_BYTES		500000		/* for each of three */
+#define MAX_FUNCTION_BYTES	100000
 #define MAX_UNFINISHED_BYTES	50000		/* for the fourth */
 #define MAX_FINDING_BYTES	150000
 /* The rest is for the code, the names of tracks, and a few words for each CPU. */

@@ -141,6 +141,29 @@ static json_t *describe_thread_table(const struct model *model)
 	return end_table(&table);
 }
 
+static json_t *describe_function_table(const struct model *model)
+{
+	static const char *const columns[] = {
+		"function", "text", "object", "text", "samples", "count", "self", "time", NULL,
+	};
+	struct page_table table = begin_table(model, "Functions", model->description->nr_events, 0,
+					      columns);
+
+	table.room = MAX_FUNCTION_BYTES;
+	for (size_t i = 0; i < model->functions.nr; i++) {
+		const struct function_total *total = model->functions.all[i];
+
+		if (total->self.time_ns && wants_row(&table))
+			add_row(&table,
+				json_pack("[o,o,o,o]", data_text(total->function->name, MAX_NAME_WIDTH),
+					  data_text(total->function->object, MAX_NAME_WIDTH),
+					  json_count(total->self.samples),
+					  describe_cell(json_count(total->self.time_ns), true, 1)),
+				row_of_function(model, total));
+	}
+	return end_table(&table);
+}
+
 static json_t *describe_span_table(const struct model *model)
 {
 	static const char *const columns[] = {
@@ -192,7 +215,8 @@ static json_t *describe_unfinished_table(const struct model *model)
 
 json_t *describe_tables(const struct model *model)
 {
-	return json_pack("[o,o,o,o*]", describe_span_table(model), describe_thread_table(model),
+	return json_pack("[o,o,o,o*,o*]", describe_span_table(model), describe_thread_table(model),
 			 describe_cpu_table(model),
-			 model->nr_unfinished ? describe_unfinished_table(model) : NULL);
+			 model->nr_unfinished ? describe_unfinished_table(model) : NULL,
+			 model->functions.nr ? describe_function_table(model) : NULL);
 }

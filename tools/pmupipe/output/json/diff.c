@@ -65,6 +65,27 @@ static void put_compared_spans(struct json_out *out, const struct comparison *co
 	}
 }
 
+static void put_compared_functions(struct json_out *out, const struct comparison *comparison)
+{
+	size_t measure = comparison->function_measure;
+
+	json_put(out, "functions_by",
+		 json_pack("s?", comparison->nr_functions ? comparison->measures[measure].name : NULL));
+	json_put_list(out, "functions");
+	for (size_t i = 0; i < comparison->nr_functions; i++) {
+		const struct compared_function *one = comparison->functions[i];
+
+		json_put_member(out, json_pack("{s:s,s:s,s:f,s:f,s:b,s:{s:o,s:o}}",
+					       "name", one->function->name,
+					       "object", one->function->object,
+					       "a", one->self[measure][SIDE_A],
+					       "b", one->self[measure][SIDE_B],
+					       "within_noise", one->within_noise, "samples",
+					       "a", json_count(one->samples[SIDE_A]),
+					       "b", json_count(one->samples[SIDE_B])));
+	}
+}
+
 static json_t *describe_shares(const struct input *input)
 {
 	json_t *types = json_array();
@@ -126,5 +147,6 @@ void diff_print_json(const struct comparison *comparison, const struct gate *gat
 	json_put(&out, "totals", totals->nr_runs[SIDE_A] || totals->nr_runs[SIDE_B] ?
 				 describe_measures(comparison, gate, totals) : json_null());
 	put_compared_spans(&out, comparison, gate);
+	put_compared_functions(&out, comparison);
 	json_end(&out);
 }

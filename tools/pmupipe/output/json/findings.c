@@ -30,8 +30,9 @@ static json_t *describe_who(const struct model *model, const struct finding *fin
 				 "tid", json_count_if(finding->tid, finding->tid),
 				 "thread", describe_thread(model->triggering));
 	if (!stall)
-		return json_pack("{s:s,s:o}", "span", finding->span,
-				 "tid", json_count(finding->tid));
+		return json_pack("{s:s,s:o,s:s?,s:s?}", "span", finding->span,
+				 "tid", json_count(finding->tid), "why", finding->why, "function",
+				 finding->function ? finding->function->name : NULL);
 	return json_pack("{s:o,s:i,s:o,s:o}", "total_ns", json_count(finding->total_ns),
 			 "cpu", stall->cpu, "thread", describe_thread(stall->thread),
 			 "ran", describe_thread(stall->other));

@@ -43,6 +43,7 @@ void put_clients(struct json_out *out, const struct model *model);
 void put_counters(struct json_out *out, const struct model *model);
 void put_spans(struct json_out *out, const struct model *model);
 void put_unfinished(struct json_out *out, const struct model *model);
+void put_functions(struct json_out *out, const struct model *model);
 void put_findings(struct json_out *out, const struct model *model);
 void put_threads(struct json_out *out, const struct model *model);
 

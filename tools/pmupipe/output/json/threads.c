@@ -33,14 +33,42 @@ static json_t *add_scheduled_work(json_t *object, const struct model *model,
 	return add_work(object, model, work);
 }
 
+static json_t *describe_states(const struct thread *thread)
+{
+	json_t *states = thread->states.is_unknown ? json_null() : json_object();
+
+	for (int state = 0; !thread->states.is_unknown && state < NR_SHOWN_STATES; state++)
+		json_object_set_new(states, state_name(state), json_count(state_ns(thread, state)));
+	return states;
+}
+
+static json_t *describe_time(const struct model *model, const struct thread *thread)
+{
+	bool has_faults = model->description->has_states;
+	uint64_t in_kernel_ns;
+	bool has_modes = kernel_ns(thread, &in_kernel_ns);
+
+	return json_pack("{s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:s?}", "states_ns", describe_states(thread),
+			 "life_ns", json_count_if(!thread->states.is_unknown, life_ns(thread)),
+			 "samples", json_count_if(model->description->has_ips, thread->samples),
+			 "user_ns",
+			 json_count_if(has_modes, thread->work.total->time_ns - in_kernel_ns),
+			 "kernel_ns", json_count_if(has_modes, in_kernel_ns),
+			 "minor_faults", json_count_if(has_faults, thread->minor_faults),
+			 "major_faults", json_count_if(has_faults, thread->major_faults),
+			 "cgroup", thread->cgroup ? thread->cgroup->path : NULL);
+}
+
 static json_t *describe_thread(const struct model *model, const struct thread *thread)
 {
-	return add_scheduled_work(json_pack("{s:o,s:o,s:o,s:b}",
-					    "pid", json_count(thread->process->key.id),
-					    "tid", json_count(thread->key.id),
-					    "comm", json_text(thread->comm),
-					    "target", thread->process->in_target),
-				  model, &thread->work);
+	json_t *object = json_pack("{s:o,s:o,s:o,s:b}", "pid", json_count(thread->process->key.id),
+				   "tid", json_count(thread->key.id),
+				   "comm", json_text(thread->comm),
+				   "target", thread->process->in_target);
+
+	add_scheduled_work(object, model, &thread->work);
+	json_object_update_new(object, describe_time(model, thread));
+	return object;
 }
 
 static json_t *describe_process(const struct model *model, const struct process *process)
@@ -74,13 +102,24 @@ void put_threads(struct json_out *out, const struct model *model)
 	json_put_list(out, "processes");
 	for (size_t i = 0; (process = busy_process(totals, i)); i++)
 		json_put_member(out, describe_process(model, process));
-	if (model->description->has_switches && totals->target_pid)
-		target = add_scheduled_work(json_pack("{s:o}", "pid",
-						      json_count(totals->target_pid)),
+	if (model->description->has_switches && has_target(totals))
+		target = add_scheduled_work(json_pack("{s:o,s:s?}", "pid",
+						      json_count_if(totals->target_pid,
+								    totals->target_pid),
+						      "cgroup", totals->target_cgroup),
 					    model, &totals->target);
 	json_put(out, "target", target);
 	json_put(out, "idle", describe_rest(model, &totals->idle));
 	json_put(out, "other_namespaces", describe_rest(model, &totals->foreign));
 	json_put(out, "unattributed", describe_rest(model, &totals->unattributed));
 	json_put(out, "lost_switches", json_count(model->cpus.lost_switches));
+	json_put_list(out, "cgroups");
+	for (size_t i = 0; i < model->cgroups.nr; i++) {
+		const struct cgroup_total *total = model->cgroups.all[i];
+
+		json_put_member(out, add_work(json_pack("{s:s,s:o}", "path", total->path,
+							"throttled_ns",
+							json_count(total->throttled_ns)),
+					      model, &total->work));
+	}
 }

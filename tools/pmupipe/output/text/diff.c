@@ -5,6 +5,7 @@
 #include "util/terminal.h"
 #include "util/text.h"
 
+#define MAX_SHOWN_FUNCTIONS	5
 #define MAX_SHOWN_SPANS		20
 #define MAX_LISTED_REGRESSIONS	10
 #define LABEL_WIDTH		18
@@ -189,6 +190,38 @@ static void print_subjects(struct printer *printer, bool all)
 		puts("(N%): a change that the spread could explain.");
 }
 
+static struct short_text as_share(const struct comparison *comparison, double value)
+{
+	return comparison->function_measure == MEASURE_CPU_TIME ? as_duration(rounded_count(value)) :
+								  as_rounded(value);
+}
+
+static void print_changed_functions(const struct comparison *comparison, bool all)
+{
+	size_t measure = comparison->function_measure, nr = 0;
+	struct table table = {};
+
+	for (size_t i = 0; i < comparison->nr_functions && (all || nr < MAX_SHOWN_FUNCTIONS); i++) {
+		const struct compared_function *one = comparison->functions[i];
+
+		if (one->within_noise)
+			continue;
+		if (!nr++)
+			table_columns(&table, "Function", "A", "B", "change", NULL);
+		table_cell(&table, "%s", one->function->name);
+		table_cell(&table, "~%s", as_share(comparison, one->self[measure][SIDE_A]).text);
+		table_cell(&table, "~%s", as_share(comparison, one->self[measure][SIDE_B]).text);
+		table_cell(&table, "%c%s", one->change < 0 ? '-' : '+',
+			   as_share(comparison, fabs(one->change)).text);
+	}
+	if (!nr)
+		return;
+	putchar('\n');
+	table_print(&table);
+	print_paragraph("", 0, "~: a statistical share of %s. Smaller changes could be chance.",
+			comparison->measures[measure].name);
+}
+
 static void print_side(const struct comparison *comparison, enum side side)
 {
 	const struct input *first = &comparison->inputs[side ? comparison->nr_captures[0] : 0];
@@ -248,5 +281,6 @@ void diff_print_text(const struct comparison *comparison, const struct gate *gat
 	print_side(comparison, SIDE_B);
 	putchar('\n');
 	print_subjects(&printer, all);
+	print_changed_functions(comparison, all);
 	print_verdict(comparison, gate);
 }

@@ -5,6 +5,7 @@
 #include "report.h"
 #include "util/terminal.h"
 
+#define MAX_FUNCTIONS	5
 #define MAX_THREADS	8
 #define NOTABLE_PART	50
 
@@ -153,6 +154,10 @@ void print_metrics(const struct output *output)
 		table_column(&rows.table, ALIGN_RIGHT, model->metrics.all[i].name);
 	add_cpus(&rows);
 	add_threads(&rows);
+	for (size_t i = 0; i < model->functions.nr && (output->all || i < MAX_FUNCTIONS); i++)
+		if (model->functions.all[i]->nr_intervals >= MIN_FUNCTION_INTERVALS)
+			add_row(&rows, format("function %s", model->functions.all[i]->function->name),
+				row_of_intervals(model, model->functions.all[i]));
 	for_each_span_node(node, spans)
 		add_row(&rows, format("%s %s", span_kind_name(node->kind), node->name),
 			row_of_span(model, node));
@@ -167,7 +172,7 @@ void print_metrics(const struct output *output)
 	for (size_t i = 0; i < model->metrics.nr; i++)
 		if (*model->metrics.all[i].next)
 			print_worst_span(model, &model->metrics.all[i]);
-	if (model->threads.target_pid && model->threads.target.total->time_ns)
+	if (has_target(&model->threads) && model->threads.target.total->time_ns)
 		print_next_step(model, "the program",
 				row_of_work(model, &model->threads.target));
 	else

@@ -85,6 +85,8 @@ static void print_filter(const struct filter *filter)
 			   filter->thread);
 	if (filter->span)
 		print_line("Only", "spans %s", filter->span);
+	if (filter->function)
+		print_line("Only", "functions %s, and what they call", filter->function);
 }
 
 static void print_suspects(const struct description *description)
@@ -124,8 +126,9 @@ static void print_summary(const struct output *output)
 void report_print_text(const struct output *output)
 {
 	static void (*const sections[])(const struct output *) = {
-		print_summary, print_plots, print_cpus, print_threads, print_counters, print_spans,
-		print_unfinished, print_metrics, print_findings,
+		print_summary, print_plots, print_cpus, print_threads, print_states, print_cgroups,
+		print_functions, print_counters, print_spans, print_unfinished, print_metrics,
+		print_findings,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)

@@ -88,9 +88,11 @@ static void add_processes(struct thread_rows *rows, const struct thread_totals *
 		add_work(rows, 0, format("(%zu more)", nr - MAX_PROCESSES), &rest, true);
 	work_free(rows->description, &rest);
 
-	if (!totals->target_pid)
+	if (!has_target(totals))
 		return;
-	if (nr != 1)
+	if (totals->target_cgroup)
+		add_work(rows, 0, format("(cgroup %s)", totals->target_cgroup), &totals->target, true);
+	else if (nr != 1)
 		add_work(rows, 0, format("(%u and children)", totals->target_pid), &totals->target,
 			 true);
 	add_work(rows, 0, format("(other processes)"), &totals->others, true);

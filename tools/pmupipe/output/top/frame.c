@@ -202,6 +202,29 @@ static void add_threads(const struct framer *framer)
 	}
 }
 
+/* Its rates are shares of the threads', and its ratios are from its own intervals. */
+static void add_function(const struct framer *framer, const struct function_total *total)
+{
+	const struct model *model = framer->model;
+	struct sum sum = { row_of_intervals(model, total) };
+	double window_ns = (double)framer->window_ns;
+	struct frame *frame = framer->frame;
+	struct line line;
+
+	sum.busy = (struct cell) { 100 * (double)total->self.time_ns / window_ns, true };
+	line = make_line(framer, sum, checked(strdup(total->function->name)), frame->nr_functions);
+	for (size_t i = 0; i < framer->columns->nr; i++) {
+		const struct column *column = &framer->columns->all[i];
+
+		if (column->kind == COLUMN_EVENT && total->self.counts[column->index].counted)
+			line.cells[i] = (struct cell) {
+				(double)total->self.counts[column->index].total * NS_PER_S / window_ns,
+				true,
+			};
+	}
+	*append(frame->functions, frame->nr_functions) = line;
+}
+
 void frame_make(struct frame *frame, const struct model *model, const struct columns *columns)
 {
 	struct framer framer = { model, columns, frame, 1 };
@@ -213,6 +236,9 @@ void frame_make(struct frame *frame, const struct model *model, const struct col
 	add_whole(&framer);
 	add_cores(&framer);
 	add_threads(&framer);
+	for (size_t i = 0; i < model->functions.nr; i++)
+		if (model->functions.all[i]->self.samples)
+			add_function(&framer, model->functions.all[i]);
 }
 
 static void free_lines(struct line *lines, size_t nr)
@@ -228,5 +254,6 @@ void frame_free(struct frame *frame)
 {
 	free_lines(frame->cores, frame->nr_cores);
 	free_lines(frame->threads, frame->nr_threads);
+	free_lines(frame->functions, frame->nr_functions);
 	*frame = (struct frame) {};
 }

@@ -45,6 +45,8 @@ struct frame {
 	size_t first_cpu;
 	struct line *threads;	/* those that ran */
 	size_t nr_threads;
+	struct line *functions;	/* those that a tick found running */
+	size_t nr_functions;
 	uint64_t lost_switches;
 };
 

@@ -50,7 +50,7 @@ static void share_height(const struct view *view, int height, int *heights)
 		heights[view->shown] = height;
 		return;
 	}
-	if (height >= NR_PANES * MIN_PANE_HEIGHT) {
+	if (height >= PANE_FUNCTIONS * MIN_PANE_HEIGHT) {
 		int shared = height * 2 / 3, cores = wanted_height(view, PANE_CORES);
 
 		heights[PANE_METRICS] = MIN(wanted_height(view, PANE_METRICS),
@@ -58,6 +58,9 @@ static void share_height(const struct view *view, int height, int *heights)
 		heights[PANE_CORES] = MIN(cores, shared - heights[PANE_METRICS]);
 	}
 	heights[PANE_THREADS] = height - heights[PANE_METRICS] - heights[PANE_CORES];
+	if (view->has_functions && heights[PANE_THREADS] >= 3 * MIN_PANE_HEIGHT)
+		heights[PANE_FUNCTIONS] = heights[PANE_THREADS] * 2 / 5;
+	heights[PANE_THREADS] -= heights[PANE_FUNCTIONS];
 }
 
 static void draw_panes(struct view *view, struct area area, struct cell_marks *marks)

@@ -53,6 +53,8 @@ size_t pane_nr_lines(const struct view *view, enum pane pane)
 {
 	if (pane == PANE_METRICS)
 		return view->columns.nr;
+	if (pane == PANE_FUNCTIONS)
+		return view->frame.nr_functions;
 	/* The whole has the pane of the metrics. */
 	return pane == PANE_CORES ? view->frame.nr_cores - 1 : view->frame.nr_threads;
 }
@@ -283,12 +285,31 @@ static void draw_threads(struct view *view, struct area area, struct cell_marks 
 	}
 }
 
+static void draw_functions(struct view *view, struct area area, struct cell_marks *marks)
+{
+	struct frame *frame = &view->frame;
+
+	if (frame->nr_functions)
+		qsort_r(frame->functions, frame->nr_functions, sizeof(struct line), compare_chosen,
+			view);
+	draw_heading(view, PANE_FUNCTIONS, area, "Functions", label_width(view));
+	draw_cells(view, area.y, NULL, marks);
+	for (size_t i = 0; i < nr_shown(view, PANE_FUNCTIONS, area); i++) {
+		const struct line *line = &frame->functions[area.nr_scrolled + i];
+
+		screen_put(area.y + 1 + (int)i, 0, label_width(view), LOOK_PLAIN, line->name);
+		draw_cells(view, area.y + 1 + (int)i, line, marks);
+	}
+}
+
 void pane_draw(struct view *view, enum pane pane, struct area area, struct cell_marks *marks)
 {
 	if (pane == PANE_METRICS)
 		draw_metrics(view, area, marks);
 	else if (pane == PANE_CORES)
 		draw_cores(view, area, marks);
-	else
+	else if (pane == PANE_THREADS)
 		draw_threads(view, area, marks);
+	else
+		draw_functions(view, area, marks);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The three tables of the screen. */
+/* The tables of the screen. */
 #ifndef OUTPUT_TOP_PANES_H
 #define OUTPUT_TOP_PANES_H
 

@@ -25,6 +25,7 @@ void view_add_frame(struct view *view, const struct model *model)
 
 	if (is_unseen && !latest->cores)
 		view->unseen_history = trend_copy(&view->history);
+	view->has_functions = model->description->has_ips;
 	frame_free(latest);
 	frame_make(latest, model, &view->columns);
 	trend_add(is_unseen ? &view->unseen_history : &view->history, latest, view->columns.nr);
@@ -69,6 +70,7 @@ bool view_take_key(struct view *view, int key)
 		break;
 	case '\t':
 		view->shown = (view->shown + 1) % (NR_PANES + 1);
+		view->shown += view->shown == PANE_FUNCTIONS && !view->has_functions;
 		view->nr_scrolled = 0;
 		break;
 	case PRESSED_DOWN:

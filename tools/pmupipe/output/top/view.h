@@ -5,7 +5,7 @@
 
 #include "trend.h"
 
-enum pane { PANE_METRICS, PANE_CORES, PANE_THREADS, NR_PANES };
+enum pane { PANE_METRICS, PANE_CORES, PANE_THREADS, PANE_FUNCTIONS, NR_PANES };
 
 #define ALL_PANES	NR_PANES
 
@@ -21,6 +21,7 @@ struct view {
 	size_t first_column;
 	enum pane shown;		/* or ALL_PANES */
 	size_t nr_scrolled;		/* lines of the last pane shown */
+	bool has_functions;
 	bool is_reversed;
 	bool is_paused;
 };

@@ -192,6 +192,7 @@ static void sleep_until_needed(struct flight *flight)
 		{ flight->recording->pid_fd, POLLIN },
 		{ flight->request_fd, POLLIN },
 		{ is_watching ? source_fd(source) : -1, POLLPRI },
+		{},
 	};
 	uint64_t due_ns = flight->pending.cause ? window_of(flight).to_ns : flight->quiet_until_ns;
 	uint64_t now_ns = raw_now_ns(), left_ns = MAX(due_ns, now_ns) - now_ns;
@@ -199,7 +200,7 @@ static void sleep_until_needed(struct flight *flight)
 
 	if (!is_watching)
 		wake_ns = MIN(wake_ns, pmupipe_clock_ns(CLOCK_MONOTONIC) + left_ns);
-	signals_poll(fds, ARRAY_SIZE(fds), wake_ns);
+	symbolizer_sleep(flight->recording->symbolizer, fds, ARRAY_SIZE(fds) - 1, wake_ns);
 }
 
 static void summarise(const struct flight *flight)

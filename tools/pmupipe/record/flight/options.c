@@ -39,11 +39,11 @@ static double room_for(double packets, size_t header_bytes, unsigned int nr_even
 }
 
 uint64_t flight_ring_bytes(const struct flight_options *options, uint64_t wanted_bytes,
-			   uint64_t period_ns, unsigned int nr_events, bool has_switches)
+			   uint64_t period_ns, size_t sample_bytes, unsigned int nr_events,
+			   bool has_switches)
 {
 	double window_ns = (double)(options->history_ns + options->after_ns);
-	double least = room_for(window_ns / (double)period_ns, sizeof(struct pmupipe_pkt_sample),
-				nr_events);
+	double least = room_for(window_ns / (double)period_ns, sample_bytes, nr_events);
 	double ample = least * (1 + NOTICE_NS / window_ns);
 
 	if (least > (double)(wanted_bytes ?: PMUPIPE_RING_MAX_BYTES))
@@ -52,7 +52,7 @@ uint64_t flight_ring_bytes(const struct flight_options *options, uint64_t wanted
 		     as_size((uint64_t)least).text);
 	if (has_switches)
 		ample += room_for((window_ns + NOTICE_NS) / NS_PER_S * SWITCHES_PER_S,
-				  sizeof(struct pmupipe_pkt_switch), nr_events);
+				  sizeof(struct pmupipe_pkt_sched), nr_events);
 	return MAX(wanted_bytes ?: (uint64_t)MIN(ample, PMUPIPE_RING_MAX_BYTES),
 		   PMUPIPE_OVERWRITE_MIN_BYTES);
 }

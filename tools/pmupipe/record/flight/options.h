@@ -21,6 +21,7 @@ struct flight_options {
 void flight_options_check(struct flight_options *options);
 /* For each CPU. @wanted_bytes is 0 for the default; one that is too small ends the program. */
 uint64_t flight_ring_bytes(const struct flight_options *options, uint64_t wanted_bytes,
-			   uint64_t period_ns, unsigned int nr_events, bool has_switches);
+			   uint64_t period_ns, size_t sample_bytes, unsigned int nr_events,
+			   bool has_switches);
 
 #endif

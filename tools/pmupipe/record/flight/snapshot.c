@@ -11,6 +11,7 @@
 struct writer {
 	struct snapshot *snapshot;
 	struct pmupipe_stream *stream;
+	struct symbolizer *symbolizer;
 	struct spool spool;
 	struct buffer window;
 	bool compresses;
@@ -35,6 +36,7 @@ static int write_ring(void *context, unsigned int cpu, struct pmupipe_reader pac
 
 	snapshot->overwritten_ns = MAX(snapshot->overwritten_ns, overwritten_ns);
 	packets = (struct pmupipe_reader) { writer->window.data, writer->window.used };
+	symbolizer_scan(writer->symbolizer, cpu, packets);
 	while ((header.length = pmupipe_chunk_share(packets))) {
 		header.position = packets.at;
 		spool_add(&writer->spool, header, pmupipe_get(&packets, header.length));
@@ -45,9 +47,12 @@ static int write_ring(void *context, unsigned int cpu, struct pmupipe_reader pac
 static int write_chunks(struct snapshot *snapshot, struct recording *recording,
 			struct history *history, struct pmupipe_stream *stream)
 {
-	struct writer writer = { snapshot, stream, .compresses = recording->compressor };
-	int err;
+	struct writer writer = {
+		snapshot, stream, recording->symbolizer, .compresses = recording->compressor,
+	};
+	int err, names_err;
 
+	symbolizer_restart(recording->symbolizer);
 	spool_init(&writer.spool);
 	server_lock(&recording->server);
 	server_catch_up(&recording->server);
@@ -58,9 +63,11 @@ static int write_chunks(struct snapshot *snapshot, struct recording *recording,
 	err = write_spool(&writer);
 	if (!err && recording->source)
 		err = recording->source->ops->copy_rings(recording->source, write_ring, &writer);
+	/* Even after a failure, or these addresses would be named in the next capture. */
+	names_err = symbolizer_write(recording->symbolizer, stream, true);
 	spool_free(&writer.spool);
 	free(writer.window.data);
-	return err;
+	return err ?: names_err;
 }
 
 static int write_capture(struct snapshot *snapshot, struct recording *recording,

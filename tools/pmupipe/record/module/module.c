@@ -110,6 +110,28 @@ static struct pmupipe_stats get_stats(struct source *source)
 	return stats;
 }
 
+/* The text is "name+0xoffset/0xsize", and perhaps " [module]". */
+static bool find_kernel_symbol(struct source *source, uint64_t address,
+			       struct kernel_symbol *symbol)
+{
+	struct pmupipe_ioc_symbol request = {
+		sizeof(request), .address = address, .text = (uintptr_t)symbol->text,
+	};
+	char *rest;
+
+	*symbol = (struct kernel_symbol) { .name = symbol->text };
+	if (pmupipe_ioctl(device_of(source), PMUPIPE_IOC_SYMBOL, &request))
+		return false;
+	rest = strchr(symbol->text, '+');
+	if (!rest)
+		return false;
+	*rest++ = '\0';
+	symbol->start = address - strtoull(rest, &rest, 16);
+	symbol->size = strtoull(rest + (*rest == '/'), &rest, 16);
+	symbol->object = *rest ? rest + 1 : "[kernel]";
+	return true;
+}
+
 static void close_source(struct source *source)
 {
 	pmupipe_device_close(device_of(source));
@@ -149,6 +171,7 @@ static const struct source_ops ops = {
 	.stop = stop,
 	.flush = flush,
 	.stats = get_stats,
+	.find_kernel_symbol = find_kernel_symbol,
 	.close = close_source,
 	.set_triggers = module_set_triggers,
 	.control_triggers = control_triggers,

@@ -8,6 +8,9 @@
 #include "util/parse.h"
 #include "util/text.h"
 
+/* Without its pairs, and with some 30 frames. */
+#define USUAL_STACK_SAMPLE_BYTES	120
+
 /* The most wanted first: those at the end go if counters are short. */
 static const char *const default_events[] = {
 	"cycles", "instructions", "l1d_cache_refill", "br_mis_pred_retired", "stall_backend",
@@ -112,13 +115,39 @@ static int map_rings(struct pmupipe_device *device, const struct record_settings
 		.cpus = settings->cpus,
 		.ring_bytes = settings->buffer_bytes,
 	};
+	size_t sample_bytes = settings->wants_stacks ? USUAL_STACK_SAMPLE_BYTES :
+			      wants_ips(settings) ? sizeof(struct pmupipe_pkt_ip) :
+						    sizeof(struct pmupipe_pkt_sample);
 
 	if (!settings->flight.history_ns)
 		return pmupipe_device_map(device, &rings);
 	rings.ring_bytes = flight_ring_bytes(&settings->flight, settings->buffer_bytes,
-					     settings->period_ns, device->nr_events,
+					     settings->period_ns, sample_bytes, device->nr_events,
 					     !settings->no_threads);
 	return pmupipe_device_map_overwriting(device, &rings);
+}
+
+static void record_switches(struct source *source, const struct record_settings *settings)
+{
+	struct pmupipe_device *device = device_of(source);
+	unsigned int flags = PMUPIPE_SWITCHES_ON;
+	int err;
+
+	if (settings->no_threads)
+		return;
+	flags |= settings->wants_states ? PMUPIPE_SWITCHES_STATES : 0;
+	flags |= wants_ips(settings) ? PMUPIPE_SWITCHES_IPS : 0;
+	flags |= settings->wants_stacks ? PMUPIPE_SWITCHES_STACKS : 0;
+	if (flags != PMUPIPE_SWITCHES_ON && device->features & PMUPIPE_FEATURE_SWITCHES &&
+	    !(device->features & PMUPIPE_FEATURE_IPS))
+		errx(EXIT_FAILURE, "%s", explain_open_error(-EPROTO));
+	err = pmupipe_device_set_switches(device, flags);
+	if (settings->needs_threads)
+		check_device(device, err);
+	if (err)
+		warnx("%s; this capture will show CPUs only", pmupipe_device_error(device));
+	source->has_states = device->switch_flags & PMUPIPE_SWITCHES_STATES;
+	source->has_ips = device->switch_flags & PMUPIPE_SWITCHES_IPS;
 }
 
 void module_prepare(struct source *source, const struct record_settings *settings)
@@ -138,9 +167,6 @@ void module_prepare(struct source *source, const struct record_settings *setting
 	check_device(device, map_rings(device, settings));
 	for (unsigned int i = 0; i < device->nr_rings; i++)
 		pmupipe_cpus_add(&source->cpus, device->rings[i].cpu);
-	if (settings->needs_threads)
-		check_device(device, pmupipe_device_record_switches(device, true));
-	else if (!settings->no_threads && pmupipe_device_record_switches(device, true))
-		warnx("%s; this capture will show CPUs only", pmupipe_device_error(device));
+	record_switches(source, settings);
 	warn_of_absent_events(device);
 }

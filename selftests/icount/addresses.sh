@@ -1,0 +1,58 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# Who sees which addresses, and stacks that hold anything.
+# shellcheck source=selftests/lib/check.sh
+. "$(dirname "$0")/../lib/check.sh"
+# shellcheck source=selftests/lib/pace.sh
+. "$helpers/pace.sh"
+
+functions=$helpers/functions
+
+# record_as_nobody ARGUMENT...: leaves in "ticks" the thread and the addresses of each sample.
+record_as_nobody() {
+	chmod 777 . && chmod 666 /dev/pmupipe
+	rm -f pmupipe.pmu
+	"$helpers/as_nobody" pmupipe record -g -e cycles --period $((200 * slowness))us "$@" || status=$?
+	chmod 600 /dev/pmupipe
+	[ -z "${status-}" ] || fail "status $status"
+	pmupipe dump | awk '$4 == "switch" { tid = $6 } $5 ~ /^ip=/ { print tid, $5, $6 }' >ticks
+}
+
+a_user_sees_own_programs_and_no_more() {
+	"$helpers/spin" 100000000000 &
+	record_as_nobody -- sh -c "$functions three 5000000; head -c 1000000 /dev/urandom >/dev/null"
+	kill $!
+	holds ticks "^tid=$! ip=0 "
+	grep "^tid=$! " ticks >roots
+	lacks roots 'stack=|ip=0x[0-9a-f]{1,15} '
+	holds ticks 'ip=0xffffffffffffffff stack='
+	sed 's/ip=0xffffffffffffffff//' ticks >others
+	lacks others 'ip=0xff[0-9a-f]{14}'
+	reports pmupipe.pmu 'any(.functions[]; .name == "heavy" and .callers[0].name == "calls_heavy") and
+		[.functions[] | select(.object | test("kernel|pmupipe")) | .name] == ["[kernel]"]'
+}
+
+a_program_that_may_not_be_traced_stays_hidden() {
+	record_as_nobody -- "$functions" undumpable
+	reports pmupipe.pmu '.functions[0].name == "[hidden]" and all(.functions[]; .name != "heavy") and
+		any(.findings[]; .cause == "hidden_functions")'
+	cp "$functions" setuid
+	chmod 4755 setuid
+	record_as_nobody -- ./setuid brief
+	reports pmupipe.pmu '.functions[0].name == "[hidden]" and all(.functions[]; .name != "heavy")'
+}
+
+any_garbage_may_be_in_a_stack() {
+	expect 0 pmupipe record -g -e cycles,instructions:u --period $((30 * slowness * slowness))us \
+		--buffer-size 8M -- "$functions" garbage
+	reports pmupipe.pmu '.truncated == false and .cpus[0].lost == 0 and
+		.target.totals["instructions:u"] > 12e7 and .functions[0].name == "garbage"'
+	pmupipe dump | awk -F, '/stack=/ { depths[NF]++ } END { for (n in depths) print n }' >depths
+	holds depths '^2$'
+	holds depths '^3$'
+	holds depths '^128$'
+	lacks depths '^(129|1[3-9].|[2-9]..)$'
+}
+
+run_cases a_user_sees_own_programs_and_no_more a_program_that_may_not_be_traced_stays_hidden \
+	any_garbage_may_be_in_a_stack

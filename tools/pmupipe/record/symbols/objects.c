@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: MIT
+#include <fcntl.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <link.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "elf_file.h"
+#include "objects.h"
+#include "util/process.h"
+
+#define DELETED	" (deleted)"
+
+static struct object *add(struct objects *objects, char *path, uint64_t inode)
+{
+	struct object *object = zeroed(1, sizeof(*object));
+
+	*object = (struct object) { path, inode, .fd = -1 };
+	return *append(objects->all, objects->nr) = object;
+}
+
+static bool has_changed(const struct object *object)
+{
+	struct stat file;
+
+	return object->fd >= 0 && !fstat(object->fd, &file) &&
+	       memcmp(&file.st_mtim, &object->modified, sizeof(file.st_mtim)) != 0;
+}
+
+struct object *objects_get(struct objects *objects, const char *path, uint64_t device,
+			   uint64_t inode)
+{
+	size_t length = strlen(path), suffix = strlen(DELETED);
+	struct object **latest;
+	char *key;
+
+	if (length > suffix && !strcmp(path + length - suffix, DELETED))
+		length -= suffix;
+	key = format("%" PRIx64 " %" PRIx64 " %.*s", device, inode, (int)length, path);
+	latest = map_get_key(&objects->by_key, key, strlen(key), sizeof(struct object *));
+	free(key);
+	if (!*latest || has_changed(*latest))
+		*latest = add(objects, checked(strndup(path, length)), inode);
+	return *latest;
+}
+
+/* The process chooses the path, so it is opened only once it is known to be a plain file. */
+static bool try_path(struct object *object, char *path, int flags)
+{
+	int place = open(path, O_PATH | O_CLOEXEC | flags);
+	char *own = format("/proc/self/fd/%d", place);
+	struct statfs system;
+	struct stat file;
+
+	/* An overlay has inode numbers of its own. */
+	if (place >= 0 && !fstat(place, &file) && S_ISREG(file.st_mode) &&
+	    (object->is_jit_map || (uint32_t)file.st_ino == (uint32_t)object->inode ||
+	     (flags && !fstatfs(place, &system) && system.f_type == OVERLAYFS_SUPER_MAGIC))) {
+		object->fd = open(own, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		object->modified = file.st_mtim;
+	}
+	if (place >= 0)
+		close(place);
+	free(own);
+	free(path);
+	return object->fd >= 0;
+}
+
+/* For a file that has been deleted, or never had a name. */
+static bool try_mappings(struct object *object, pid_t pid)
+{
+	char *pattern = format("/proc/%d/map_files/*", pid);
+	glob_t files = {};
+
+	glob(pattern, GLOB_NOSORT, NULL, &files);
+	for (size_t i = 0; i < files.gl_pathc && object->fd < 0; i++)
+		try_path(object, format("%s", files.gl_pathv[i]), 0);
+	globfree(&files);
+	free(pattern);
+	return object->fd >= 0;
+}
+
+/* Every 64-bit process has the same one. Its section headers come last. */
+static bool copy_vdso(struct object *object)
+{
+	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+	struct stat file;
+
+	object->fd = image ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+	if (object->fd >= 0 &&
+	    write(object->fd, image, image->e_shoff + image->e_shnum * sizeof(ElfW(Shdr))) > 0 &&
+	    !fstat(object->fd, &file))
+		object->modified = file.st_mtim;
+	return object->fd >= 0;
+}
+
+static bool open_object(struct object *object, pid_t pid, pid_t parent)
+{
+	const char *path = object->path;
+
+	object->pid = pid;
+	if (*path != '/')
+		return !strcmp(path, "[vdso]") && copy_vdso(object);
+	return try_path(object, format("/proc/%d/root%s", pid, path), O_NOFOLLOW) ||
+	       try_path(object, format("/proc/%d/exe", pid), 0) ||
+	       try_path(object, format("/proc/%d/root%s", parent, path), 0) ||
+	       try_path(object, format("%s", path), 0) || try_mappings(object, pid);
+}
+
+void objects_open(struct objects *objects, struct object *object, pid_t pid, pid_t parent,
+		  bool is_needed)
+{
+	/* The rest of the descriptors are for clients. */
+	if (object->fd >= 0 || objects->nr_open >= (size_t)getdtablesize() / (is_needed ? 2 : 4) ||
+	    (is_needed && object->is_missing && object->pid == pid))
+		return;
+	object->is_missing = !open_object(object, pid, parent);
+	objects->nr_open += !object->is_missing;
+}
+
+struct object *objects_get_jit_map(struct objects *objects, pid_t pid)
+{
+	pid_t own_id = process_read_task(pid).own_id;
+	struct object map = { format("/tmp/perf-%d.map", own_id ?: pid), .is_jit_map = true, .fd = -1 };
+	struct object *object;
+
+	if (!try_path(&map, format("/proc/%d/root%s", own_id ? pid : getpid(), map.path),
+		      O_NOFOLLOW)) {
+		free(map.path);
+		return NULL;
+	}
+	object = add(objects, NULL, 0);
+	*object = map;
+	objects->nr_open++;
+	return object;
+}
+
+static void forget_symbols(struct object *object)
+{
+	while (object->nr_found)
+		free(object->found[--object->nr_found].name);
+	free(object->found);
+	object->found = NULL;
+}
+
+/* Where code has been replaced, the later line comes last. */
+static int compare_lines(const void *a, const void *b)
+{
+	const struct symbol *left = a, *right = b;
+
+	return compare_u64(&left->start, &right->start) ?: left->flags < right->flags ? -1 : 1;
+}
+
+/* Each line is "START SIZE name", in hexadecimal. The last may be half written. */
+static void read_jit_map(struct object *object)
+{
+	FILE *file = fdopen(dup(object->fd), "r");
+	char *line = NULL, *rest;
+	size_t room = 0;
+
+	forget_symbols(object);
+	if (!file)
+		return;
+	for (rewind(file); getline(&line, &room, file) > 0;) {
+		struct symbol symbol = { strtoull(line, &rest, 16), .flags = object->nr_found };
+
+		symbol.size = strtoull(rest, &rest, 16);
+		rest += strspn(rest, " \t");
+		if (!symbol.size || !strcspn(rest, "\r\n"))
+			continue;
+		symbol.name = checked(strndup(rest, strcspn(rest, "\r\n")));
+		*append(object->found, object->nr_found) = symbol;
+	}
+	sort(object->found, object->nr_found, compare_lines);
+	for (size_t i = 0; i < object->nr_found; i++)
+		object->found[i].flags = 0;
+	free(line);
+	fclose(file);
+}
+
+static void load(struct objects *objects, struct object *object)
+{
+	object->is_loaded = true;
+	if (object->is_jit_map) {
+		read_jit_map(object);
+		return;
+	}
+	if (object->fd < 0)
+		objects->nr_open += open_object(object, object->pid, 0);
+	if (object->fd >= 0 && !has_changed(object))
+		object->elf = elf_file_open(object->fd, object->path, object->pid);
+}
+
+struct symbol objects_find(struct objects *objects, struct object *object, uint64_t offset)
+{
+	const struct symbol *known = symbol_at(object->found, object->nr_found, offset);
+	struct symbol symbol = {};
+	size_t place;
+
+	if (!object->is_loaded && (!known || object->is_jit_map)) {
+		load(objects, object);
+		known = symbol_at(object->found, object->nr_found, offset);
+	}
+	if (known)
+		return *known;
+	if (object->elf)
+		symbol = elf_file_find(object->elf, offset);
+	if (!symbol.size)
+		return symbol;
+
+	known = symbol_before(object->found, object->nr_found, symbol.start);
+	place = known ? known + 1 - object->found : 0;
+	(void)append(object->found, object->nr_found);
+	memmove(&object->found[place + 1], &object->found[place],
+		(object->nr_found - 1 - place) * sizeof(symbol));
+	return object->found[place] = symbol;
+}
+
+void objects_unload(struct objects *objects)
+{
+	for (size_t i = 0; i < objects->nr; i++) {
+		elf_file_close(objects->all[i]->elf);
+		objects->all[i]->elf = NULL;
+		objects->all[i]->is_loaded = false;
+	}
+}
+
+void objects_sweep(struct objects *objects)
+{
+	struct object **all = objects->all;
+	size_t nr = objects->nr;
+
+	map_for_each(struct object *, latest, &objects->by_key)
+		if (!(*latest)->is_in_use)
+			map_remove(&objects->by_key, latest);
+	objects->all = NULL;
+	objects->nr = 0;
+	for (size_t i = 0; i < nr; i++) {
+		if (all[i]->is_in_use) {
+			all[i]->is_in_use = false;
+			*append(objects->all, objects->nr) = all[i];
+			continue;
+		}
+		if (all[i]->fd >= 0)
+			close(all[i]->fd);
+		objects->nr_open -= all[i]->fd >= 0;
+		forget_symbols(all[i]);
+		free(all[i]->path);
+		free(all[i]);
+	}
+	free(all);
+}
