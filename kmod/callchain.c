@@ -13,44 +13,50 @@ struct user_frame {
 	u64 return_address;
 };
 
-/* @last is in instructions. @mask takes off a signature of pointer authentication. */
+/* @mask takes off a signature of pointer authentication, and the bits within an instruction. */
 static __always_inline u8 *put_address(u8 *to, u64 *last, u64 address, u64 mask)
 {
-	u64 instruction = (address & mask) >> INSTRUCTION_SHIFT;
-	s64 distance = instruction - *last;
-	u64 zigzag = (u64)distance << 1 ^ distance >> 63;
+	s64 distance = (address & mask) - *last;
+	u64 zigzag = distance >> (INSTRUCTION_SHIFT - 1) ^ distance >> 63;
 
-	*last = instruction;
+	*last = address & mask;
 	for (; zigzag >= 0x80; zigzag >>= 7)
 		*to++ = zigzag | 0x80;
 	*to++ = zigzag;
 	return to;
 }
 
-static __always_inline bool read_frame(struct user_frame *frame, u64 address)
+/* Callers lie ever higher, so a loop of frames ends the walk. It needs faults disabled. */
+static __always_inline u8 *put_frames(u8 *to, u64 last, u64 address, u64 mask)
 {
-	const struct user_frame __user *from = u64_to_user_ptr(address);
+	const u64 highest = mask - sizeof(struct user_frame);
+	unsigned int left = PMUPIPE_MAX_STACK_DEPTH - 2;
+	struct user_frame frame;
 
-	if (!user_access_begin(from, sizeof(*from)))
-		return false;
-	unsafe_get_user(frame->next, &from->next, fault);
-	unsafe_get_user(frame->return_address, &from->return_address, fault);
+	if (!address || address > highest ||
+	    !user_access_begin(u64_to_user_ptr(address), mask - address))
+		return to;
+	while (IS_ALIGNED(address, sizeof(u64))) {
+		const struct user_frame __user *from = u64_to_user_ptr(address);
+
+		unsafe_get_user(frame.next, &from->next, done);
+		unsafe_get_user(frame.return_address, &from->return_address, done);
+		to = put_address(to, &last, frame.return_address, mask);
+		if (!--left || frame.next <= address || frame.next > highest)
+			break;
+		address = frame.next;
+	}
+done:
 	user_access_end();
-	return true;
-fault:
-	user_access_end();
-	return false;
+	return to;
 }
 
 /* Writes the addresses of a &struct pmupipe_pkt_stack, and returns their end. */
 u8 *pmupipe_callchain_write(u8 *to, u64 ip)
 {
 	const struct pt_regs *regs = task_pt_regs(current);
-	const u64 mask = TASK_SIZE_64 - 1;
-	u64 last = pmupipe_ip_is_kernel(ip) ? 0 : (ip & mask) >> INSTRUCTION_SHIFT;
-	u64 below = 0, address = regs->regs[29];
-	struct user_frame frame;
-	unsigned int depth;
+	const u64 mask = TASK_SIZE_64 - BIT(INSTRUCTION_SHIFT);
+	u64 last = pmupipe_ip_is_kernel(ip) ? 0 : ip & mask;
 
 	/* 32-bit code has no one layout of frames. */
 	if (compat_user_mode(regs))
@@ -59,15 +65,7 @@ u8 *pmupipe_callchain_write(u8 *to, u64 ip)
 	to = put_address(to, &last, regs->pc, mask);
 	to = put_address(to, &last, regs->regs[30], mask);
 	pagefault_disable();
-	/* Callers lie ever higher, so a loop of frames ends the walk. */
-	for (depth = 2; depth < PMUPIPE_MAX_STACK_DEPTH; depth++) {
-		if (address <= below || !IS_ALIGNED(address, sizeof(u64)) ||
-		    !read_frame(&frame, address))
-			break;
-		to = put_address(to, &last, frame.return_address, mask);
-		below = address;
-		address = frame.next;
-	}
+	to = put_frames(to, last, regs->regs[29], mask);
 	pagefault_enable();
 	return to;
 }

@@ -166,10 +166,15 @@ void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struc
 
 static noinline void sample_for_viewer(struct pmupipe_sampler *sampler, const struct pt_regs *regs)
 {
-	u64 ip = pmupipe_viewer_ip(&sampler->viewer, regs);
+	bool sees_task = pmupipe_viewer_sees_current(&sampler->viewer);
+	u64 ip;
 
-	if (sampler->details & PMUPIPE_SWITCHES_STACKS &&
-	    pmupipe_viewer_sees_current(&sampler->viewer))
+	if (regs && user_mode(regs))
+		ip = sees_task ? regs->pc : PMUPIPE_IP_HIDDEN_USER;
+	else
+		ip = regs && sampler->viewer.sees_kernel ? regs->pc : PMUPIPE_IP_HIDDEN_KERNEL;
+
+	if (sees_task && sampler->details & PMUPIPE_SWITCHES_STACKS)
 		pmupipe_writer_stack(&sampler->writer, sampler->read_at_ns, ip);
 	else
 		pmupipe_writer_ip(&sampler->writer, sampler->read_at_ns, ip);

@@ -8,7 +8,6 @@
 #include <linux/user_namespace.h>
 
 #include "compat.h"
-#include "pmupipe_packet.h"
 #include "viewer.h"
 
 /* Without it we only show less, which is nothing to audit. */
@@ -68,13 +67,4 @@ bool pmupipe_viewer_sees_current(const struct pmupipe_viewer *viewer)
 	sees = may_trace(viewer->cred, __task_cred(current)) && current_is_dumpable();
 	rcu_read_unlock();
 	return sees;
-}
-
-u64 pmupipe_viewer_ip(const struct pmupipe_viewer *viewer, const struct pt_regs *regs)
-{
-	if (!regs)
-		return PMUPIPE_IP_HIDDEN_KERNEL;
-	if (!user_mode(regs))
-		return viewer->sees_kernel ? regs->pc : PMUPIPE_IP_HIDDEN_KERNEL;
-	return pmupipe_viewer_sees_current(viewer) ? regs->pc : PMUPIPE_IP_HIDDEN_USER;
 }

@@ -3,7 +3,6 @@
 #define PMUPIPE_VIEWER_H
 
 #include <linux/cred.h>
-#include <linux/ptrace.h>
 
 /* Whose addresses the owner of a capture may see. */
 struct pmupipe_viewer {
@@ -16,8 +15,7 @@ void pmupipe_viewer_init(struct pmupipe_viewer *viewer);
 bool pmupipe_may_see_kernel(void);
 void pmupipe_viewer_destroy(struct pmupipe_viewer *viewer);
 
-/* The rest runs in the tick, and is about the task that it has interrupted. */
+/* This runs in the tick, and is about the task that it has interrupted. */
 bool pmupipe_viewer_sees_current(const struct pmupipe_viewer *viewer);
-u64 pmupipe_viewer_ip(const struct pmupipe_viewer *viewer, const struct pt_regs *regs);
 
 #endif

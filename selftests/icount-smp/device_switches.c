@@ -102,7 +102,8 @@ FIXTURE_TEARDOWN(switches)
 
 TEST_F(switches, change_only_while_stopped)
 {
-	EXPECT_EQ(EOPNOTSUPP, record_switches(self->capture.fd, PMUPIPE_SWITCHES_ON << 1));
+	EXPECT_EQ(EOPNOTSUPP, record_switches(self->capture.fd, PMUPIPE_SWITCHES_STACKS << 1));
+	EXPECT_EQ(EINVAL, record_switches(self->capture.fd, PMUPIPE_SWITCHES_STATES));
 	EXPECT_EQ(EBUSY, record_switches(self->capture.fd, 0));
 	capture_stop(&self->capture);
 	read_ring(&self->capture, &self->story);

@@ -78,7 +78,8 @@ it_shows_who_runs_where_and_obeys_its_keys() {
 	launch '-e cycles,l1d_cache -M topdown -C 1'
 	# The emulator has no cache events.
 	shows '^CPU 1 .*██ +100.0%' "^spin +$! +$! +(99|100)\.[0-9]%" '^Metrics.* of CPU 1 ' \
-		'^cycles/s +(999M|1G) .*██' '^l1d_cache/s +n/a +n/a$' '^n/a not counted' \
+		'^cycles/s +(999M|1G) .*██' '^l1d_cache/s +n/a +n/a$' 'n/a not counted' \
+		'^Functions ' '^main +~(99|100)\.[0-9]%' \
 		'^backend_stalled_cycles +0.00 .*▁▁'
 	lacks screen '^CPU 0'
 	tmux capture-pane -e -p -t top >colours
@@ -104,7 +105,7 @@ it_shows_who_runs_where_and_obeys_its_keys() {
 		# shellcheck disable=SC2086 # several words
 		tmux resize-window -t top -x $size \; send-keys -t top Tab Down NPage Right
 	done
-	tmux resize-window -t top -x 100 -y 30 \; send-keys -t top Tab
+	tmux resize-window -t top -x 100 -y 30 \; send-keys -t top Tab Tab Tab
 	shows '^Metrics.{89}peak$' '^Cores' '^spin'
 	press q
 	ends_with 0 restored

@@ -48,7 +48,7 @@ three_functions_get_their_shares_and_their_callers() {
 }
 
 ratios_come_only_from_whole_intervals() {
-	expect 0 pmupipe record -e cycles,instructions -- "$functions" three 30000000
+	expect 0 pmupipe record -e cycles,instructions --period 713us -- "$functions" three 30000000
 	reports pmupipe.pmu 'any(.functions[]; .name == "heavy" and .intervals >= 20 and
 		(.ipc - 1 | fabs) < 0.001) and
 		any(.functions[]; .name == "light" and .samples >= 20 and .intervals < 20 and .ipc == null)'

@@ -19,7 +19,8 @@ ticks_add_up='.period_ns as $period | .cpus[0] |
 	(.samples + .lost + .missed - 1 - .time_ns / $period | fabs) < 1'
 
 a_known_loop_is_counted_and_no_tick_is_missed() {
-	pmupipe record -e cycles,instructions:u,r23,r24 --period $period -- "$helpers/spin" $length
+	pmupipe record --no-pc -e cycles,instructions:u,r23,r24 --period $period -- \
+		"$helpers/spin" $length
 	reports pmupipe.pmu "$(within_a_thousandth instructions:u $length)"
 	reports pmupipe.pmu "$ticks_add_up and .samples > 5000 and .lost == 0 and .missed == 0"
 }

@@ -49,8 +49,9 @@ a_quota_is_not_preemption() {
 	echo -cpu >$cgroups/cgroup.subtree_control
 	threads_have '.cgroup == "/held" and .states_ns.throttled > 0.7 * .life_ns'
 	reports pmupipe.pmu "([.threads[].states_ns.throttled] | max / $kernels_ns - 1 | fabs) < 0.02"
-	reports pmupipe.pmu '[.findings[] | select(.kind == "stall") | [.cause, (.text | test("/held"))]] ==
-		[["throttled", true]]'
+	reports pmupipe.pmu '[.findings[] | select(.kind == "stall")] |
+		(.[0] | .cause == "throttled" and (.text | test("/held"))) and
+		all(.[1:][]; .cause != "throttled" and .ran.comm != "functions")'
 }
 
 cgroups_are_counted_and_centred_on() {

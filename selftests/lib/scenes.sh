@@ -43,7 +43,7 @@ awkward_scene() {
 		tid=10 now=1000000
 		while IFS= read -r text; do
 			echo "packet 0xc0060000 $now 0 7 $tid 1 0 1 0 1 0 0 0 $(words 16 "$text")"
-			printf '%s\n' "departure $((tid == 11 ? 1 : 4))" "switch $now 7 $tid 0" \
+			printf '%s\n' "departure $((tid == 11 ? 3 : 4))" "switch $now 7 $tid 0" \
 				"sample $((now + 2000000)) 0 1000"
 			spans="$spans$(span_packets $tid "$text" $now $((now + 1900000)) 900)|"
 			tid=$((tid + 1)) now=$((now + 2000000))

@@ -5,7 +5,7 @@
 # shellcheck source=tools/bench/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-period_ns=100000 compress=
+period_ns=100000 compress= frames= no_pc=
 # Long enough to span many drains of a ring of the default size.
 rounds=$(rounds_for 5)
 
@@ -19,7 +19,8 @@ count_in_window() {
 }
 
 record_pmupipe() {
-	pmupipe record ${compress:+-z} -C "$cpu" -e "$events" --period ${period_ns}ns -o capture -- "$@"
+	pmupipe record ${compress:+-z} ${frames:+-g} ${no_pc:+--no-pc} -C "$cpu" -e "$events" \
+		--period ${period_ns}ns -o capture -- "$@"
 }
 
 samples_pmupipe() {
@@ -33,13 +34,13 @@ samples_before() {
 
 # On the loop's clock. Build ids would only add work after the window.
 record_perf_record() {
-	perf record ${compress:+-z} --no-buildid -k monotonic_raw -C "$cpu" -e "{cpu-clock,$events}:S" \
-		-c $period_ns -o capture -- "$@"
+	perf record ${compress:+-z} ${frames:+-g} --no-buildid -k monotonic_raw -C "$cpu" \
+		-e "{cpu-clock,$events}:S" -c $period_ns -o capture -- "$@"
 }
 
 # It prints a line for each member of the group.
 samples_perf_record() {
-	perf script -i capture --ns -F time | uniq | tr -d '.:' | count_in_window
+	perf script -i capture --ns -G -F time | uniq | tr -d '.:' | count_in_window
 }
 
 record_perf_stat() {
@@ -54,7 +55,7 @@ samples_perf_stat() {
 
 # time_loop [RECORDER]
 time_loop() {
-	"$@" bench-loop "$rounds" capture >window 2>log || die "$* failed: $(cat log)"
+	"$@" bench-loop "$rounds" capture "${frames:-0}" >window 2>log || die "$* failed: $(cat log)"
 	read -r start_ns end_ns start_size end_size <window
 }
 
@@ -104,6 +105,15 @@ perf_cost=$cost
 measure_empty_timer
 measure pmupipe "pmupipe record, 100 us"
 four_cost=$cost four_bytes=$bytes
+frames=16
+measure perf_record "perf record -g, 16 frames"
+perf_stack_cost=$cost
+measure pmupipe "pmupipe record -g, 16 frames"
+stack_cost=$cost stack_bytes=$bytes
+frames='' no_pc=yes
+measure pmupipe "pmupipe record --no-pc"
+no_pc_cost=$cost no_pc_bytes=$bytes
+no_pc=
 compress=yes
 measure perf_record "perf record -z"
 perf_compressed_cost=$cost
@@ -115,7 +125,12 @@ measure pmupipe "the same with one counter"
 targets
 at_most "pmupipe's cost / perf record's" "$(calculate "$four_cost / $perf_cost")" 0.50
 at_most "the same with -z for both" "$(calculate "$compressed_cost / $perf_compressed_cost")" 0.50
-at_most "pmupipe's cost / an empty timer's" "$(calculate "$four_cost / $empty_cost")" 1.17
+at_most "the same with -g for both" "$(calculate "$stack_cost / $perf_stack_cost")" 0.45
+at_most "bytes per sample with 16 frames" "$stack_bytes" 100
+instructions_at_most "the program counter" "$(calculate "$four_cost - $no_pc_cost")" 40
+# The fraction is that of the functions' names, which a capture has once.
+at_most "its whole bytes" "$(calculate "int($four_bytes - $no_pc_bytes)")" 8
+at_most "cost with --no-pc / an empty timer's" "$(calculate "$no_pc_cost / $empty_cost")" 1.17
 instructions_at_most "each further counter" "$(calculate "($four_cost - $cost) / 3")" 40
-at_most "pmupipe's bytes per sample" "$four_bytes" 44
+at_most "bytes per sample with --no-pc" "$no_pc_bytes" 44
 conclude

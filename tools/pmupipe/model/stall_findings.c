@@ -101,7 +101,10 @@ static bool is_time_sharing(const struct model *model, const struct stall *stall
 
 static bool is_alike(const struct finding *one, const struct finding *other)
 {
-	return one->kind == FINDING_STALL && one->stall->cause == other->stall->cause &&
+	if (one->kind != FINDING_STALL || one->stall->cause != other->stall->cause)
+		return false;
+	/* Each beat has a cause of its own, but for that of a quota. */
+	return one->stall->cause == STALL_THROTTLED ||
 	       MAX(one->period_ns, other->period_ns) - MIN(one->period_ns, other->period_ns) <=
 	       one->period_ns / PERIOD_PARTS;
 }

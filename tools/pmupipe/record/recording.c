@@ -18,9 +18,9 @@ void recording_prepare(struct recording *recording)
 	recording->source = source_prepare(settings);
 	recording->compressor = settings->compresses ? compressor_new() : NULL;
 	if (recording->source && recording->source->has_states)
-		recording->symbolizer = symbolizer_new(recording->source, recording->source->has_ips,
-						       2 * (flight->history_ns + flight->after_ns) +
-						       UNREAD_NS, settings->pid);
+		recording->symbolizer = symbolizer_new(recording->source,
+						       flight->history_ns + flight->after_ns,
+						       settings->pid);
 	span_setup_prepare(&recording->span_setup, settings, recording->source);
 }
 

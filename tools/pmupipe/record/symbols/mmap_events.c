@@ -38,7 +38,7 @@ struct queued {
 	size_t at;
 };
 
-static void open_ring(struct mmap_events *events, pid_t pid, int cpu)
+static void open_ring(struct mmap_events *events, pid_t pid, int cpu, bool is_prompt)
 {
 	struct perf_event_attr attr = {
 		PERF_TYPE_SOFTWARE, sizeof(attr), PERF_COUNT_SW_DUMMY,
@@ -46,7 +46,7 @@ static void open_ring(struct mmap_events *events, pid_t pid, int cpu)
 		.use_clockid = true, .clockid = CLOCK_MONOTONIC_RAW,
 		.inherit = !pid, .exclude_kernel = true, .exclude_hv = true,
 		.mmap = true, .mmap2 = true, .comm = true, .comm_exec = true, .task = true,
-		.watermark = true, .wakeup_watermark = 1,
+		.watermark = true, .wakeup_watermark = is_prompt ? 1 : RING_BYTES / 2,
 	};
 	int fd = (int)syscall(SYS_perf_event_open, &attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 	void *ring;
@@ -63,14 +63,14 @@ static void open_ring(struct mmap_events *events, pid_t pid, int cpu)
 	close(fd);
 }
 
-void mmap_events_open(struct mmap_events *events)
+void mmap_events_open(struct mmap_events *events, bool is_prompt)
 {
 	long nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
 
 	*events = (struct mmap_events) { epoll_create1(EPOLL_CLOEXEC), .ring_bytes = RING_BYTES };
 	for (pid_t pid = -1; events->fd >= 0 && pid <= 0 && !events->nr_rings; pid++)
 		for (int cpu = 0; cpu < nr_cpus; cpu++)
-			open_ring(events, pid, cpu);
+			open_ring(events, pid, cpu, is_prompt);
 	if (!events->nr_rings) {
 		mmap_events_close(events);
 		events->fd = -1;

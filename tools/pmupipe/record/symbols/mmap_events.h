@@ -9,14 +9,15 @@
 #include "spaces.h"
 
 struct mmap_events {
-	int fd;			/* readable after an event; -1 if perf is not allowed */
+	/* Readable after each event if it is prompt, or else when half full. -1 without perf. */
+	int fd;
 	struct perf_event_mmap_page **rings;
 	size_t nr_rings;
 	size_t ring_bytes;
 };
 
 /* Of all processes if that is allowed, or else of our descendants. */
-void mmap_events_open(struct mmap_events *events);
+void mmap_events_open(struct mmap_events *events, bool is_prompt);
 /* Applies all that has happened so far. */
 void mmap_events_read(struct mmap_events *events, struct spaces *spaces);
 void mmap_events_close(struct mmap_events *events);

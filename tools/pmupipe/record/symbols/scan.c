@@ -70,6 +70,19 @@ static const uint8_t *scan_ips(struct scan *scan, struct space *space, const uin
 	return (const uint8_t *)packet;
 }
 
+/* The same for those without a program counter. */
+static const uint8_t *skip_samples(const uint8_t *at, const uint8_t *end)
+{
+	size_t stride = PMUPIPE_PKT_HEADER_BYTES + ((const struct pmupipe_pkt_header *)at)->length;
+	uint64_t header;
+
+	memcpy(&header, at, sizeof(header));
+	do
+		at += stride;
+	while (at < end && !memcmp(at, &header, sizeof(header)));
+	return at;
+}
+
 static void scan_stack(struct scan *scan, struct space *space,
 		       const struct pmupipe_pkt_stack *packet)
 {
@@ -138,6 +151,8 @@ void scan_ring(struct scan *scan, unsigned int cpu, struct pmupipe_reader packet
 		} else if (header->type >= PMUPIPE_PKT_IP && header->type <= PMUPIPE_PKT_WIDE_STACK) {
 			if (pmupipe_id_is_task(pid))
 				next = scan_sample(scan, &space, pid, (const void *)at, end);
+		} else if (header->type == PMUPIPE_PKT_SAMPLE) {
+			next = skip_samples(at, end);
 		} else if (header->type == PMUPIPE_PKT_TASK) {
 			scan_task(scan, (const void *)at);
 		} else if (header->type == PMUPIPE_PKT_WIDE_SCHED ||

@@ -16,6 +16,8 @@
 #define MAX_RANGES		(1U << 18)
 /* Between two wake-ups for processes that come and go. */
 #define QUIET_NS		(50 * NS_PER_MS)
+/* The longest that packets wait in a ring, with much to spare. */
+#define UNREAD_NS		(5 * NS_PER_S)
 #define FIRST_LOOK_NS		(10 * NS_PER_MS)
 #define MAX_NAME_BYTES		4096
 #define INSTRUCTION_BYTES	4
@@ -23,6 +25,7 @@
 struct symbolizer {
 	struct source *source;
 	uint64_t keep_ns;
+	uint64_t quiet_ns;
 	uint64_t start_ns;	/* these four are monotonic */
 	uint64_t written_ns;
 	uint64_t pruned_ns;
@@ -38,21 +41,23 @@ struct symbolizer {
 	struct scan scan;
 };
 
-struct symbolizer *symbolizer_new(struct source *source, bool has_ips, uint64_t keep_ns, pid_t pid)
+struct symbolizer *symbolizer_new(struct source *source, uint64_t history_ns, pid_t pid)
 {
 	struct symbolizer *symbolizer = zeroed(1, sizeof(*symbolizer));
 	struct scan *scan = &symbolizer->scan;
 
 	symbolizer->source = source;
-	symbolizer->keep_ns = keep_ns;
+	symbolizer->keep_ns = 2 * history_ns + UNREAD_NS;
+	symbolizer->quiet_ns = history_ns ? 0 : QUIET_NS;
 	symbolizer->start_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
 	symbolizer->written_ns = symbolizer->start_ns;
 	symbolizer->pruned_ns = symbolizer->start_ns;
-	scan->has_ips = has_ips;
+	scan->has_ips = source->has_ips;
 	scan->events.fd = -1;
-	if (has_ips)
-		mmap_events_open(&scan->events);
-	if (has_ips && pid)
+	/* A flight recorder sleeps while it can, even if some file may be gone by then. */
+	if (scan->has_ips)
+		mmap_events_open(&scan->events, !history_ns);
+	if (scan->has_ips && pid)
 		spaces_look(&scan->spaces, spaces_at(&scan->spaces, pid, 0));
 	return symbolizer;
 }
@@ -300,7 +305,7 @@ void symbolizer_sleep(struct symbolizer *symbolizer, struct pollfd *fds, nfds_t 
 			continue;
 		mmap_events_read(&symbolizer->scan.events, &symbolizer->scan.spaces);
 		prune_if_due(symbolizer, now_ns);
-		symbolizer->quiet_until_ns = now_ns + QUIET_NS;
+		symbolizer->quiet_until_ns = now_ns + symbolizer->quiet_ns;
 	}
 }
 

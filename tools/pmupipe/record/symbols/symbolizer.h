@@ -9,14 +9,10 @@
 
 #include <poll.h>
 
-#include "base/clock.h"
 #include "record/source.h"
 
-/* The longest that packets wait in a ring, with much to spare. */
-#define UNREAD_NS	(5 * NS_PER_S)
-
-/* @keep_ns is how old the packets that it is shown may be. @pid is a process to follow, or 0. */
-struct symbolizer *symbolizer_new(struct source *source, bool has_ips, uint64_t keep_ns, pid_t pid);
+/* @history_ns is a flight recorder's, or 0. @pid is a process to follow, or 0. */
+struct symbolizer *symbolizer_new(struct source *source, uint64_t history_ns, pid_t pid);
 void symbolizer_free(struct symbolizer *symbolizer);
 
 /* A pmupipe_ring_watcher. Each CPU's packets must come in order. */
