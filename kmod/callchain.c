@@ -58,8 +58,8 @@ u8 *pmupipe_callchain_write(u8 *to, u64 ip)
 	const u64 mask = TASK_SIZE_64 - BIT(INSTRUCTION_SHIFT);
 	u64 last = pmupipe_ip_is_kernel(ip) ? 0 : ip & mask;
 
-	/* 32-bit code has no one layout of frames. */
-	if (compat_user_mode(regs))
+	/* A worker of io_uring has no user stack, and 32-bit code no one layout of frames. */
+	if (!user_mode(regs) || compat_user_mode(regs))
 		return to;
 
 	to = put_address(to, &last, regs->pc, mask);

@@ -123,7 +123,9 @@ noinline void pmupipe_sampler_send_faults(struct pmupipe_sampler *sampler)
 	unsigned long all = current->min_flt + current->maj_flt - sampler->faults;
 	unsigned long major = current->maj_flt - sampler->major_faults;
 
-	if (all && sampler->writer.has_states)
+	/* Not those of another PID namespace. A task that is exiting has left its own. */
+	if (all && sampler->writer.has_states &&
+	    (task_pid_nr_ns(current, sampler->comm_cache->ns) || !pid_alive(current)))
 		pmupipe_writer_faults(&sampler->writer, sampler->read_at_ns, all - major, major);
 	pmupipe_sampler_note_faults(sampler, current);
 }
@@ -220,6 +222,9 @@ static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
 		name_task(sampler, current);
 	pmupipe_sampler_mark_if_due(sampler, current);
 
+	/* The task decides how long the walk of its stack takes. */
+	if (unlikely(sampler->details & PMUPIPE_SWITCHES_STACKS))
+		now_ns = ktime_get_ns();
 	rest_until_ns = throttle_charge(expiry_ns, now_ns);
 	if (sampler->skips_idle && !current->pid) {
 		sampler->asleep = true;

@@ -213,7 +213,7 @@ int pmupipe_tracker_record_switches(struct pmupipe_tracker *tracker, u32 details
 	tracker->ns = get_pid_ns(task_active_pid_ns(current));
 	tracker->details = details;
 	if (details & PMUPIPE_SWITCHES_IPS)
-		pmupipe_viewer_init(&tracker->viewer);
+		pmupipe_viewer_init(&tracker->viewer, tracker->ns);
 	for_each_possible_cpu(cpu) {
 		struct pmupipe_comm_cache *cache = per_cpu_ptr(comm_caches, cpu);
 

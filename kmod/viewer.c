@@ -21,8 +21,9 @@ bool pmupipe_may_see_kernel(void)
 	return is_admin() && !security_locked_down(LOCKDOWN_PERF);
 }
 
-void pmupipe_viewer_init(struct pmupipe_viewer *viewer)
+void pmupipe_viewer_init(struct pmupipe_viewer *viewer, struct pid_namespace *ns)
 {
+	viewer->ns = ns;
 	viewer->cred = is_admin() ? NULL : get_current_cred();
 	viewer->sees_kernel = pmupipe_may_see_kernel();
 }
@@ -61,6 +62,8 @@ bool pmupipe_viewer_sees_current(const struct pmupipe_viewer *viewer)
 		return false;
 	if (!viewer->cred)
 		return true;
+	if (!task_pid_nr_ns(current, viewer->ns))
+		return false;
 
 	/* The task changes these itself, and clears the second before it drops privileges. */
 	rcu_read_lock();

@@ -293,7 +293,7 @@ struct pmupipe_ioc_stats {
  *
  * Packets name tasks by their ids in the caller's PID namespace. Without
  * CAP_SYS_ADMIN, the caller sees the addresses only of tasks that it could
- * trace, and none of the kernel's.
+ * trace, and none of the kernel's. Security modules are not asked.
  */
 struct pmupipe_ioc_switches {
 	__u32 size;

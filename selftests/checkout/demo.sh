@@ -20,12 +20,13 @@ read_plots() {
 	}'
 }
 
-demo_shows_three_phases_and_counts_per_layer() {
+demo_shows_functions_three_phases_and_counts_per_layer() {
 	expect 0 make -sC "$top" demo
 	cat out
+	holds out '^sqlite3VdbeExec +libsqlite3[^ ]* +[1-9][0-9][.][0-9]% '
 	read_plots <out >phases
 	holds phases '^.?u{20,}.?\.{20,}.?k{20,}.?$'
 	holds out '^  conv +~1.00 +~[0-9.]+M '
 }
 
-run_cases demo_shows_three_phases_and_counts_per_layer
+run_cases demo_shows_functions_three_phases_and_counts_per_layer

@@ -41,6 +41,8 @@ static void read_packet(struct story *story, const void *packet, const void *end
 
 	REQUIRE(sample->timestamp_ns >= story->timestamp_ns);
 	story->timestamp_ns = sample->timestamp_ns;
+	/* Only those who ask get the later kinds. */
+	REQUIRE(sample->header.type < PMUPIPE_PKT_IP);
 	switch (sample->header.type) {
 	case PMUPIPE_PKT_SAMPLE:
 		read_pairs(story, (const void *)(sample + 1), end);
@@ -204,6 +206,26 @@ TEST_F(switches, a_loss_is_told_even_if_the_reader_never_returns)
 	read_ring(&self->capture, &self->story);
 	EXPECT_LT(0, self->story.lost_records);
 	EXPECT_EQ(PMUPIPE_ID_UNKNOWN, self->story.running);
+}
+
+TEST_F(switches, only_root_may_name_the_kernels_addresses)
+{
+	char text[PMUPIPE_SYMBOL_BYTES], name[256], kind;
+	struct pmupipe_ioc_symbol request = { sizeof(request), .text = (uintptr_t)text };
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+
+	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote it */
+	while (fscanf(symbols, "%llx %c %255[^\n]", &request.address, &kind, name) == 3 &&
+	       strcmp(name, "do_exit") != 0)
+		;
+	fclose(symbols);
+	request.address += 8;
+	ASSERT_EQ(0, call(self->capture.fd, PMUPIPE_IOC_SYMBOL, &request));
+	EXPECT_EQ(0, strncmp(text, "do_exit+0x8/0x", strlen("do_exit+0x8/0x")));
+	request.text = 0;
+	EXPECT_EQ(EFAULT, call(self->capture.fd, PMUPIPE_IOC_SYMBOL, &request));
+	ASSERT_EQ(0, setuid(65534));
+	EXPECT_EQ(EPERM, call(self->capture.fd, PMUPIPE_IOC_SYMBOL, &request));
 }
 
 TEST_HARNESS_MAIN

@@ -27,6 +27,7 @@ hottest() {
 }
 
 three_functions_get_their_shares_and_their_callers() {
+	[ $slowness = 1 ] || skip "the debug kernel's own work would be a part of these figures"
 	record -g -- "$functions" three 100000000
 	reports pmupipe.pmu "$(counted heavy 6e8 3) and $(counted medium 3e8 3) and
 		$(counted light 1e8 3) and (.functions[:3] | map(.name)) == [\"heavy\", \"medium\", \"light\"]"
@@ -55,6 +56,7 @@ ratios_come_only_from_whole_intervals() {
 }
 
 work_in_step_with_the_clock_gets_its_share() {
+	[ $slowness = 1 ] || skip "the debug kernel's own work would be a part of these figures"
 	expect 0 pmupipe record -e cycles,instructions:u -- "$functions" in_step
 	reports pmupipe.pmu "$(counted heavy 6e8 3) and $(counted light 2e8 3)"
 	# The same work is missed by ticks that keep its step.
@@ -121,7 +123,12 @@ a_stripped_program_is_named_by_offsets_or_by_its_debug_file() {
 	record -- ./functions_stripped brief
 	hottest 'functions_stripped[+]0x[0-9a-f]+' /functions_stripped
 	reports pmupipe.pmu '.functions[0].self_totals["instructions:u"] > 19e6'
-	cp "$helpers/functions.debug" .
+	mkfifo functions.debug
+	mkdir .debug
+	cp "$helpers/spin" .debug/functions.debug
+	record -- ./functions_stripped brief
+	hottest 'functions_stripped[+]0x[0-9a-f]+' /functions_stripped
+	cp "$helpers/functions.debug" .debug
 	record -- ./functions_stripped brief
 	hottest heavy /functions_stripped
 }
@@ -131,6 +138,11 @@ a_jit_may_name_its_code() {
 	hottest 'LazyCompile:[*]f a.js:1;2' '/tmp/perf-[0-9]+.map'
 	expect 0 pmupipe export -f folded
 	holds out '^LazyCompile:\*f a.js:1:2 [0-9]+$'
+	rm /tmp/perf-*.map
+	# shellcheck disable=SC2016 # The inner shell expands these.
+	record -- sh -c ': >/tmp/perf-$$.map; chown 65534 /tmp/perf-$$.map; exec "$0" jit name' \
+		"$functions"
+	hottest '.unknown.' '.unknown.'
 	rm /tmp/perf-*.map
 	record -- "$functions" jit
 	hottest '.unknown.' '.unknown.'
@@ -177,6 +189,7 @@ without_program_counters_there_are_no_functions() {
 }
 
 diff_names_the_function_behind_a_change() {
+	[ $slowness = 1 ] || skip "the debug kernel's own work would be a part of these figures"
 	record -o a -- sh -c "$functions mangled; $functions brief"
 	record -o b -- sh -c "$functions mangled; $functions frames"
 	expect 0 pmupipe diff a b --json

@@ -21,11 +21,12 @@ new_cgroup() {
 }
 
 states_add_up_to_the_life_of_a_thread() {
+	[ $slowness = 1 ] || skip "the debug kernel's own work would be a part of these figures"
 	expect 0 pmupipe record -e cycles -- "$functions" states
 	threads_have '(.states_ns | .sleeping >= 100e6 and .sleeping < 102e6 and .throttled == 0) and
 		.minor_faults >= 1000 and .minor_faults < 1200 and .major_faults == 0'
 	elapsed=$(pmupipe dump | sed -n 's/^note elapsed_ns=//p')
-	threads_have ".life_ns < $elapsed and .life_ns > $elapsed - $slowness * 3e6"
+	threads_have ".life_ns < $elapsed and .life_ns > $elapsed - 3e6"
 	reports pmupipe.pmu '.threads[0].life_ns == 40e6' --time 80ms,120ms
 }
 
@@ -82,6 +83,7 @@ slow_runs_are_explained() {
 }
 
 time_sharing_is_no_stall() {
+	[ $slowness = 1 ] || skip "the debug kernel's own work would be a part of these figures"
 	head -c 300000 /usr/bin/perf >input
 	expect 0 pmupipe record -- xz -T4 -1 --block-size=50000 input
 	reports pmupipe.pmu '(.findings | length <= 3 and all(.cause != "preempted")) and

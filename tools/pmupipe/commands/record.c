@@ -37,7 +37,8 @@ static int capture(struct recording *recording, struct pmupipe_stream *stream,
 
 	while (!err) {
 		uint64_t flush_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) +
-				    symbolizer_interval_ns(recording->symbolizer, FLUSH_INTERVAL_NS);
+				    symbolizer_interval_ns(recording->symbolizer,
+							   FLUSH_INTERVAL_NS);
 
 		symbolizer_sleep(recording->symbolizer, fds, ARRAY_SIZE(fds) - 1,
 				 MIN(recording->end_ns, flush_ns));

@@ -151,7 +151,7 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 		OPT_FLAG('a', NULL, &(bool) { false }, NULL),
 		OPT_TEXT('C', "cpu", "CPUS", &settings->cpus, "like 0,2-3 (all)"),
 		OPT_PID(settings, "follow a running process instead of CMD"),
-		OPT_TEXT('G', "cgroup", "CGROUP", &cgroup, "centre on a cgroup and those within it"),
+		OPT_TEXT('G', "cgroup", "CGROUP", &cgroup, "centre on a cgroup and its children"),
 		OPT_FLAG('g', "stacks", &settings->wants_stacks,
 			 "record call stacks, by frame pointers"),
 		OPT_FLAG(0, "no-pc", &settings->no_pc, "do not record which function ran"),

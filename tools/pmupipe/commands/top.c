@@ -48,7 +48,8 @@ static void parse(struct top *top, int argc, char **argv)
 		errx(EXIT_USAGE,
 		     "top takes no argument like '%s': to watch one program, give -p PID",
 		     *settings->command);
-	settings->period_ns = MIN(top->interval_ns / TICKS_PER_INTERVAL, MAX_PERIOD_NS) + OFF_BEAT_NS;
+	settings->period_ns = MIN(top->interval_ns / TICKS_PER_INTERVAL, MAX_PERIOD_NS) +
+			      OFF_BEAT_NS;
 	settings->wants_states = !settings->no_pc;
 	record_options_check(&top->options);
 }

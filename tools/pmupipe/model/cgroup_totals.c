@@ -50,7 +50,8 @@ void cgroup_totals_finish(struct cgroup_totals *totals, const struct thread_tabl
 		if (!thread->cgroup || !thread->work.total)
 			continue;
 		add_unmoved(totals, thread);
-		total_of(totals, thread->cgroup)->throttled_ns += thread->states.ns[STATE_THROTTLED];
+		total_of(totals, thread->cgroup)->throttled_ns +=
+			thread->states.ns[STATE_THROTTLED];
 	}
 	map_for_each(struct cgroup_total, total, &totals->by_cgroup)
 		if (total->work.total)

@@ -36,8 +36,10 @@ static uint64_t take_part(struct progress *progress, double weight, uint64_t tot
 	uint64_t before = progress->given;
 
 	progress->done += weight;
-	progress->given = progress->done >= progress->whole ? total :
-			  MIN(rounded_count(progress->done / progress->whole * (double)total), total);
+	progress->given =
+		progress->done >= progress->whole ?
+			total :
+			MIN(rounded_count(progress->done / progress->whole * (double)total), total);
 	return progress->given - before;
 }
 

@@ -48,7 +48,8 @@ static char *describe_wait(const struct slow_run *slow, const struct stall *stal
 
 	if (!isnan(slow->longest.wait_ns - slow->ordinary.wait_ns))
 		extend_text(&text, ". It was off the CPU for %s, against %s",
-			    as_time(slow->longest.wait_ns).text, as_time(slow->ordinary.wait_ns).text);
+			    as_time(slow->longest.wait_ns).text,
+			    as_time(slow->ordinary.wait_ns).text);
 	return text;
 }
 

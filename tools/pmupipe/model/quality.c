@@ -175,10 +175,11 @@ static void add_unnamed(struct findings *findings, const struct model *model)
 				   100 * share));
 		else if (!strcmp(total->function->name, "[unknown]"))
 			add(findings, "unknown_functions",
-			    format("%.0f%% of the time is in code of no known file: %s.", 100 * share,
+			    format("%.0f%% of the time is in code of no known file: %s.",
+				   100 * share,
 				   model->description->has_end ?
-				   "if that is a JIT's, have it write /tmp/perf-PID.map" :
-				   "the recorder did not get to write its names"));
+					   "if that is a JIT's, have it write /tmp/perf-PID.map" :
+					   "the recorder did not get to write its names"));
 	}
 }
 

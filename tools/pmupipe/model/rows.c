@@ -77,7 +77,8 @@ struct row row_of_function(const struct model *model, const struct function_tota
 {
 	struct row row = new_row(model, ANY_CORE_TYPE);
 
-	memcpy(row.counts, function->self.counts, model->description->nr_events * sizeof(*row.counts));
+	memcpy(row.counts, function->self.counts,
+	       model->description->nr_events * sizeof(*row.counts));
 	row.interpolated = true;
 	return row;
 }

@@ -51,7 +51,8 @@ void slow_runs_init(struct slow_runs *runs, const struct reader *reader)
 	for (size_t i = 0; i < description->nr_all_events; i++)
 		if (description->events[i].code == PMUPIPE_INST_RETIRED &&
 		    (runs->instructions == NO_EVENT ||
-		     (description->events[runs->instructions].flags && !description->events[i].flags)))
+		     (description->events[runs->instructions].flags &&
+		      !description->events[i].flags)))
 			runs->instructions = (int)i;
 }
 
@@ -184,7 +185,8 @@ void slow_runs_end(struct slow_runs *runs, const struct span_tree *tree, const s
 	if (mark && mark->thread)
 		add_functions(runs, run->node, mark, time_ns > times->max ? time_ns : 0);
 	if (time_ns > times->max)
-		*own = (struct span_runs) { wait_ns, instructions, state, own->nr_classes, own->classes };
+		*own = (struct span_runs) { wait_ns, instructions, state, own->nr_classes,
+					    own->classes };
 }
 
 /* The median of a histogram is not exact, and so may be of the next class. */
@@ -206,7 +208,8 @@ static void find_function(const struct slow_runs *runs, const struct span_node *
 
 		if (time->node != node || time->longest_run_ns != node->total.times.max)
 			continue;
-		usual_ns = (time->all_ns - time->longest_ns) / (double)(node->total.times.count - 1);
+		usual_ns = (time->all_ns - time->longest_ns) /
+			   (double)(node->total.times.count - 1);
 		if (time->longest_ns - usual_ns <= most_ns)
 			continue;
 		most_ns = time->longest_ns - usual_ns;
@@ -234,7 +237,8 @@ struct slow_run slow_runs_explain(const struct slow_runs *runs, const struct spa
 	if (!class)
 		return slow;
 	slow.longest = figures_of((double)times->max, own->wait_ns, own->instructions);
-	slow.ordinary = figures_of(class->time_ns / class->nr, class->wait_ns / class->nr_with_waits,
+	slow.ordinary = figures_of(class->time_ns / class->nr,
+				   class->wait_ns / class->nr_with_waits,
 				   class->instructions / class->nr_with_instructions);
 	more_cpu_ns = slow.longest.cpu_ns - slow.ordinary.cpu_ns;
 	if (slow.longest.wait_ns - slow.ordinary.wait_ns >= more_cpu_ns) {

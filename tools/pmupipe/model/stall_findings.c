@@ -37,7 +37,8 @@ char *explain_stall(const struct stall *stall)
 
 static char *describe_stall(const struct model *model, const struct finding *finding)
 {
-	char *who = thread_label(finding->stall->thread), *why = explain_stall(finding->stall), *when;
+	char *who = thread_label(finding->stall->thread), *why = explain_stall(finding->stall),
+	     *when;
 	char *text;
 	struct short_text start = as_moment(finding->start_ns - model->origin_ns);
 	struct short_text length = as_duration(finding->length_ns);

@@ -38,7 +38,8 @@ static struct throttling *throttling_of(struct states *states, const struct thre
 {
 	const uint64_t key[] = { (uintptr_t)thread->cgroup, cpu };
 
-	return adds ? map_get_key(&states->throttlings, key, sizeof(key), sizeof(struct throttling)) :
+	return adds ? map_get_key(&states->throttlings, key, sizeof(key),
+				  sizeof(struct throttling)) :
 		      map_find_key(&states->throttlings, key, sizeof(key));
 }
 

@@ -41,7 +41,8 @@ static size_t nr_pairs_of(const struct pmupipe_pkt_sample *sample)
 	return (bytes_of(sample) - head_bytes_of(sample)) / sizeof(struct pmupipe_pkt_pair);
 }
 
-static const struct pmupipe_pkt_sample *nth_after(const struct pmupipe_pkt_sample *first, size_t nth)
+static const struct pmupipe_pkt_sample *nth_after(const struct pmupipe_pkt_sample *first,
+						  size_t nth)
 {
 	return (const void *)((const uint8_t *)first + nth * bytes_of(first));
 }
@@ -99,7 +100,8 @@ size_t sum_up(const struct pattern *pattern, size_t most, size_t nr_pairs, uint6
 		for (size_t i = 0; i < nr_pairs; i++)
 			differs |= pairs[i].uid ^ first_pairs[i].uid;
 		if (pattern->function_size)
-			differs |= ((const struct pmupipe_pkt_ip *)next)->ip - pattern->function_start >=
+			differs |= ((const struct pmupipe_pkt_ip *)next)->ip -
+					   pattern->function_start >=
 				   pattern->function_size;
 		if (differs || since_ns >= pattern->until_ns ||
 		    next->timestamp_ns - since_ns >= pattern->longest_ns ||

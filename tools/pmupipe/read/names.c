@@ -16,7 +16,8 @@ static const struct function *intern(struct names *names, const char *object, co
 	char *key = format("%s%c%s", valid_object, '\0', valid_name);
 	size_t name_at = strlen(valid_object) + 1;
 	struct function *function = map_get_key(&names->functions, key,
-						name_at + strlen(valid_name) + 1, sizeof(*function));
+						name_at + strlen(valid_name) + 1,
+						sizeof(*function));
 
 	function->object = map_key(function);
 	function->name = function->object + name_at;

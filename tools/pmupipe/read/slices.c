@@ -3,7 +3,8 @@
 #include "rings.h"
 
 _Static_assert(!(PREV_STATE_EXITED - PMUPIPE_DEPARTURE_EXITED) && !(GAP_IDLE - PMUPIPE_GAP_IDLE) &&
-	       !(TASK_COMM_LEN - PMUPIPE_COMM_BYTES) && !(RUN_DELAY_SHIFT - PMUPIPE_RUN_DELAY_SHIFT),
+		       !(TASK_COMM_LEN - PMUPIPE_COMM_BYTES) &&
+		       !(RUN_DELAY_SHIFT - PMUPIPE_RUN_DELAY_SHIFT),
 	       "these are passed on as they are");
 
 static void set_owner(struct slice *slice, struct owner owner)
@@ -214,7 +215,8 @@ static void add_task(struct ring *ring, const struct pmupipe_ring_item *item)
 static void add_faults(struct ring *ring, const struct pmupipe_ring_item *item)
 {
 	const struct faults faults = {
-		ring->next.cpu, ring->due_ns, ring->next.owner, item->minor_faults, item->major_faults,
+		ring->next.cpu, ring->due_ns, ring->next.owner, item->minor_faults,
+		item->major_faults,
 	};
 
 	add_notice(ring, (struct ring_notice) { .kind = NOTICE_FAULTS, .faults = faults });

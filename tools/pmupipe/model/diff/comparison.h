@@ -114,7 +114,8 @@ struct subject *comparison_span(struct comparison *comparison, const struct span
 int measure_event(const struct measure *measure, const struct capture_event *events, size_t nr);
 /* @events has, by measure, the index among the capture's, of which @nr_events are sampled. */
 void comparison_add_function(struct comparison *comparison, enum side side,
-			     const struct function_total *total, const int *events, size_t nr_events);
+			     const struct function_total *total, const int *events,
+			     size_t nr_events);
 void comparison_rank_functions(struct comparison *comparison);
 void input_read(struct input *input, struct comparison *comparison);
 

@@ -1,19 +1,21 @@
 // SPDX-License-Identifier: MIT
-/* Which functions a change of the totals is in. They go by name, since two builds have two paths. */
+/* Which functions a change of the totals is in. They go by name, as two builds differ in path. */
 #include <math.h>
 
 #include "codec/events.h"
 #include "comparison.h"
 
 void comparison_add_function(struct comparison *comparison, enum side side,
-			     const struct function_total *total, const int *events, size_t nr_events)
+			     const struct function_total *total, const int *events,
+			     size_t nr_events)
 {
 	const char *name = total->function->name;
 	struct compared_function *function;
 	double nr_captures = (double)comparison->nr_captures[side];
 
 	function = map_get_key(&comparison->functions_by_name, name, strlen(name),
-			       sizeof(*function) + comparison->nr_measures * sizeof(*function->self));
+			       sizeof(*function) +
+				       comparison->nr_measures * sizeof(*function->self));
 	if (!function->function)
 		*append(comparison->functions, comparison->nr_functions) = function;
 	function->function = total->function;
@@ -27,8 +29,10 @@ void comparison_add_function(struct comparison *comparison, enum side side,
 
 static bool is_on_both_sides(const struct comparison *comparison, size_t measure)
 {
-	return comparison->totals.amounts[SIDE_A][measure].nr_runs == comparison->nr_captures[SIDE_A] &&
-	       comparison->totals.amounts[SIDE_B][measure].nr_runs == comparison->nr_captures[SIDE_B];
+	return comparison->totals.amounts[SIDE_A][measure].nr_runs ==
+		       comparison->nr_captures[SIDE_A] &&
+	       comparison->totals.amounts[SIDE_B][measure].nr_runs ==
+		       comparison->nr_captures[SIDE_B];
 }
 
 /* The first event with a limit, or else instructions, which are the steadiest. */
@@ -41,7 +45,8 @@ static size_t choose_measure(const struct comparison *comparison)
 			continue;
 		if (!isnan(comparison->measures[i].limit_percent))
 			return i;
-		if (chosen == MEASURE_CPU_TIME && comparison->measures[i].code == PMUPIPE_INST_RETIRED)
+		if (chosen == MEASURE_CPU_TIME &&
+		    comparison->measures[i].code == PMUPIPE_INST_RETIRED)
 			chosen = i;
 	}
 	return isnan(comparison->measures[MEASURE_TIME].limit_percent) &&
@@ -54,8 +59,9 @@ static int compare_changes(const void *a, const void *b)
 	const struct compared_function *left = *(struct compared_function *const *)a;
 	const struct compared_function *right = *(struct compared_function *const *)b;
 
-	return (fabs(left->change) < fabs(right->change)) - (fabs(left->change) > fabs(right->change)) ?:
-	       strcmp(left->function->name, right->function->name);
+	if (fabs(left->change) != fabs(right->change))
+		return fabs(left->change) < fabs(right->change) ? 1 : -1;
+	return strcmp(left->function->name, right->function->name);
 }
 
 void comparison_rank_functions(struct comparison *comparison)
@@ -71,7 +77,8 @@ void comparison_rank_functions(struct comparison *comparison)
 
 		/* A share from n samples is uncertain by one part in the root of n. */
 		for (int side = 0; side < NR_SIDES; side++)
-			variance += self[side] * self[side] / (double)(function->samples[side] ?: 1);
+			variance += self[side] * self[side] /
+				    (double)(function->samples[side] ?: 1);
 		function->change = self[SIDE_B] - self[SIDE_A];
 		function->within_noise = fabs(function->change) <= 3 * sqrt(variance);
 	}

@@ -155,7 +155,8 @@ static json_t *describe_function_table(const struct model *model)
 
 		if (total->self.time_ns && wants_row(&table))
 			add_row(&table,
-				json_pack("[o,o,o,o]", data_text(total->function->name, MAX_NAME_WIDTH),
+				json_pack("[o,o,o,o]",
+					  data_text(total->function->name, MAX_NAME_WIDTH),
 					  data_text(total->function->object, MAX_NAME_WIDTH),
 					  json_count(total->self.samples),
 					  describe_cell(json_count(total->self.time_ns), true, 1)),

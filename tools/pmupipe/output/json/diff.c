@@ -70,7 +70,8 @@ static void put_compared_functions(struct json_out *out, const struct comparison
 	size_t measure = comparison->function_measure;
 
 	json_put(out, "functions_by",
-		 json_pack("s?", comparison->nr_functions ? comparison->measures[measure].name : NULL));
+		 json_pack("s?", comparison->nr_functions ?
+				 comparison->measures[measure].name : NULL));
 	json_put_list(out, "functions");
 	for (size_t i = 0; i < comparison->nr_functions; i++) {
 		const struct compared_function *one = comparison->functions[i];

@@ -2,14 +2,16 @@
 #include "json.h"
 
 static json_t *describe_counts(const struct description *description,
-			       const struct function_share *share, const struct function_share *total)
+			       const struct function_share *share,
+			       const struct function_share *total)
 {
 	json_t *counts = json_object();
 
 	/* A function that only calls others has counted 0 of whatever was counted. */
 	for (size_t i = 0; i < description->nr_events; i++)
 		json_object_set_new(counts, description->events[i].name,
-				    json_count_if(total->counts[i].counted, share->counts[i].total));
+				    json_count_if(total->counts[i].counted,
+						  share->counts[i].total));
 	return counts;
 }
 
@@ -34,7 +36,8 @@ static json_t *describe_ratios(const struct model *model, const struct function_
 {
 	struct row row = row_of_intervals(model, total);
 	json_t *metrics = json_object();
-	double ipc = counts_ipc(model->description, model->description->nr_events, row.counts).value;
+	double ipc = counts_ipc(model->description, model->description->nr_events,
+				row.counts).value;
 
 	for (size_t i = 0; i < model->metrics.nr; i++)
 		json_object_set_new(metrics, model->metrics.all[i].name,
@@ -49,8 +52,8 @@ static json_t *describe_total(const struct model *model, const struct function_t
 	const struct function_share *share = &total->total;
 
 	if (!model->description->has_stacks)
-		return json_pack("{s:n,s:n,s:n,s:n,s:n}", "total_samples", "total_share", "total_ns",
-				 "totals", "callers");
+		return json_pack("{s:n,s:n,s:n,s:n,s:n}", "total_samples", "total_share",
+				 "total_ns", "totals", "callers");
 	return json_pack("{s:o,s:f,s:o,s:o,s:o}", "total_samples", json_count(share->samples),
 			 "total_share", function_share(&model->functions, share->time_ns),
 			 "total_ns", json_count(share->time_ns),

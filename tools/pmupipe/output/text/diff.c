@@ -192,8 +192,9 @@ static void print_subjects(struct printer *printer, bool all)
 
 static struct short_text as_share(const struct comparison *comparison, double value)
 {
-	return comparison->function_measure == MEASURE_CPU_TIME ? as_duration(rounded_count(value)) :
-								  as_rounded(value);
+	return comparison->function_measure == MEASURE_CPU_TIME ?
+		       as_duration(rounded_count(value)) :
+		       as_rounded(value);
 }
 
 static void print_changed_functions(const struct comparison *comparison, bool all)

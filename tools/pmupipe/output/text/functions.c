@@ -37,7 +37,8 @@ static void add_function(struct table *table, const struct model *model,
 		if (!total->self.time_ns)
 			table_cell(table, "-");
 		else if (count.counted)
-			table_cell(table, "%s~%s", count_quality(count) == QUALITY_PARTIAL ? ">" : "",
+			table_cell(table, "%s~%s",
+				   count_quality(count) == QUALITY_PARTIAL ? ">" : "",
 				   as_rounded((double)count.total).text);
 		else
 			table_cell(table, "not counted");

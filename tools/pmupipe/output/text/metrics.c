@@ -156,7 +156,8 @@ void print_metrics(const struct output *output)
 	add_threads(&rows);
 	for (size_t i = 0; i < model->functions.nr && (output->all || i < MAX_FUNCTIONS); i++)
 		if (model->functions.all[i]->nr_intervals >= MIN_FUNCTION_INTERVALS)
-			add_row(&rows, format("function %s", model->functions.all[i]->function->name),
+			add_row(&rows,
+				format("function %s", model->functions.all[i]->function->name),
 				row_of_intervals(model, model->functions.all[i]));
 	for_each_span_node(node, spans)
 		add_row(&rows, format("%s %s", span_kind_name(node->kind), node->name),

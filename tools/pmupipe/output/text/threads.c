@@ -91,7 +91,8 @@ static void add_processes(struct thread_rows *rows, const struct thread_totals *
 	if (!has_target(totals))
 		return;
 	if (totals->target_cgroup)
-		add_work(rows, 0, format("(cgroup %s)", totals->target_cgroup), &totals->target, true);
+		add_work(rows, 0, format("(cgroup %s)", totals->target_cgroup), &totals->target,
+			 true);
 	else if (nr != 1)
 		add_work(rows, 0, format("(%u and children)", totals->target_pid), &totals->target,
 			 true);

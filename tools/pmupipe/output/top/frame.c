@@ -218,7 +218,8 @@ static void add_function(const struct framer *framer, const struct function_tota
 
 		if (column->kind == COLUMN_EVENT && total->self.counts[column->index].counted)
 			line.cells[i] = (struct cell) {
-				(double)total->self.counts[column->index].total * NS_PER_S / window_ns,
+				(double)total->self.counts[column->index].total * NS_PER_S /
+					window_ns,
 				true,
 			};
 	}

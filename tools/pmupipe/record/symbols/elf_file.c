@@ -1,18 +1,23 @@
 // SPDX-License-Identifier: MIT
+/* Files are read and never mapped, since their owners may change them at any time. */
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <errno.h>
 #include <libiberty/demangle.h>
 #include <unistd.h>
 
 #include "codec/names.h"
+#include "debug_file.h"
 #include "elf_file.h"
 
+#define MAX_TABLE_BYTES		(1 << 30)
+#define MAX_SCANNED_BYTES	(64 << 10)
+
 struct elf_file {
-	Dwfl_Callbacks callbacks;
-	char *debug_path;
+	int fd;			/* the caller's */
+	int debug_fd;		/* or -1 */
 	Dwfl *dwfl;
 	bool is_arm64;
-	struct pmupipe_reader bytes;
 	GElf_Phdr *segments;
 	size_t nr_segments;
 	GElf_Phdr unwind_index;		/* all zero if there is none */
@@ -37,9 +42,10 @@ static int compare_symbols(const void *a, const void *b)
 	       strcmp(right->name, left->name);
 }
 
-static void read_symbols(struct elf_file *file, Dwfl_Module *module, GElf_Addr bias)
+static void read_symbols(struct elf_file *file, Dwfl_Module *module)
 {
-	int nr = dwfl_module_getsymtab(module);
+	GElf_Addr bias = 0;
+	int nr = dwfl_module_getelf(module, &bias) ? dwfl_module_getsymtab(module) : 0;
 
 	for (int i = 1; i < nr; i++) {
 		GElf_Word section;
@@ -66,7 +72,6 @@ static void read_segments(struct elf_file *file, Elf *elf)
 	GElf_Ehdr header;
 
 	file->is_arm64 = gelf_getehdr(elf, &header) && header.e_machine == EM_AARCH64;
-	file->bytes.data = (const uint8_t *)elf_rawfile(elf, &file->bytes.size);
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
 		if (segment.p_type == PT_LOAD)
 			*append(file->segments, file->nr_segments) = segment;
@@ -75,33 +80,68 @@ static void read_segments(struct elf_file *file, Elf *elf)
 	}
 }
 
+static bool has_huge_table(Elf *elf)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *one = elf_nextscn(elf, NULL); one; one = elf_nextscn(elf, one))
+		if (gelf_getshdr(one, &header) && header.sh_size > MAX_TABLE_BYTES &&
+		    header.sh_type != SHT_PROGBITS && header.sh_type != SHT_NOBITS)
+			return true;
+	return false;
+}
+
+/* The data of a module points to its descriptor. */
+static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+		    char **path, Elf **elf)
+{
+	*elf = elf_begin(*(int *)*data, ELF_C_READ, NULL);
+	if (*elf && has_huge_table(*elf)) {
+		elf_end(*elf);
+		*elf = NULL;
+	}
+	return -1;
+}
+
+/* A debug file is a module of its own, because libdw would map it. */
+static int find_nothing(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			const char *path, const char *link, GElf_Word checksum, char **found)
+{
+	errno = 0;
+	return -1;
+}
+
+static Dwfl_Module *add_module(struct elf_file *file, const char *name, int *fd)
+{
+	Dwfl_Module *module = checked(dwfl_report_module(file->dwfl, name, 0, 1));
+	void **data;
+
+	dwfl_module_info(module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
+	*data = fd;
+	return module;
+}
+
 struct elf_file *elf_file_open(int fd, const char *path, pid_t pid)
 {
+	static const Dwfl_Callbacks callbacks = { find_elf, find_nothing };
 	struct elf_file *file = zeroed(1, sizeof(*file));
-	char *rooted = format("/proc/%d/root%s", pid, path);
-	int own_fd = dup(fd);
 	Dwfl_Module *module;
 	GElf_Addr bias;
 	Elf *elf;
 
-	file->debug_path = format(":.debug:/usr/lib/debug:/proc/%d/root/usr/lib/debug", pid);
-	file->callbacks.find_debuginfo = dwfl_standard_find_debuginfo;
-	file->callbacks.debuginfo_path = &file->debug_path;
-	file->dwfl = checked(dwfl_begin(&file->callbacks));
-	module = own_fd < 0 ? NULL : dwfl_report_elf(file->dwfl, path,
-						     access(rooted, F_OK) ? path : rooted, own_fd,
-						     0, true);
-	free(rooted);
-	if (!module && own_fd >= 0)
-		close(own_fd);
-	dwfl_report_end(file->dwfl, NULL, NULL);
-	elf = module ? dwfl_module_getelf(module, &bias) : NULL;
+	*file = (struct elf_file) { fd, -1, checked(dwfl_begin(&callbacks)) };
+	module = add_module(file, "program", &file->fd);
+	elf = dwfl_module_getelf(module, &bias);
 	if (!elf) {
 		elf_file_close(file);
 		return NULL;
 	}
 	read_segments(file, elf);
-	read_symbols(file, module, bias);
+	file->debug_fd = debug_file_open(elf, path, pid);
+	if (file->debug_fd >= 0)
+		read_symbols(file, add_module(file, "debug", &file->debug_fd));
+	if (!file->nr_symbols)
+		read_symbols(file, module);
 	return file;
 }
 
@@ -110,33 +150,41 @@ void elf_file_close(struct elf_file *file)
 	if (!file)
 		return;
 	dwfl_end(file->dwfl);
-	free(file->debug_path);
+	if (file->debug_fd >= 0)
+		close(file->debug_fd);
 	free(file->segments);
 	free(file->symbols);
 	free(file);
 }
 
-/* The file from @address on. Reading from it fails if that is in no segment. */
-static struct pmupipe_reader bytes_at(const struct elf_file *file, uint64_t address)
+/* Returns the bytes read, which are none if @address is in no segment. */
+static size_t read_at(const struct elf_file *file, uint64_t address, void *to, size_t size)
 {
-	struct pmupipe_reader bytes = file->bytes;
-
 	for (const GElf_Phdr *one = file->segments; one < file->segments + file->nr_segments;
 	     one++) {
-		if (address - one->p_vaddr < one->p_filesz) {
-			pmupipe_seek(&bytes, address - one->p_vaddr + one->p_offset);
-			return bytes;
-		}
+		ssize_t got;
+
+		if (address - one->p_vaddr >= one->p_filesz)
+			continue;
+		got = pread(file->fd, to, size, (off_t)(address - one->p_vaddr + one->p_offset));
+		return MAX(got, 0);
 	}
-	return (struct pmupipe_reader) { .failed = true };
+	return 0;
+}
+
+static uint32_t word_at(const struct elf_file *file, uint64_t address)
+{
+	uint32_t word = 0;
+
+	read_at(file, address, &word, sizeof(word));
+	return word;
 }
 
 static uint64_t index_entry(const struct elf_file *file, size_t nth, size_t field)
 {
 	uint64_t base = file->unwind_index.p_vaddr;
-	struct pmupipe_reader entry = bytes_at(file, base + 12 + 8 * nth + 4 * field);
 
-	return base + (int32_t)pmupipe_get_u32(&entry);
+	return base + (int32_t)word_at(file, base + 12 + 8 * nth + 4 * field);
 }
 
 /*
@@ -149,12 +197,11 @@ static struct symbol find_unwind_entry(const struct elf_file *file, uint64_t add
 		1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
 		DW_EH_PE_datarel | DW_EH_PE_sdata4,
 	};
-	struct pmupipe_reader index = bytes_at(file, file->unwind_index.p_vaddr), entry;
-	const uint8_t *header = pmupipe_get(&index, 8);
-	size_t low = 0, high = pmupipe_get_u32(&index);
+	uint32_t header = word_at(file, file->unwind_index.p_vaddr);
+	size_t low = 0, high = word_at(file, file->unwind_index.p_vaddr + 8);
 	struct symbol found;
 
-	if (index.failed || memcmp(header, usual_header, sizeof(usual_header)) != 0)
+	if (memcmp(&header, usual_header, sizeof(usual_header)) != 0)
 		return (struct symbol) {};
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
@@ -167,18 +214,19 @@ static struct symbol find_unwind_entry(const struct elf_file *file, uint64_t add
 	if (!low)
 		return (struct symbol) {};
 	/* Past the entry's length, its link to the common entry, and its start. */
-	entry = bytes_at(file, index_entry(file, low - 1, 1) + 12);
-	found = (struct symbol) { index_entry(file, low - 1, 0), pmupipe_get_u32(&entry) };
+	found = (struct symbol) { index_entry(file, low - 1, 0),
+				  word_at(file, index_entry(file, low - 1, 1) + 12) };
 	return address - found.start < found.size ? found : (struct symbol) {};
 }
 
 static bool lacks_frame(const struct elf_file *file, const struct symbol *function)
 {
-	struct pmupipe_reader code = bytes_at(file, function->start);
+	uint32_t code[MAX_SCANNED_BYTES / 4];
+	size_t size = read_at(file, function->start, code, MIN(function->size, sizeof(code)));
 	bool saves_link = false;
 
-	for (uint64_t i = 0; file->is_arm64 && !code.failed && i < function->size / 4; i++) {
-		uint32_t instruction = pmupipe_get_u32(&code);
+	for (size_t i = 0; file->is_arm64 && i < size / 4; i++) {
+		uint32_t instruction = code[i];
 
 		/* add x29, sp, #N */
 		if ((instruction & 0xffc003ff) == 0x910003fd)

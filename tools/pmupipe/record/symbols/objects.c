@@ -13,9 +13,12 @@
 
 #include "elf_file.h"
 #include "objects.h"
+#include "regular_file.h"
 #include "util/process.h"
 
-#define DELETED	" (deleted)"
+#define DELETED			" (deleted)"
+#define MAX_JIT_MAP_BYTES	(1 << 30)
+#define MAX_JIT_LINE_BYTES	4096
 
 static struct object *add(struct objects *objects, char *path, uint64_t inode)
 {
@@ -50,26 +53,29 @@ struct object *objects_get(struct objects *objects, const char *path, uint64_t d
 	return *latest;
 }
 
-/* The process chooses the path, so it is opened only once it is known to be a plain file. */
-static bool try_path(struct object *object, char *path, int flags)
+static bool is_the_file(const struct object *object, int fd, const struct stat *file, int flags)
 {
-	int place = open(path, O_PATH | O_CLOEXEC | flags);
-	char *own = format("/proc/self/fd/%d", place);
 	struct statfs system;
-	struct stat file;
 
 	/* An overlay has inode numbers of its own. */
-	if (place >= 0 && !fstat(place, &file) && S_ISREG(file.st_mode) &&
-	    (object->is_jit_map || (uint32_t)file.st_ino == (uint32_t)object->inode ||
-	     (flags && !fstatfs(place, &system) && system.f_type == OVERLAYFS_SUPER_MAGIC))) {
-		object->fd = open(own, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-		object->modified = file.st_mtim;
+	return object->is_jit_map || (uint32_t)file->st_ino == (uint32_t)object->inode ||
+	       (flags && !fstatfs(fd, &system) && system.f_type == OVERLAYFS_SUPER_MAGIC);
+}
+
+static bool try_path(struct object *object, char *path, int flags)
+{
+	int fd = regular_file_open(path, flags);
+	struct stat file;
+
+	if (fd < 0)
+		return false;
+	if (fstat(fd, &file) || !is_the_file(object, fd, &file, flags)) {
+		close(fd);
+		return false;
 	}
-	if (place >= 0)
-		close(place);
-	free(own);
-	free(path);
-	return object->fd >= 0;
+	object->fd = fd;
+	object->modified = file.st_mtim;
+	return true;
 }
 
 /* For a file that has been deleted, or never had a name. */
@@ -124,14 +130,37 @@ void objects_open(struct objects *objects, struct object *object, pid_t pid, pid
 	objects->nr_open += !object->is_missing;
 }
 
-struct object *objects_get_jit_map(struct objects *objects, pid_t pid)
+static void note_user(pid_t pid, struct process_user *user)
+{
+	char *path = format("/proc/%d", pid);
+	struct stat process;
+
+	if (!stat(path, &process))
+		*user = (struct process_user) { true, process.st_uid };
+	free(path);
+}
+
+/* Anyone may write to /tmp. */
+static bool is_of_another_user(int fd, const struct process_user *user)
+{
+	struct stat file;
+
+	return user->is_known && !fstat(fd, &file) && file.st_uid && file.st_uid != user->id;
+}
+
+struct object *objects_get_jit_map(struct objects *objects, pid_t pid, struct process_user *user)
 {
 	pid_t own_id = process_read_task(pid).own_id;
-	struct object map = { format("/tmp/perf-%d.map", own_id ?: pid), .is_jit_map = true, .fd = -1 };
+	struct object map = { format("/tmp/perf-%d.map", own_id ?: pid), .is_jit_map = true,
+			      .fd = -1 };
 	struct object *object;
 
-	if (!try_path(&map, format("/proc/%d/root%s", own_id ? pid : getpid(), map.path),
-		      O_NOFOLLOW)) {
+	note_user(pid, user);
+	if (objects->nr_open >= (size_t)getdtablesize() / 2 ||
+	    !try_path(&map, format("/proc/%d/root%s", own_id ? pid : getpid(), map.path),
+		      O_NOFOLLOW) || is_of_another_user(map.fd, user)) {
+		if (map.fd >= 0)
+			close(map.fd);
 		free(map.path);
 		return NULL;
 	}
@@ -161,13 +190,12 @@ static int compare_lines(const void *a, const void *b)
 static void read_jit_map(struct object *object)
 {
 	FILE *file = fdopen(dup(object->fd), "r");
-	char *line = NULL, *rest;
-	size_t room = 0;
+	char line[MAX_JIT_LINE_BYTES], *rest;
 
 	forget_symbols(object);
 	if (!file)
 		return;
-	for (rewind(file); getline(&line, &room, file) > 0;) {
+	for (rewind(file); ftell(file) < MAX_JIT_MAP_BYTES && fgets(line, sizeof(line), file);) {
 		struct symbol symbol = { strtoull(line, &rest, 16), .flags = object->nr_found };
 
 		symbol.size = strtoull(rest, &rest, 16);
@@ -180,7 +208,6 @@ static void read_jit_map(struct object *object)
 	sort(object->found, object->nr_found, compare_lines);
 	for (size_t i = 0; i < object->nr_found; i++)
 		object->found[i].flags = 0;
-	free(line);
 	fclose(file);
 }
 
@@ -209,7 +236,7 @@ struct symbol objects_find(struct objects *objects, struct object *object, uint6
 	}
 	if (known)
 		return *known;
-	if (object->elf)
+	if (object->elf && !has_changed(object))
 		symbol = elf_file_find(object->elf, offset);
 	if (!symbol.size)
 		return symbol;

@@ -24,6 +24,12 @@ struct object {
 	struct elf_file *elf;	/* while it is loaded, unless it cannot be read */
 };
 
+/* Kept from when the process was last seen alive. */
+struct process_user {
+	bool is_known;
+	uid_t id;
+};
+
 /* Starts as all zero. */
 struct objects {
 	struct map by_key;
@@ -35,13 +41,13 @@ struct objects {
 struct object *objects_get(struct objects *objects, const char *path, uint64_t device,
 			   uint64_t inode);
 /* The /tmp/perf-PID.map of a process, or NULL if it has none. */
-struct object *objects_get_jit_map(struct objects *objects, pid_t pid);
+struct object *objects_get_jit_map(struct objects *objects, pid_t pid, struct process_user *user);
 /* Tries the roots of both processes. One that @is_needed may take more of our descriptors. */
 void objects_open(struct objects *objects, struct object *object, pid_t pid, pid_t parent,
 		  bool is_needed);
 /* The function at @offset, valid until the next call. Without a size if nothing is known. */
 struct symbol objects_find(struct objects *objects, struct object *object, uint64_t offset);
-/* After a batch of those. A file that stayed mapped could shrink under us. */
+/* After a batch of those. It frees the tables of symbols, which are large. */
 void objects_unload(struct objects *objects);
 /* Frees those that are not marked as in use, and clears the marks. */
 void objects_sweep(struct objects *objects);

@@ -30,7 +30,7 @@ static void locate(struct scan *scan, struct new_address *new)
 		spaces_look(&scan->spaces, space);
 		mapping = space_mapping(space, new->address);
 		if (!mapping && !space->jit_map)
-			space->jit_map = objects_get_jit_map(objects, space->pid);
+			space->jit_map = objects_get_jit_map(objects, space->pid, &space->user);
 	}
 	if (!mapping)
 		return;
@@ -148,7 +148,8 @@ void scan_ring(struct scan *scan, unsigned int cpu, struct pmupipe_reader packet
 
 		if (header->type == PMUPIPE_PKT_SCHED) {
 			pid = ((const struct pmupipe_pkt_switch *)at)->pid;
-		} else if (header->type >= PMUPIPE_PKT_IP && header->type <= PMUPIPE_PKT_WIDE_STACK) {
+		} else if (header->type >= PMUPIPE_PKT_IP &&
+			   header->type <= PMUPIPE_PKT_WIDE_STACK) {
 			if (pmupipe_id_is_task(pid))
 				next = scan_sample(scan, &space, pid, (const void *)at, end);
 		} else if (header->type == PMUPIPE_PKT_SAMPLE) {

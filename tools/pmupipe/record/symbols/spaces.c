@@ -85,7 +85,8 @@ static void add_line(struct spaces *spaces, struct space *space, char *line)
 		   &inode, &path_at) < 7 ||
 	    !strchr(protection, 'x') || (!inode && strcmp(line + path_at, "[vdso]") != 0))
 		return;
-	mapping.object = objects_get(&spaces->objects, line + path_at, makedev(major, minor), inode);
+	mapping.object = objects_get(&spaces->objects, line + path_at, makedev(major, minor),
+				     inode);
 	if (!has_conflict(space, &mapping))
 		add_mapping(space, mapping);
 }
@@ -188,7 +189,8 @@ void spaces_prune(struct spaces *spaces, uint64_t now_ns, uint64_t keep_ns)
 
 		if (!history->gone_ns && kill((pid_t)history->pid, 0) && errno == ESRCH)
 			history->gone_ns = now_ns;
-		for (; *link && MIN((*link)->until_ns, history->gone_ns ?: UINT64_MAX) >= horizon_ns;
+		for (;
+		     *link && MIN((*link)->until_ns, history->gone_ns ?: UINT64_MAX) >= horizon_ns;
 		     link = &(*link)->older)
 			mark_objects(*link);
 		free_from(link);

@@ -12,7 +12,7 @@ struct mapping {
 	struct object *object;
 };
 
-/* Mappings are only ever added to one. An exec, or code that replaces other code, begins the next. */
+/* Mappings are only ever added. An exec, or code that replaces other code, begins the next. */
 struct space {
 	pid_t pid;
 	pid_t parent;		/* 0 if it is not known */
@@ -23,6 +23,7 @@ struct space {
 	struct mapping *mappings;
 	size_t nr_mappings;
 	struct object *jit_map;	/* or NULL */
+	struct process_user user;
 	uint64_t jit_sought_ns;	/* marks the last batch of addresses for which that was sought */
 	struct space *older;
 };

@@ -156,7 +156,8 @@ static void name_in_kernel(struct symbolizer *symbolizer, uint64_t address)
 static struct object *jit_map_of(struct symbolizer *symbolizer, struct space *space)
 {
 	if (!space->jit_map && space->jit_sought_ns != symbolizer->written_ns)
-		space->jit_map = objects_get_jit_map(&symbolizer->scan.spaces.objects, space->pid);
+		space->jit_map = objects_get_jit_map(&symbolizer->scan.spaces.objects, space->pid,
+						     &space->user);
 	space->jit_sought_ns = symbolizer->written_ns;
 	return space->jit_map;
 }

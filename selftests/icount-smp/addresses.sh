@@ -12,10 +12,11 @@ functions=$helpers/functions
 record_as_nobody() {
 	chmod 777 . && chmod 666 /dev/pmupipe
 	rm -f pmupipe.pmu
-	"$helpers/as_nobody" pmupipe record -g -e cycles --period $((200 * slowness))us "$@" || status=$?
+	${is_contained:+unshare --pid --fork --mount-proc} "$helpers/as_nobody" \
+		pmupipe record -g -e cycles --period $((400 * slowness))us "$@" || status=$?
 	chmod 600 /dev/pmupipe
 	[ -z "${status-}" ] || fail "status $status"
-	pmupipe dump | awk '$4 == "switch" { tid = $6 } $5 ~ /^ip=/ { print tid, $5, $6 }' >ticks
+	pmupipe dump | awk '$4 == "switch" { on[$2] = $6 } $5 ~ /^ip=/ { print on[$2], $5, $6 }' >ticks
 }
 
 a_user_sees_own_programs_and_no_more() {
@@ -42,11 +43,22 @@ a_program_that_may_not_be_traced_stays_hidden() {
 	reports pmupipe.pmu '.functions[0].name == "[hidden]" and all(.functions[]; .name != "heavy")'
 }
 
+the_same_user_outside_a_container_stays_hidden() {
+	"$helpers/as_nobody" "$helpers/spin" 100000000000 &
+	is_contained=1
+	record_as_nobody -- "$functions" three 5000000
+	kill $!
+	grep -E '^tid=[0-9]{10} ' ticks >foreign
+	holds foreign ' ip=0 '
+	lacks foreign 'stack=|ip=0x[0-9a-f]{1,15} '
+	holds ticks '^tid=[0-9] ip=0x[0-9a-f]{1,15} stack='
+}
+
 any_garbage_may_be_in_a_stack() {
-	expect 0 pmupipe record -g -e cycles,instructions:u --period $((30 * slowness * slowness))us \
-		--buffer-size 8M -- "$functions" garbage
-	reports pmupipe.pmu '.truncated == false and .cpus[0].lost == 0 and
-		.target.totals["instructions:u"] > 12e7 and .functions[0].name == "garbage"'
+	expect 0 pmupipe record -g -e cycles -C 1 --period $((60 * slowness))us --buffer-size 8M -- \
+		taskset -c 1 "$functions" garbage
+	reports pmupipe.pmu '.truncated == false and all(.cpus[]; .lost == 0) and
+		.functions[0].name == "garbage"'
 	pmupipe dump | awk -F, '/stack=/ { depths[NF]++ } END { for (n in depths) print n }' >depths
 	holds depths '^2$'
 	holds depths '^3$'
@@ -55,4 +67,4 @@ any_garbage_may_be_in_a_stack() {
 }
 
 run_cases a_user_sees_own_programs_and_no_more a_program_that_may_not_be_traced_stays_hidden \
-	any_garbage_may_be_in_a_stack
+	the_same_user_outside_a_container_stays_hidden any_garbage_may_be_in_a_stack
