@@ -140,7 +140,7 @@ a_jit_may_name_its_code() {
 	holds out '^LazyCompile:\*f a.js:1:2 [0-9]+$'
 	rm /tmp/perf-*.map
 	# shellcheck disable=SC2016 # The inner shell expands these.
-	record -- sh -c ': >/tmp/perf-$$.map; chown 65534 /tmp/perf-$$.map; exec "$0" jit name' \
+	record -- sh -c ': >/tmp/perf-$$.map; chown 65534 /tmp/perf-$$.map; exec "$0" jit name 2' \
 		"$functions"
 	hottest '.unknown.' '.unknown.'
 	rm /tmp/perf-*.map

@@ -152,6 +152,8 @@ static void jit(void)
 		fclose(map);
 	}
 	((void (*)(long))code)(50000000);
+	if (arguments[0] && arguments[1])
+		sleep(strtoul(arguments[1], NULL, 10));
 }
 
 static void clock_reads(void)

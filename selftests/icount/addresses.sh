@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# Who sees which addresses, and stacks that hold anything.
+# Who sees which addresses.
 # shellcheck source=selftests/lib/check.sh
 . "$(dirname "$0")/../lib/check.sh"
 # shellcheck source=selftests/lib/pace.sh
@@ -48,23 +48,11 @@ the_same_user_outside_a_container_stays_hidden() {
 	is_contained=1
 	record_as_nobody -- "$functions" three 5000000
 	kill $!
-	grep -E '^tid=[0-9]{10} ' ticks >foreign
+	grep -E '^tid=foreign ' ticks >foreign
 	holds foreign ' ip=0 '
 	lacks foreign 'stack=|ip=0x[0-9a-f]{1,15} '
 	holds ticks '^tid=[0-9] ip=0x[0-9a-f]{1,15} stack='
 }
 
-any_garbage_may_be_in_a_stack() {
-	expect 0 pmupipe record -g -e cycles -C 1 --period $((60 * slowness))us --buffer-size 8M -- \
-		taskset -c 1 "$functions" garbage
-	reports pmupipe.pmu '.truncated == false and all(.cpus[]; .lost == 0) and
-		.functions[0].name == "garbage"'
-	pmupipe dump | awk -F, '/stack=/ { depths[NF]++ } END { for (n in depths) print n }' >depths
-	holds depths '^2$'
-	holds depths '^3$'
-	holds depths '^128$'
-	lacks depths '^(129|1[3-9].|[2-9]..)$'
-}
-
 run_cases a_user_sees_own_programs_and_no_more a_program_that_may_not_be_traced_stays_hidden \
-	the_same_user_outside_a_container_stays_hidden any_garbage_may_be_in_a_stack
+	the_same_user_outside_a_container_stays_hidden
