@@ -29,8 +29,11 @@ static void locate(struct scan *scan, struct new_address *new)
 		space->looked_ns = scan->began_ns;
 		spaces_look(&scan->spaces, space);
 		mapping = space_mapping(space, new->address);
-		if (!mapping && !space->jit_map)
-			space->jit_map = objects_get_jit_map(objects, space->pid, &space->user);
+	}
+	/* While the process lives, since its map may be in a container. */
+	if (!mapping && !space->jit_map && space->jit_sought_ns + LOOK_EVERY_NS < scan->began_ns) {
+		space->jit_sought_ns = scan->began_ns;
+		space->jit_map = objects_get_jit_map(objects, space->pid, &space->user);
 	}
 	if (!mapping)
 		return;

@@ -294,7 +294,8 @@ void symbolizer_sleep(struct symbolizer *symbolizer, struct pollfd *fds, nfds_t 
 		uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
 		bool is_quiet = now_ns < symbolizer->quiet_until_ns;
 
-		fds[nr_fds] = (struct pollfd) { is_quiet ? -1 : symbolizer->scan.events.fd, POLLIN };
+		fds[nr_fds].fd = is_quiet ? -1 : symbolizer->scan.events.fd;
+		fds[nr_fds].events = POLLIN;
 		is_woken = signals_poll(fds, nr_fds + 1,
 					is_quiet ? MIN(deadline_ns, symbolizer->quiet_until_ns) :
 						   deadline_ns);
