@@ -207,8 +207,10 @@ perf_agrees_on_a_stock_program() {
 	[ $slowness = 1 ] || skip 'this kernel is too slow for enough samples'
 	expect 0 pmupipe record -e cycles --period 53us -- "$@"
 	perf record -q -e cpu-clock -c 53000 -o perf.data -- "$@"
-	perf report -q -i perf.data --stdio --sort sym | grep -v ' 0x0' | head -n 5 |
-		awk '{ print "[\"" $3 "\"," $1 / 100 "]" }' | jq -sc . >perf.json
+	# perf sometimes gives one function two rows.
+	perf report -q -i perf.data --stdio --sort sym | grep -v ' 0x0' |
+		awk 'NF { share[$3] += $1 / 100 } END { for (f in share) print "[\"" f "\"," share[f] "]" }' |
+		jq -sc 'sort_by(-.[1])[:5]' >perf.json
 	reports pmupipe.pmu "$(cat perf.json)"' as $perf | ($perf | length) == 5 and
 		([.functions[] | select(.name | test("[+]0x") | not)][:8] as $ours |
 		$ours[0].name == $perf[0][0] and

@@ -137,7 +137,8 @@ a_counter_lost_midway_is_not_made_up_for() {
 
 perf_stat_and_a_capture_are_both_right() {
 	perf="perf stat -x , -o perf.csv -e r8:u"
-	record="pmupipe record -e cycles,instructions:u -o a.pmu"
+	# perf counts the recorder too, which must then not read symbols.
+	record="pmupipe record --no-pc -e cycles,instructions:u -o a.pmu"
 	for order in "$perf -- $record" "$perf -a -- $record" "$record -- $perf"; do
 		# shellcheck disable=SC2086 # several words
 		expect 0 $order -- "$helpers/spin" 500000000

@@ -56,6 +56,17 @@ static void *disturb(void *unused)
 	return NULL;
 }
 
+/* A new thread may wait so long for its first turn, which does not make it one that shares. */
+static void keep_cpu_for(long ns)
+{
+	long end_ns = now_ns() + ns;
+
+	pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param) { 1 });
+	while (now_ns() < end_ns)
+		;
+	pthread_setschedparam(pthread_self(), SCHED_OTHER, &(struct sched_param) {});
+}
+
 static void step(unsigned short *seed)
 {
 	PMUPIPE_SPAN("step");
@@ -84,6 +95,8 @@ int main(int argc, char **argv)
 	end_ns = now_ns() + LENGTH_NS;
 	if (pthread_create(&thread, NULL, disturb, NULL))
 		errx(EXIT_FAILURE, "no thread");
+	if (!strcmp(way, "rival"))
+		keep_cpu_for(PERIOD_NS / 4);
 	while (now_ns() < end_ns) {
 		step(seed);
 		/* Pauses of its own choice, as long as the stalls, are none. */

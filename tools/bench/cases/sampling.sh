@@ -5,7 +5,7 @@
 # shellcheck source=tools/bench/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-period_ns=100000 compress= frames= no_pc=
+period_ns=100000 compress='' frames='' no_pc=''
 # Long enough to span many drains of a ring of the default size.
 rounds=$(rounds_for 5)
 

@@ -23,7 +23,7 @@ static char *parse(int argc, char **argv, struct pmupipe_service_options *servic
 	char *events = NULL;
 	const struct command_option options[] = {
 		OPT_PROSE("Usage: pmupipe bridge [OPTIONS]\n"
-			  "Offers the PMU's counters to gatord and samples what it "
+			  "Offers the PMU's counters to gatord and samples what it\n"
 			  "selects, until Ctrl-C.\n"),
 		OPT_LIST('e', "event", "EVENTS", &events,
 			 "what to offer (all that the cores announce)"),

@@ -56,7 +56,7 @@ static void parse(struct settings *settings, int argc, char **argv)
 		OPT_OPERAND(add_input, settings),
 		OPT_PROSE("Usage: pmupipe diff [OPTIONS] A B\n"
 			  "       pmupipe diff [OPTIONS] A... --vs B...\n"
-			  "Compares the totals and the spans of capture B with those of "
+			  "Compares the totals and the spans of capture B with those of\n"
 			  "the baseline A.\n"),
 		OPT_CALLBACK(0, "fail-above", "NAME=N%", add_limit, &settings->gate,
 			     "fail if an event, time or cpu_time grew by more, in\n"

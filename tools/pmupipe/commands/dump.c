@@ -9,7 +9,7 @@ int cmd_dump(int argc, char **argv)
 		OPT_PROSE("Usage: pmupipe dump [FILE]\n"
 			  "Prints the packets of a capture (" DEFAULT_CAPTURE
 			  "; - is standard input), a line each.\n"
-			  "Timestamps are nanoseconds of CLOCK_MONOTONIC_RAW, or of a "
+			  "Timestamps are nanoseconds of CLOCK_MONOTONIC_RAW, or of a\n"
 			  "client's own clock."),
 		{},
 	};

@@ -162,7 +162,7 @@ int cmd_list(int argc, char **argv)
 	const struct command_option table[] = {
 		OPT_PROSE("Usage: pmupipe list [--all] [--spec FILE] [WORD...]\n"
 			  "Shows each core PMU, the events that it has, and the metrics.\n"
-			  "With words, it describes those that have them all in their "
+			  "With words, it describes those that have them all in their\n"
 			  "name or description.\n"),
 		OPT_FLAG('a', "all", &listing.all,
 			 "also the events that a core lacks (-) or may lack (?)"),

@@ -31,7 +31,7 @@ static void parse(struct monitor *monitor, int argc, char **argv)
 	struct stat file;
 	const struct command_option options[] = {
 		OPT_PROSE("Usage: pmupipe monitor [OPTIONS]\n"
-			  "Keeps a file of counters up to date, for node_exporter's "
+			  "Keeps a file of counters up to date, for node_exporter's\n"
 			  "textfile collector.\n"),
 		OPT_TEXT('o', "output", "FILE", &settings->output, "(" DEFAULT_OUTPUT ")"),
 		OPT_U64('d', "interval", "TIME", parse_interval_ns, &monitor->interval_ns,

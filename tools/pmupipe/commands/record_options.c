@@ -177,7 +177,7 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 			 "write through io_uring, where that is allowed"),
 		OPT_FLAG(0, "skip-idle", &settings->skip_idle,
 			 "let idle CPUs sleep through the ticks"),
-		OPT_PROSE("\nA flight recorder writes only a capture for each trigger, "
+		OPT_PROSE("\nA flight recorder writes only a capture for each trigger,\n"
 			  "as FILE-TIME.pmu:"),
 		OPT_U64(0, "flight", "TIME", parse_duration_ns, &flight->history_ns,
 			"how much history to keep. SIGUSR1 is a trigger"),

@@ -61,7 +61,7 @@ static void add_weights(struct call *call, const struct sample *sample, size_t n
 	for (size_t i = 0; i < nr_events; i++)
 		call->weights[i] += factor *
 				    ((double)slice->events[i].count +
-				     (padding ? padding * (double)usual->events[i].count : 0));
+				     (usual ? padding * (double)usual->events[i].count : 0));
 	call->weights[nr_events] += MAX(time_ns, 1);
 }
 

@@ -37,7 +37,7 @@ struct function_time {
 	const struct function *function;
 	double all_ns;
 	double longest_ns;
-	uint64_t longest_run_ns;	/* the length of the run that that is of */
+	uint64_t longest_run_ns;	/* the length of its run */
 };
 
 void slow_runs_init(struct slow_runs *runs, const struct reader *reader)

@@ -88,14 +88,16 @@ static uint64_t time_of(const struct model *model, const struct thread *thread)
 static bool is_time_sharing(const struct model *model, const struct stall *stall, bool recurs)
 {
 	const struct thread *thread = stall->thread, *other = stall->other;
+	uint64_t waited_ns;
 	bool is_own;
 
 	if (stall->cause != STALL_PREEMPTED || !other || !other->work.total)
 		return false;
 	is_own = other->process == thread->process ||
 		 (has_target(&model->threads) && other->process->in_target);
-	if (MAX(other->preempted_ns, other->states.ns[STATE_RUNNABLE]) >
-	    other->work.total->time_ns / SHARING_PART)
+	/* One wait, such as that of a new thread, is no habit. */
+	waited_ns = other->states.ns[STATE_RUNNABLE] - other->states.longest_runnable_ns;
+	if (MAX(other->preempted_ns, waited_ns) > other->work.total->time_ns / SHARING_PART)
 		return is_own || !has_target(&model->threads);
 	return other->process == thread->process && !recurs;
 }

@@ -72,6 +72,7 @@ static void arrive(struct states *states, struct thread *thread, const struct sl
 	struct throttling *here = throttling_of(states, thread, slice->cpu, false);
 	struct thread_states *own = &thread->states;
 	const struct throttling *held = here;
+	uint64_t runnable_ns = own->ns[STATE_RUNNABLE];
 
 	if (here && !here->until_ns)
 		here->until_ns = slice->start_ns;
@@ -92,6 +93,8 @@ static void arrive(struct states *states, struct thread *thread, const struct sl
 	}
 	own->last_throttled_ns = own->ns[STATE_THROTTLED] - own->last_throttled_ns;
 	spend(states, own, STATE_RUNNABLE, slice->start_ns);
+	own->longest_runnable_ns = MAX(own->longest_runnable_ns,
+				       own->ns[STATE_RUNNABLE] - runnable_ns);
 
 	own->prev_state = PREV_STATE_NONE;
 	own->has_run = true;

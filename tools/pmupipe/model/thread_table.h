@@ -36,6 +36,7 @@ struct thread_states {
 	uint64_t ns[NR_STATES];
 	uint64_t until_ns;		/* how far those reach */
 	uint64_t last_throttled_ns;	/* of its last time off the CPU */
+	uint64_t longest_runnable_ns;	/* at a stretch */
 	enum prev_state prev_state;
 	/* These four are of its last arrival on a CPU. */
 	unsigned int cpu;

@@ -3,8 +3,8 @@
 #include "rings.h"
 
 _Static_assert(!(PREV_STATE_EXITED - PMUPIPE_DEPARTURE_EXITED) && !(GAP_IDLE - PMUPIPE_GAP_IDLE) &&
-		       !(TASK_COMM_LEN - PMUPIPE_COMM_BYTES) &&
-		       !(RUN_DELAY_SHIFT - PMUPIPE_RUN_DELAY_SHIFT),
+	       !(TASK_COMM_LEN - PMUPIPE_COMM_BYTES) &&
+	       !(RUN_DELAY_SHIFT - PMUPIPE_RUN_DELAY_SHIFT),
 	       "these are passed on as they are");
 
 static void set_owner(struct slice *slice, struct owner owner)

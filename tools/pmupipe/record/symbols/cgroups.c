@@ -37,7 +37,7 @@ static void add(struct map *paths, uint64_t id, const char *path)
 
 void cgroups_read(struct map *paths)
 {
-	char *roots[] = { find_mount(), NULL };
+	char *const roots[] = { find_mount(), NULL };
 	FTS *tree = *roots ? fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL) : NULL;
 	const FTSENT *entry;
 

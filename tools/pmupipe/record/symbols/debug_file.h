@@ -5,6 +5,6 @@
 #include <libelf.h>
 
 /* Opens the debug file with the build id of @elf, which is at @path for @pid. -1 if none. */
-int debug_file_open(Elf *elf, const char *path, pid_t pid);
+int debug_file_open(struct Elf *elf, const char *path, pid_t pid);
 
 #endif

@@ -82,9 +82,10 @@ static void read_segments(struct elf_file *file, Elf *elf)
 
 static bool has_huge_table(Elf *elf)
 {
+	Elf_Scn *one = NULL;
 	GElf_Shdr header;
 
-	for (Elf_Scn *one = elf_nextscn(elf, NULL); one; one = elf_nextscn(elf, one))
+	while ((one = elf_nextscn(elf, one)))
 		if (gelf_getshdr(one, &header) && header.sh_size > MAX_TABLE_BYTES &&
 		    header.sh_type != SHT_PROGBITS && header.sh_type != SHT_NOBITS)
 			return true;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
+#include <elf.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
-#include <link.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
@@ -95,12 +95,12 @@ static bool try_mappings(struct object *object, pid_t pid)
 /* Every 64-bit process has the same one. Its section headers come last. */
 static bool copy_vdso(struct object *object)
 {
-	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
 	struct stat file;
 
 	object->fd = image ? memfd_create("vdso", MFD_CLOEXEC) : -1;
 	if (object->fd >= 0 &&
-	    write(object->fd, image, image->e_shoff + image->e_shnum * sizeof(ElfW(Shdr))) > 0 &&
+	    write(object->fd, image, image->e_shoff + image->e_shnum * sizeof(Elf64_Shdr)) > 0 &&
 	    !fstat(object->fd, &file))
 		object->modified = file.st_mtim;
 	return object->fd >= 0;

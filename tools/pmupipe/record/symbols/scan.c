@@ -149,7 +149,8 @@ void scan_ring(struct scan *scan, unsigned int cpu, struct pmupipe_reader packet
 		const struct pmupipe_pkt_header *header = (const void *)at;
 		const uint8_t *next = NULL;
 
-		if (header->type == PMUPIPE_PKT_SCHED) {
+		if (header->type == PMUPIPE_PKT_SCHED || header->type == PMUPIPE_PKT_WIDE_SCHED ||
+		    header->type == PMUPIPE_PKT_SWITCH) {
 			pid = ((const struct pmupipe_pkt_switch *)at)->pid;
 		} else if (header->type >= PMUPIPE_PKT_IP &&
 			   header->type <= PMUPIPE_PKT_WIDE_STACK) {
@@ -159,9 +160,6 @@ void scan_ring(struct scan *scan, unsigned int cpu, struct pmupipe_reader packet
 			next = skip_samples(at, end);
 		} else if (header->type == PMUPIPE_PKT_TASK) {
 			scan_task(scan, (const void *)at);
-		} else if (header->type == PMUPIPE_PKT_WIDE_SCHED ||
-			   header->type == PMUPIPE_PKT_SWITCH) {
-			pid = ((const struct pmupipe_pkt_switch *)at)->pid;
 		}
 		at = next ?: at + sizeof(*header) + header->length;
 	}

@@ -172,7 +172,7 @@ static void name_in_process(struct symbolizer *symbolizer, const struct new_addr
 	if (object)
 		symbol = objects_find(&symbolizer->scan.spaces.objects, object, offset);
 	if (!symbol.size && !new->object) {
-		put_range(symbolizer, new->space, NULL, symbol);
+		put_range(symbolizer, new->space, "", symbol);
 		return;
 	}
 	if (!symbol.size)
