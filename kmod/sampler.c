@@ -27,6 +27,9 @@
 /* Both clocks scale one counter, and their factors differ by far less than a millionth. */
 #define CLOCK_OFFSET_LIFE_NS	(100 * NSEC_PER_MSEC)
 
+/* A frame takes at least a byte. The walk of so few is not worth a reading of the clock. */
+#define SHORT_STACK_BYTES	48
+
 /* Shared by all captures, so that many of them cannot starve a CPU either. */
 struct throttle {
 	s64 charged_until_ns;
@@ -166,7 +169,9 @@ void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struc
 		name_task(sampler, current);
 }
 
-static noinline void sample_for_viewer(struct pmupipe_sampler *sampler, const struct pt_regs *regs)
+/* Returns the bytes of the stack. */
+static noinline size_t sample_for_viewer(struct pmupipe_sampler *sampler,
+					 const struct pt_regs *regs)
 {
 	bool sees_task = pmupipe_viewer_sees_current(&sampler->viewer);
 	u64 ip;
@@ -177,12 +182,13 @@ static noinline void sample_for_viewer(struct pmupipe_sampler *sampler, const st
 		ip = regs && sampler->viewer.sees_kernel ? regs->pc : PMUPIPE_IP_HIDDEN_KERNEL;
 
 	if (sees_task && sampler->details & PMUPIPE_SWITCHES_STACKS)
-		pmupipe_writer_stack(&sampler->writer, sampler->read_at_ns, ip);
-	else
-		pmupipe_writer_ip(&sampler->writer, sampler->read_at_ns, ip);
+		return pmupipe_writer_stack(&sampler->writer, sampler->read_at_ns, ip);
+	pmupipe_writer_ip(&sampler->writer, sampler->read_at_ns, ip);
+	return 0;
 }
 
-static __always_inline void sample_tick(struct pmupipe_sampler *sampler)
+/* A long walk advances @now_ns, so that the throttle charges it. */
+static __always_inline void sample_tick(struct pmupipe_sampler *sampler, u64 *now_ns)
 {
 	const struct pt_regs *regs;
 
@@ -195,8 +201,8 @@ static __always_inline void sample_tick(struct pmupipe_sampler *sampler)
 	if (likely(regs && sampler->viewer.sees_kernel &&
 		   !(sampler->details & PMUPIPE_SWITCHES_STACKS)))
 		pmupipe_writer_ip(&sampler->writer, sampler->read_at_ns, regs->pc);
-	else
-		sample_for_viewer(sampler, regs);
+	else if (sample_for_viewer(sampler, regs) > SHORT_STACK_BYTES)
+		*now_ns = ktime_get_ns();
 }
 
 static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
@@ -213,7 +219,7 @@ static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
 	if (sampler->triggers.nr)
 		pmupipe_triggers_tick(&sampler->triggers, &sampler->writer, sampler->read_at_ns,
 				      now_ns - expiry_ns);
-	sample_tick(sampler);
+	sample_tick(sampler, &now_ns);
 	sampler->next_tick_ns += period_ns;
 	if (unlikely(sampler->writer.backlog))
 		sampler->triggers.tick_ns = 0;
@@ -222,9 +228,6 @@ static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
 		name_task(sampler, current);
 	pmupipe_sampler_mark_if_due(sampler, current);
 
-	/* The task decides how long the walk of its stack takes. */
-	if (unlikely(sampler->details & PMUPIPE_SWITCHES_STACKS))
-		now_ns = ktime_get_ns();
 	rest_until_ns = throttle_charge(expiry_ns, now_ns);
 	if (sampler->skips_idle && !current->pid) {
 		sampler->asleep = true;

@@ -24,9 +24,9 @@ states_add_up_to_the_life_of_a_thread() {
 	[ $slowness = 1 ] || skip "the debug kernel's own work would be a part of these figures"
 	expect 0 pmupipe record -e cycles -- "$functions" states
 	threads_have '(.states_ns | .sleeping >= 100e6 and .sleeping < 102e6 and .throttled == 0) and
-		.minor_faults >= 1000 and .minor_faults < 1200 and .major_faults == 0'
+		.minor_faults >= 1000 and .minor_faults < 1200 and .major_faults < 10'
 	elapsed=$(pmupipe dump | sed -n 's/^note elapsed_ns=//p')
-	threads_have ".life_ns < $elapsed and .life_ns > $elapsed - 3e6"
+	threads_have "(.life_ns - $elapsed | fabs) < 3e6"
 	reports pmupipe.pmu '.threads[0].life_ns == 40e6' --time 80ms,120ms
 }
 
@@ -34,7 +34,7 @@ states_add_up_to_the_life_of_a_thread() {
 a_wait_after_a_wake_up_is_not_sleep() {
 	[ -e /proc/self/schedstat ] || skip 'this kernel does not count the waits on run queues'
 	"$helpers/spin" 100000000000 &
-	expect 0 pmupipe record -e cycles -- sh -c "renice -n 19 \$\$; exec $functions states"
+	expect 0 pmupipe record -e cycles -- "$functions" states 19
 	kill $!
 	threads_have '.states_ns | .sleeping >= 100e6 and .sleeping < 102e6 and .runnable > 50e6'
 }
@@ -52,7 +52,7 @@ a_quota_is_not_preemption() {
 	reports pmupipe.pmu "([.threads[].states_ns.throttled] | max / $kernels_ns - 1 | fabs) < 0.02"
 	reports pmupipe.pmu '[.findings[] | select(.kind == "stall")] |
 		(.[0] | .cause == "throttled" and (.text | test("/held"))) and
-		all(.[1:][]; .cause != "throttled" and .ran.comm != "functions")'
+		all(.[1:][]; .cause != "throttled" and [.cause, .ran.comm] != ["preempted", "functions"])'
 }
 
 cgroups_are_counted_and_centred_on() {

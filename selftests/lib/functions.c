@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -162,12 +163,14 @@ static void clock_reads(void)
 		pmupipe_clock_ns(CLOCK_MONOTONIC);
 }
 
-/* 60 ms on a CPU, 100 ms asleep, and 1,000 faults. */
+/* 60 ms on a CPU, 100 ms asleep, and 1,000 faults. An argument is its nice value. */
 static void states(void)
 {
 	char *pages = mmap(NULL, 1000L * getpagesize(), PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
+	if (arguments[0])
+		setpriority(PRIO_PROCESS, 0, (int)strtol(arguments[0], NULL, 10));
 	madvise(pages, 1000L * getpagesize(), MADV_NOHUGEPAGE);
 	for (long i = 0; i < 1000; i++)
 		pages[i * getpagesize()] = 1;

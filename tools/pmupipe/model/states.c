@@ -5,6 +5,7 @@
 struct throttling {
 	uint64_t since_ns;
 	uint64_t until_ns;	/* 0 while it lasts */
+	uint64_t earlier_ns;	/* of all the times before */
 };
 
 static void spend(const struct states *states, struct thread_states *own, enum thread_state state,
@@ -43,13 +44,24 @@ static struct throttling *throttling_of(struct states *states, const struct thre
 		      map_find_key(&states->throttlings, key, sizeof(key));
 }
 
+/* Up to the last time that the cgroup was let go. */
+static uint64_t throttled_in_all(const struct throttling *throttling)
+{
+	if (!throttling)
+		return 0;
+	return throttling->earlier_ns + MAX(throttling->until_ns, throttling->since_ns) -
+	       throttling->since_ns;
+}
+
 static void leave(struct states *states, struct thread *thread, const struct slice *next)
 {
 	thread->states.prev_state = next->prev_state;
 	if (next->prev_state == PREV_STATE_THROTTLED) {
 		struct throttling *throttling = throttling_of(states, thread, next->cpu, true);
 
-		*throttling = (struct throttling) { next->start_ns };
+		*throttling = (struct throttling) {
+			next->start_ns, 0, throttled_in_all(throttling),
+		};
 	}
 }
 
@@ -86,9 +98,15 @@ static void arrive(struct states *states, struct thread *thread, const struct sl
 	spend(states, own, state_after(own->prev_state), woken_ns(own, slice));
 	own->last_throttled_ns = own->ns[STATE_THROTTLED];
 	if (held) {
-		uint64_t since_ns = own->prev_state == PREV_STATE_THROTTLED ? 0 : held->since_ns;
+		uint64_t since_ns = MIN(held->since_ns, slice->start_ns), earlier_ns = 0;
 
-		spend(states, own, STATE_RUNNABLE, MIN(since_ns, slice->start_ns));
+		/* Others of its cgroup may have used up whole quotas while it waited. */
+		if (own->prev_state == PREV_STATE_THROTTLED ||
+		    (own->prev_state == PREV_STATE_PREEMPTED && own->cpu == slice->cpu))
+			earlier_ns = held->earlier_ns -
+				     MIN(own->throttled_before_ns, held->earlier_ns);
+		spend(states, own, STATE_THROTTLED, MIN(own->until_ns + earlier_ns, since_ns));
+		spend(states, own, STATE_RUNNABLE, since_ns);
 		spend(states, own, STATE_THROTTLED, held->until_ns ?: slice->start_ns);
 	}
 	own->last_throttled_ns = own->ns[STATE_THROTTLED] - own->last_throttled_ns;
@@ -99,6 +117,7 @@ static void arrive(struct states *states, struct thread *thread, const struct sl
 	own->prev_state = PREV_STATE_NONE;
 	own->has_run = true;
 	own->cpu = slice->cpu;
+	own->throttled_before_ns = throttled_in_all(here);
 	own->migrations = slice->owner.migrations;
 	own->run_delay = slice->owner.run_delay;
 	own->has_run_delay = slice->owner.has_run_delay;

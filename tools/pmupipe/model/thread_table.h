@@ -38,7 +38,8 @@ struct thread_states {
 	uint64_t last_throttled_ns;	/* of its last time off the CPU */
 	uint64_t longest_runnable_ns;	/* at a stretch */
 	enum prev_state prev_state;
-	/* These four are of its last arrival on a CPU. */
+	/* These five are of its last arrival on a CPU. */
+	uint64_t throttled_before_ns;	/* its cgroup there, in all */
 	unsigned int cpu;
 	uint32_t migrations;
 	uint32_t run_delay;
