@@ -6,6 +6,7 @@ struct throttling {
 	uint64_t since_ns;
 	uint64_t until_ns;	/* 0 while it lasts */
 	uint64_t earlier_ns;	/* of all the times before */
+	uint64_t left_ns;	/* when one of its threads last left the CPU */
 };
 
 static void spend(const struct states *states, struct thread_states *own, enum thread_state state,
@@ -53,16 +54,27 @@ static uint64_t throttled_in_all(const struct throttling *throttling)
 	       throttling->since_ns;
 }
 
+static void begin_throttling(struct throttling *throttling, uint64_t time_ns)
+{
+	*throttling = (struct throttling) { time_ns, 0, throttled_in_all(throttling), time_ns };
+}
+
 static void leave(struct states *states, struct thread *thread, const struct slice *next)
 {
-	thread->states.prev_state = next->prev_state;
-	if (next->prev_state == PREV_STATE_THROTTLED) {
-		struct throttling *throttling = throttling_of(states, thread, next->cpu, true);
+	bool is_throttled = next->prev_state == PREV_STATE_THROTTLED;
+	struct throttling *throttling = throttling_of(states, thread, next->cpu, is_throttled);
 
-		*throttling = (struct throttling) {
-			next->start_ns, 0, throttled_in_all(throttling),
-		};
-	}
+	thread->states.prev_state = next->prev_state;
+	if (is_throttled)
+		begin_throttling(throttling, next->start_ns);
+	else if (throttling)
+		throttling->left_ns = next->start_ns;
+}
+
+static bool has_waited_here(const struct thread_states *own, const struct slice *slice)
+{
+	return (own->prev_state == PREV_STATE_PREEMPTED ||
+		own->prev_state == PREV_STATE_THROTTLED) && own->cpu == slice->cpu;
 }
 
 /* When it could have run again. The kernel's own account also knows the waits on other CPUs. */
@@ -86,6 +98,11 @@ static void arrive(struct states *states, struct thread *thread, const struct sl
 	const struct throttling *held = here;
 	uint64_t runnable_ns = own->ns[STATE_RUNNABLE];
 
+	/* The quota ran out as another thread slept or exited, or the CPU would not have idled. */
+	if (here && here->until_ns && own->has_run && woken_ns(own, slice) <= here->left_ns &&
+	    own->migrations == slice->owner.migrations &&
+	    states->idle_ns[slice->cpu] >= here->left_ns)
+		begin_throttling(here, here->left_ns);
 	if (here && !here->until_ns)
 		here->until_ns = slice->start_ns;
 	if (own->prev_state == PREV_STATE_THROTTLED)
@@ -101,8 +118,7 @@ static void arrive(struct states *states, struct thread *thread, const struct sl
 		uint64_t since_ns = MIN(held->since_ns, slice->start_ns), earlier_ns = 0;
 
 		/* Others of its cgroup may have used up whole quotas while it waited. */
-		if (own->prev_state == PREV_STATE_THROTTLED ||
-		    (own->prev_state == PREV_STATE_PREEMPTED && own->cpu == slice->cpu))
+		if (own->prev_state == PREV_STATE_THROTTLED || has_waited_here(own, slice))
 			earlier_ns = held->earlier_ns -
 				     MIN(own->throttled_before_ns, held->earlier_ns);
 		spend(states, own, STATE_THROTTLED, MIN(own->until_ns + earlier_ns, since_ns));
@@ -136,6 +152,8 @@ void states_add_slice(struct states *states, const struct slice *slice, struct t
 			arrive(states, thread, slice);
 		*running = thread;
 	}
+	if (slice->owner.kind == OWNER_IDLE)
+		states->idle_ns[slice->cpu] = slice->start_ns;
 	if (thread)
 		spend(states, &thread->states, STATE_RUNNING, slice->end_ns);
 }

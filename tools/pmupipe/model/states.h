@@ -13,6 +13,7 @@ struct states {
 	uint64_t start_ns;
 	uint64_t end_ns;
 	struct thread *running[PMUPIPE_MAX_CPUS];
+	uint64_t idle_ns[PMUPIPE_MAX_CPUS];	/* when each was last idle */
 	struct map throttlings;		/* the latest of each cgroup on each CPU */
 };
 
