@@ -59,7 +59,7 @@ u8 *pmupipe_callchain_write(u8 *to, u64 ip)
 	u64 last = pmupipe_ip_is_kernel(ip) ? 0 : ip & mask;
 
 	/* A worker of io_uring has no user stack, and 32-bit code no one layout of frames. */
-	if (!user_mode(regs) || compat_user_mode(regs))
+	if ((regs->pstate & (PSR_MODE32_BIT | PSR_MODE_MASK)) != PSR_MODE_EL0t)
 		return to;
 
 	to = put_address(to, &last, regs->pc, mask);

@@ -169,9 +169,7 @@ void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struc
 		name_task(sampler, current);
 }
 
-/* Returns the bytes of the stack. */
-static noinline size_t sample_for_viewer(struct pmupipe_sampler *sampler,
-					 const struct pt_regs *regs)
+static noinline void sample_for_viewer(struct pmupipe_sampler *sampler, const struct pt_regs *regs)
 {
 	bool sees_task = pmupipe_viewer_sees_current(&sampler->viewer);
 	u64 ip;
@@ -182,9 +180,9 @@ static noinline size_t sample_for_viewer(struct pmupipe_sampler *sampler,
 		ip = regs && sampler->viewer.sees_kernel ? regs->pc : PMUPIPE_IP_HIDDEN_KERNEL;
 
 	if (sees_task && sampler->details & PMUPIPE_SWITCHES_STACKS)
-		return pmupipe_writer_stack(&sampler->writer, sampler->read_at_ns, ip);
-	pmupipe_writer_ip(&sampler->writer, sampler->read_at_ns, ip);
-	return 0;
+		pmupipe_writer_stack(&sampler->writer, sampler->read_at_ns, ip);
+	else
+		pmupipe_writer_ip(&sampler->writer, sampler->read_at_ns, ip);
 }
 
 /* A long walk advances @now_ns, so that the throttle charges it. */
@@ -199,10 +197,15 @@ static __always_inline void sample_tick(struct pmupipe_sampler *sampler, u64 *no
 	regs = get_irq_regs();
 	/* Whoever sees the kernel sees all. */
 	if (likely(regs && sampler->viewer.sees_kernel &&
-		   !(sampler->details & PMUPIPE_SWITCHES_STACKS)))
+		   !(sampler->details & PMUPIPE_SWITCHES_STACKS))) {
 		pmupipe_writer_ip(&sampler->writer, sampler->read_at_ns, regs->pc);
-	else if (sample_for_viewer(sampler, regs) > SHORT_STACK_BYTES)
+		return;
+	}
+	sample_for_viewer(sampler, regs);
+	if (unlikely(sampler->writer.stack_bytes > SHORT_STACK_BYTES)) {
+		sampler->writer.stack_bytes = 0;
 		*now_ns = ktime_get_ns();
+	}
 }
 
 static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)

@@ -219,17 +219,16 @@ void pmupipe_writer_ip(struct pmupipe_writer *writer, u64 timestamp_ns, u64 ip)
 	write_ready_sample(writer, packet, timestamp_ns, PMUPIPE_PKT_IP, packet + 1);
 }
 
-/* And with the current task's stack, unless the ring is nearly full. Returns its bytes. */
-size_t pmupipe_writer_stack(struct pmupipe_writer *writer, u64 timestamp_ns, u64 ip)
+/* And with the current task's stack, unless the ring is nearly full. */
+void pmupipe_writer_stack(struct pmupipe_writer *writer, u64 timestamp_ns, u64 ip)
 {
 	struct pmupipe_pkt_stack *packet;
-	size_t bytes;
 	u8 *pairs;
 
 	if (unlikely(!pmupipe_ring_has_room(writer->ring,
 					    TICK_MAX + HEADROOM + PMUPIPE_CALLCHAIN_MAX))) {
 		ip_slowly(writer, timestamp_ns, ip);
-		return 0;
+		return;
 	}
 	if (unlikely(writer->backlog))
 		write_backlog(writer, timestamp_ns);
@@ -237,13 +236,12 @@ size_t pmupipe_writer_stack(struct pmupipe_writer *writer, u64 timestamp_ns, u64
 	packet = pmupipe_ring_cursor(writer->ring);
 	pairs = pmupipe_callchain_write((u8 *)(packet + 1), ip);
 	packet->ip = ip;
-	bytes = pairs - (u8 *)(packet + 1);
-	packet->stack_bytes = bytes;
+	writer->stack_bytes = pairs - (u8 *)(packet + 1);
+	packet->stack_bytes = writer->stack_bytes;
 	if (likely(pmupipe_counters_pairs_ready(writer->counters)))
 		write_ready_sample(writer, packet, timestamp_ns, PMUPIPE_PKT_STACK, pairs);
 	else
 		write_sample(writer, timestamp_ns, PMUPIPE_PKT_STACK, pairs);
-	return bytes;
 }
 
 /* Makes way for a switch or a task, or counts it as lost. */

@@ -59,6 +59,7 @@ struct pmupipe_writer {
 	u64 period_ns;
 	u32 generation;
 	bool has_states;	/* PMUPIPE_SWITCHES_STATES, which decides the next two */
+	u16 stack_bytes;	/* of the last stack, for the throttle */
 	u32 switch_type;
 	u32 switch_bytes;	/* before the pairs */
 
@@ -82,7 +83,7 @@ void pmupipe_writer_close(struct pmupipe_writer *writer, u64 timestamp_ns,
 			  bool last_sample, enum pmupipe_state_reason reason);
 void pmupipe_writer_sample(struct pmupipe_writer *writer, u64 timestamp_ns);
 void pmupipe_writer_ip(struct pmupipe_writer *writer, u64 timestamp_ns, u64 ip);
-size_t pmupipe_writer_stack(struct pmupipe_writer *writer, u64 timestamp_ns, u64 ip);
+void pmupipe_writer_stack(struct pmupipe_writer *writer, u64 timestamp_ns, u64 ip);
 void pmupipe_writer_gap(struct pmupipe_writer *writer, enum pmupipe_gap_cause cause,
 			u64 ticks);
 void pmupipe_writer_state(struct pmupipe_writer *writer, u64 timestamp_ns,

@@ -153,7 +153,8 @@ resident_kib() {
 }
 
 memory_does_not_grow_with_threads_that_have_ended() {
-	launch '-e cycles -d 100ms -C 1'
+	# The table of addresses is of a fixed size, but its pages are touched one by one.
+	launch '--no-pc -e cycles -d 100ms -C 1'
 	shows '^CPU 1'
 	before=''
 	for _ in 1 2 3 4 5 6; do
