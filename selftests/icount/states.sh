@@ -86,7 +86,9 @@ time_sharing_is_no_stall() {
 	[ $slowness = 1 ] || skip "the debug kernel's own work would be a part of these figures"
 	head -c 300000 /usr/bin/perf >input
 	expect 0 pmupipe record -- xz -T4 -1 --block-size=50000 input
-	reports pmupipe.pmu '(.findings | length <= 3 and all(.cause != "preempted")) and
+	# A kernel thread may really preempt it, as after another program's exit.
+	reports pmupipe.pmu '([.findings[].cause] | length == (unique | length)) and
+		all(.findings[]; .cause != "preempted" or .ran.comm != "xz") and
 		([.threads[] | select(.target and .states_ns.runnable > .time_ns)] | length) >= 3 and
 		(.functions[0].object | test("liblzma"))'
 }
