@@ -205,8 +205,9 @@ perf_agrees_on_a_stock_program() {
 	set -- sqlite3 :memory: 'with recursive n(i) as (select 1 union all select i + 1 from n
 		limit 100000) select count(distinct i * 7 % 1000) from n'
 	[ $slowness = 1 ] || skip 'this kernel is too slow for enough samples'
-	expect 0 pmupipe record -e cycles --period 53us -- "$@"
-	perf record -q -e cpu-clock -c 53000 -o perf.data -- "$@"
+	# With 30,000 samples each, the bound is over four standard errors of the largest share.
+	expect 0 pmupipe record -e cycles --period 13us -- "$@"
+	perf record -q -e cpu-clock -c 13000 -o perf.data -- "$@"
 	# perf sometimes gives one function two rows.
 	perf report -q -i perf.data --stdio --sort sym | grep -v ' 0x0' |
 		awk 'NF { share[$3] += $1 / 100 } END { for (f in share) print "[\"" f "\"," share[f] "]" }' |
