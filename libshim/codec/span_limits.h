@@ -6,6 +6,8 @@
 #define PMUPIPE_MAX_SPAN_PATHS		(1U << 18)
 #define PMUPIPE_MAX_SPAN_DEPTH		1000
 #define PMUPIPE_MAX_SPAN_NAME_BYTES	1000
+#define PMUPIPE_MAX_UNIT_BYTES		20
+#define PMUPIPE_MAX_SPAN_UNITS		64	/* of one span */
 #define PMUPIPE_MAX_SPAN_PACKET_BYTES	8192
 
 /* How a thread reads its counters. */

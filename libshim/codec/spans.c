@@ -21,6 +21,9 @@ bool pmupipe_get_span_path(struct pmupipe_reader *body, struct pmupipe_span_path
 	path->parent = pmupipe_get_u32(body);
 	path->name = pmupipe_get_text(body);
 	path->backend = pmupipe_get_text(body);
+	path->kind = pmupipe_left(body) ? *(const uint8_t *)pmupipe_get(body, 1) : 0;
+	path->type = path->kind ? pmupipe_get_text(body) : "";
+	path->shape = path->kind ? pmupipe_get_text(body) : "";
 	/* A parent is older than its children, so no path is its own ancestor. */
 	return !body->failed && path->parent < path->id;
 }
@@ -58,6 +61,16 @@ static bool get_struct(struct pmupipe_reader *body, void *to, size_t size)
 bool pmupipe_get_span_open(struct pmupipe_reader *body, struct pmupipe_span_open *open)
 {
 	return get_struct(body, open, sizeof(*open)) && open->seen_ns >= open->start_ns;
+}
+
+bool pmupipe_get_span_value(struct pmupipe_reader *body, struct pmupipe_span_value *value)
+{
+	return get_struct(body, value, sizeof(*value));
+}
+
+bool pmupipe_get_call_costs(struct pmupipe_reader *body, struct pmupipe_call_costs *costs)
+{
+	return pmupipe_left(body) && get_struct(body, costs, sizeof(*costs));
 }
 
 bool pmupipe_get_overhead(struct pmupipe_reader *body, struct pmupipe_span_overhead *overhead)

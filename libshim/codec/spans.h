@@ -21,6 +21,8 @@
 #define PMUPIPE_PKT_OVERHEAD	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 73)
 /* For the recorder alone, before a thread's packet: a u64, its id in an outer namespace. */
 #define PMUPIPE_PKT_PROC_TID	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 74)
+#define PMUPIPE_PKT_SPAN_VALUE	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 75)
+#define PMUPIPE_PKT_CALL_COSTS	PMUPIPE_PKT_TYPE(PMUPIPE_FAMILY_PRIVATE, 76)
 
 /* The setup again, for a launched command, whose first span cannot wait for an answer. */
 #define PMUPIPE_SETUP_VARIABLE	"PMUPIPE_SPAN_SETUP"
@@ -65,6 +67,10 @@ struct pmupipe_span_path {
 	uint32_t parent;
 	const char *name;
 	const char *backend;	/* or "" */
+	/* Only a node has the rest: a byte of &enum pmupipe_node_kind, and two texts. */
+	uint8_t kind;
+	const char *type;
+	const char *shape;
 };
 
 /* The thread worked for another's span. @link is the path that was open on it before. */
@@ -90,7 +96,10 @@ enum pmupipe_span_entry {
 	PMUPIPE_ENTRY_INTERNED = 3,
 	PMUPIPE_ENTRY_LINKED = 4,
 	PMUPIPE_ENTRY_ADOPTED = 5,
-	PMUPIPE_NR_ENTRIES
+	PMUPIPE_NR_ENTRIES,
+	/* By pmupipe_span_next(), all of which is inside the span that it begins. */
+	PMUPIPE_ENTRY_NEXT = PMUPIPE_NR_ENTRIES,
+	PMUPIPE_ENTRY_NEXT_ADOPTED,
 };
 
 /*
@@ -108,6 +117,14 @@ struct pmupipe_span_run {
 	uint64_t link;		/* a GUID, or 0 */
 	uint64_t nested_ns;
 	uint64_t tid;		/* of the thread that began it */
+};
+
+/* Comes before the run with that path and start. A detached run may have another path by then. */
+struct pmupipe_span_value {
+	uint64_t start_ns;
+	uint64_t amount;
+	uint32_t path;
+	char unit[PMUPIPE_MAX_UNIT_BYTES];	/* padded with zeros, and not terminated if full */
 };
 
 /* It has left its thread's stack of open spans. What was nested in @left_path is its own. */
@@ -141,19 +158,29 @@ struct pmupipe_span_overhead {
 	uint32_t once;				/* to measure all this, if this thread did */
 };
 
+/* The same for the calls within a span, in a packet that follows that one. */
+struct pmupipe_call_costs {
+	uint32_t event;
+	uint32_t next[2];	/* from PMUPIPE_ENTRY_NEXT on */
+	uint32_t value;
+};
+
 void pmupipe_put_span_thread(struct pmupipe_writer *writer,
 			     const struct pmupipe_span_thread *thread);
 void pmupipe_put_span_path(struct pmupipe_writer *writer, const struct pmupipe_span_path *path);
 void pmupipe_put_trigger(struct pmupipe_writer *writer, uint64_t timestamp_ns, const char *reason);
 void pmupipe_put_overheads(struct pmupipe_writer *writer,
-			   const struct pmupipe_span_overhead *overheads, size_t nr);
+			   const struct pmupipe_span_overhead *overheads,
+			   const struct pmupipe_call_costs *costs, size_t nr);
 
 /* These return false for a malformed body. Strings point into it. */
 bool pmupipe_get_span_thread(struct pmupipe_reader *body, struct pmupipe_span_thread *thread);
 bool pmupipe_get_span_path(struct pmupipe_reader *body, struct pmupipe_span_path *path);
 bool pmupipe_get_span_run(struct pmupipe_reader *body, struct pmupipe_span_run *run);
 bool pmupipe_get_span_open(struct pmupipe_reader *body, struct pmupipe_span_open *open);
+bool pmupipe_get_span_value(struct pmupipe_reader *body, struct pmupipe_span_value *value);
 /* The next one of its packet. False at the end, too. */
+bool pmupipe_get_call_costs(struct pmupipe_reader *body, struct pmupipe_call_costs *costs);
 bool pmupipe_get_overhead(struct pmupipe_reader *body, struct pmupipe_span_overhead *overhead);
 
 #endif

@@ -30,6 +30,11 @@ void pmupipe_put_span_path(struct pmupipe_writer *writer, const struct pmupipe_s
 	pmupipe_put_u32(writer, path->parent);
 	pmupipe_put_text(writer, path->name);
 	pmupipe_put_text(writer, path->backend);
+	if (path->kind) {
+		pmupipe_put(writer, &path->kind, sizeof(path->kind));
+		pmupipe_put_text(writer, path->type);
+		pmupipe_put_text(writer, path->shape);
+	}
 	end_padded(writer, body);
 }
 
@@ -44,10 +49,14 @@ void pmupipe_put_trigger(struct pmupipe_writer *writer, uint64_t timestamp_ns, c
 }
 
 void pmupipe_put_overheads(struct pmupipe_writer *writer,
-			   const struct pmupipe_span_overhead *overheads, size_t nr)
+			   const struct pmupipe_span_overhead *overheads,
+			   const struct pmupipe_call_costs *costs, size_t nr)
 {
 	size_t body = pmupipe_begin_packet(writer, PMUPIPE_PKT_OVERHEAD);
 
 	pmupipe_put(writer, overheads, nr * sizeof(*overheads));
+	pmupipe_end_packet(writer, body);
+	body = pmupipe_begin_packet(writer, PMUPIPE_PKT_CALL_COSTS);
+	pmupipe_put(writer, costs, nr * sizeof(*costs));
 	pmupipe_end_packet(writer, body);
 }

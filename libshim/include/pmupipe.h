@@ -19,6 +19,7 @@
 
 #include "pmupipe/backend.h"
 #include "pmupipe/counters.h"
+#include "pmupipe/operators.h"
 #include "pmupipe/profiler.h"
 #include "pmupipe/service.h"
 #include "pmupipe/timeline.h"

@@ -29,3 +29,10 @@ const struct pmupipe_span_handle *pmupipe_span_current(void)
 		frame--;
 	return frame != thread->frames ? (const void *)frame->path : NULL;
 }
+
+const struct pmupipe_span_handle *pmupipe_span_within(const struct pmupipe_span_handle *parent,
+						      const struct pmupipe_name *name)
+{
+	return (const void *)pmupipe_find_path(parent ? (const void *)parent : &pmupipe_root_path,
+					       pmupipe_name_text(name), NULL);
+}

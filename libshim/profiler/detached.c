@@ -115,8 +115,8 @@ void pmupipe_detach_frames(struct pmupipe_thread *thread, struct pmupipe_frame *
 	thread->top = kept;
 }
 
-static void detach_own_frames(struct pmupipe_thread *thread, struct pmupipe_frame *kept,
-			      const struct pmupipe_path *parent)
+void pmupipe_detach_own_frames(struct pmupipe_thread *thread, struct pmupipe_frame *kept,
+			       const struct pmupipe_path *parent)
 {
 	pmupipe_abandon_events(thread, kept);
 	pmupipe_process_lock();
@@ -133,7 +133,7 @@ void pmupipe_forget_ended_frames(struct pmupipe_thread *thread)
 	while (kept != thread->top &&
 	       READ_ONCE(kept[1].token) != PMUPIPE_TOKEN_ENDED)
 		kept++;
-	detach_own_frames(thread, kept, kept->path);
+	pmupipe_detach_own_frames(thread, kept, kept->path);
 }
 
 /* A scope that is running lies no deeper in the stack than what it calls, and begins only once. */
@@ -147,20 +147,16 @@ void pmupipe_detach_left_scopes(struct pmupipe_thread *thread, uintptr_t stack,
 		    (return_address && frame->return_address == return_address))
 			kept = frame - 1;
 	if (kept != thread->top)
-		detach_own_frames(thread, kept, kept->path);
+		pmupipe_detach_own_frames(thread, kept, kept->path);
 }
 
 static bool write_run(struct pmupipe_thread *thread, const struct pmupipe_detached_span *span,
 		      uint64_t end_ns)
 {
-	const struct {
-		struct pmupipe_pkt_header header;
-		uint32_t path, flags;
-		uint64_t start_ns, end_ns, counted, nested_ns, tid, link;
-	} packet = {
+	const struct pmupipe_detached_packet packet = {
 		{
-			PMUPIPE_PKT_SPAN_RUN, sizeof(packet) - sizeof(packet.header) -
-			(span->flags & PMUPIPE_RUN_LINKED ? 0 : sizeof(packet.link)),
+			PMUPIPE_PKT_SPAN_RUN, PMUPIPE_DETACHED_BYTES +
+			(span->flags & PMUPIPE_RUN_LINKED ? sizeof(packet.link) : 0),
 		},
 		span->path->id, span->flags, span->start_ns, end_ns, 0, span->nested_ns, span->tid,
 		span->link,
@@ -225,7 +221,7 @@ static void uncover(struct pmupipe_thread *thread, struct pmupipe_frame *frame, 
 	}
 	if (!encloses)
 		frame->start.counted = 0;
-	detach_own_frames(thread, frame, encloses ? frame->path : frame[-1].path);
+	pmupipe_detach_own_frames(thread, frame, encloses ? frame->path : frame[-1].path);
 }
 
 /* A fiber has run, so the spans that began on others since its own did have counted its work. */

@@ -6,6 +6,7 @@
 #ifndef PMUPIPE_PROFILER_DETACHED_H
 #define PMUPIPE_PROFILER_DETACHED_H
 
+#include "codec/spans.h"
 #include "paths.h"
 
 #define PMUPIPE_MAX_DETACHED		65535
@@ -27,6 +28,16 @@ struct pmupipe_detached_span {
 	uint16_t next;
 };
 
+struct pmupipe_detached_packet {
+	struct pmupipe_pkt_header header;
+	uint32_t path, flags;
+	uint64_t start_ns, end_ns, counted, nested_ns, tid, link;
+};
+
+/* Of its body, without the link. */
+#define PMUPIPE_DETACHED_BYTES \
+	(offsetof(struct pmupipe_detached_packet, link) - sizeof(struct pmupipe_pkt_header))
+
 /* A hash table by token. Its entries are numbered from 1. */
 struct pmupipe_detached_spans {
 	struct pmupipe_detached_span first[PMUPIPE_FIRST_DETACHED];
@@ -42,6 +53,8 @@ void pmupipe_detach_frames(struct pmupipe_thread *thread, struct pmupipe_frame *
 			   const struct pmupipe_path *parent);
 
 /* The rest is for the calling thread, in a slow path and without the lock. */
+void pmupipe_detach_own_frames(struct pmupipe_thread *thread, struct pmupipe_frame *kept,
+			       const struct pmupipe_path *parent);
 void pmupipe_forget_ended_frames(struct pmupipe_thread *thread);
 /* Detaches the spans that cannot enclose one that begins at @stack and @return_address. */
 void pmupipe_detach_left_scopes(struct pmupipe_thread *thread, uintptr_t stack,

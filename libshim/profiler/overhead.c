@@ -20,6 +20,10 @@
 #define SHORT_NAME	"x"
 #define LONG_NAME	"123456789"
 
+/* A program that does not call these need not link them. */
+#pragma weak pmupipe_span_add
+#pragma weak pmupipe_span_next
+
 /* What the calling thread's way was last measured to cost, for each of the ways. */
 static struct {
 	uint64_t setup_serial;
@@ -61,7 +65,9 @@ void pmupipe_discount_pause(struct pmupipe_thread *thread, const struct pmupipe_
 void pmupipe_discount_span(struct pmupipe_thread *thread, enum pmupipe_span_entry entry)
 {
 	for (unsigned int i = 0; i < thread->overhead.nr; i++)
-		discount(thread, i, thread->overhead.events[i].around[entry]);
+		discount(thread, i, entry < PMUPIPE_NR_ENTRIES ?
+				    thread->overhead.events[i].around[entry] :
+				    thread->overhead.calls[i].next[entry - PMUPIPE_ENTRY_NEXT]);
 }
 
 /* Loops of empty spans, as a program would write them. */
@@ -92,6 +98,27 @@ LOOP(interned, pmupipe_span_end(pmupipe_span_begin_interned(with)))
 LOOP(linked, pmupipe_span_end(pmupipe_span_begin_on(with, NULL, 1)))
 LOOP(adopted, PMUPIPE_ADOPT(with))
 LOOP(slowly, pmupipe_self->last = NULL; like_the_macro((void *)with))
+LOOP(values, pmupipe_span_add(with, 1))
+
+static __always_inline void chain(uint64_t span, const void *name, int turns)
+{
+	do
+		span = pmupipe_span_next(span, name);
+	while (--turns);
+	pmupipe_span_end(span);
+}
+
+static void next_spans(const void *path, int turns)
+{
+	const void *name = ((const struct pmupipe_path *)path)->name;
+
+	chain(pmupipe_span_begin_interned(name), name, turns);
+}
+
+static void next_adoptions(const void *path, int turns)
+{
+	chain(pmupipe_span_adopt(path), ((const struct pmupipe_path *)path)->name, turns);
+}
 
 struct trial {
 	struct pmupipe_thread *thread;
@@ -141,6 +168,25 @@ static void count_turn(struct trial *trial, loop_fn *loop, const void *with, int
 		per_turn[i] = more_per(per_turn[i], few[i], turns);
 }
 
+/* @path is within the span that count() makes. */
+static void try_calls(struct trial *trial, struct pmupipe_overhead *overhead,
+		      const struct pmupipe_path *path)
+{
+	int turns = trial->thread->counters.way == PMUPIPE_WAY_MODULE ? TURNS_FOR_MEAN : MORE_TURNS;
+	uint64_t next[2][PMUPIPE_MAX_OVERHEADS] = {}, value[PMUPIPE_MAX_OVERHEADS] = {};
+
+	if (pmupipe_span_next) {
+		count_turn(trial, next_spans, path, turns, next[0]);
+		count_turn(trial, next_adoptions, path, turns, next[1]);
+	}
+	if (pmupipe_span_add)
+		count_turn(trial, values, path->name, MORE_TURNS, value);
+	for (unsigned int i = 0; i < overhead->nr; i++)
+		overhead->calls[i] = (struct pmupipe_call_costs) {
+			overhead->events[i].event, { next[0][i], next[1][i] }, value[i],
+		};
+}
+
 static void run_trial(struct trial *trial, struct pmupipe_overhead *overhead)
 {
 	const void *name = pmupipe_intern(SHORT_NAME);
@@ -170,6 +216,7 @@ static void run_trial(struct trial *trial, struct pmupipe_overhead *overhead)
 			   counts[entry]);
 	if (trial->thread->counters.way == PMUPIPE_WAY_MODULE)
 		count_turn(trial, at_site, &nested, TURNS_FOR_MEAN, mean);
+	try_calls(trial, overhead, nested);
 
 	for (unsigned int i = 0; i < overhead->nr; i++) {
 		struct pmupipe_span_overhead *cost = &overhead->events[i];

@@ -17,6 +17,7 @@ struct pmupipe_thread;
 struct pmupipe_overhead {
 	unsigned int nr;
 	struct pmupipe_span_overhead events[PMUPIPE_MAX_OVERHEADS];
+	struct pmupipe_call_costs calls[PMUPIPE_MAX_OVERHEADS];
 	/* What a slow path takes outside its own two readings, beyond a fast one. */
 	uint32_t slow[PMUPIPE_MAX_OVERHEADS];
 };

@@ -30,7 +30,7 @@ struct table {
 	const struct entry *buckets[1U << BUCKET_BITS];
 };
 
-static const char overflow_name[] = "(too many or too deep)";
+static const char overflow_name[32] = "(too many or too deep)";
 
 const struct pmupipe_path pmupipe_root_path = { .name = "" };
 const struct pmupipe_path pmupipe_overflow_path = { &pmupipe_root_path, overflow_name, NULL, 1, 1 };
@@ -106,7 +106,7 @@ static const void *find_or_add(struct table *table, const void *key, size_t key_
 		id = __atomic_add_fetch(&table->nr_entries, 1, __ATOMIC_RELAXED) +
 		     pmupipe_overflow_path.id;
 		if (id < PMUPIPE_MAX_SPAN_PATHS)
-			added = allocate(sizeof(*added) + MAX(key_bytes + 1, sizeof(*path)));
+			added = allocate(sizeof(*added) + MAX(key_bytes + 2, sizeof(*path)));
 		if (!added)
 			return NULL;
 		*added = (struct entry) { first, key_bytes };
@@ -121,17 +121,26 @@ static const void *find_or_add(struct table *table, const void *key, size_t key_
 	return added->key;
 }
 
-const struct pmupipe_name *pmupipe_intern(const char *text)
+size_t pmupipe_name_bytes(const char *text)
 {
-	size_t length;
+	size_t length = strnlen(text, PMUPIPE_MAX_SPAN_NAME_BYTES);
 
-	text = text && *text ? text : "(unnamed)";
-	length = strnlen(text, PMUPIPE_MAX_SPAN_NAME_BYTES);
 	/* Not within a character of UTF-8. */
 	while (length > PMUPIPE_MAX_SPAN_NAME_BYTES - 3 && (text[length] & 0xc0) == 0x80)
 		length--;
+	return length;
+}
+
+const struct pmupipe_name *pmupipe_intern_bytes(const void *bytes, size_t length)
+{
 	/* Fresh memory is zero, which ends the copy. */
-	return find_or_add(&names, text, length) ?: overflow_name;
+	return find_or_add(&names, bytes, length) ?: overflow_name;
+}
+
+const struct pmupipe_name *pmupipe_intern(const char *text)
+{
+	text = text && *text ? text : "(unnamed)";
+	return pmupipe_intern_bytes(text, pmupipe_name_bytes(text));
 }
 
 const struct pmupipe_path *pmupipe_find_path(const struct pmupipe_path *parent, const char *name,

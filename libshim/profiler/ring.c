@@ -83,10 +83,26 @@ static bool announce_thread(struct pmupipe_thread *thread, struct pmupipe_writer
 	}
 	pmupipe_put_span_thread(&packet, &record);
 	if (PMUPIPE_HAS_COUNTERS && thread->overhead.nr)
-		pmupipe_put_overheads(&packet, thread->overhead.events, thread->overhead.nr);
+		pmupipe_put_overheads(&packet, thread->overhead.events, thread->overhead.calls,
+				      thread->overhead.nr);
 	thread->is_announced = pmupipe_ring_write(thread, packet.data, packet.used);
 	thread->announced[0] = thread->is_announced;
 	return thread->is_announced;
+}
+
+static void put_path(struct pmupipe_writer *packet, const struct pmupipe_path *path)
+{
+	const char *kind = path->name + strlen(path->name) + 1;
+	struct pmupipe_span_path record = {
+		path->id, path->parent->id, path->name, path->backend ?: "", *kind,
+	};
+
+	if (record.kind) {
+		record.type = kind + 1;
+		record.shape = record.type + strlen(record.type) + 1;
+		record.backend = path->backend ?: record.shape + strlen(record.shape) + 1;
+	}
+	pmupipe_put_span_path(packet, &record);
 }
 
 bool pmupipe_announce(struct pmupipe_thread *thread, const struct pmupipe_path *path)
@@ -102,10 +118,7 @@ bool pmupipe_announce(struct pmupipe_thread *thread, const struct pmupipe_path *
 		while (!pmupipe_is_announced(thread, outermost->parent->id))
 			outermost = outermost->parent;
 		packet.used = 0;
-		pmupipe_put_span_path(&packet, &(struct pmupipe_span_path) {
-			outermost->id, outermost->parent->id, outermost->name,
-			outermost->backend ?: "",
-		});
+		put_path(&packet, outermost);
 		if (!pmupipe_ring_write(thread, packet.data, packet.used))
 			return false;
 		thread->announced[outermost->id / 64] |= UINT64_C(1) << outermost->id % 64;

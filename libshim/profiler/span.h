@@ -57,12 +57,19 @@ static __always_inline uint64_t with_flags(const struct pmupipe_path *path, uint
 	return (uint64_t)flags << 32 | path->id;
 }
 
+static __always_inline const struct pmupipe_path **
+cache_slot_within(struct pmupipe_thread *thread, const struct pmupipe_path *parent,
+		  const char *name)
+{
+	uint64_t key = (uintptr_t)name ^ (uintptr_t)parent << 17;
+
+	return &thread->cache[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PMUPIPE_PATH_CACHE_BITS)];
+}
+
 static __always_inline const struct pmupipe_path **cache_slot(struct pmupipe_thread *thread,
 							      const char *name)
 {
-	uint64_t key = (uintptr_t)name ^ (uintptr_t)thread->top->path << 17;
-
-	return &thread->cache[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PMUPIPE_PATH_CACHE_BITS)];
+	return cache_slot_within(thread, thread->top->path, name);
 }
 
 /* False if a span must take the slow path, whatever its name. */

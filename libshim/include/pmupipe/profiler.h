@@ -38,6 +38,24 @@ uint64_t pmupipe_span_begin_on(const struct pmupipe_name *name,
 			       const struct pmupipe_name *backend_id, uint64_t guid);
 
 /*
+ * Ends @span, which may be 0, and begins @name in its place, on one reading of the
+ * counters. After an adoption, it adopts the span of that name beside the adopted one.
+ */
+uint64_t pmupipe_span_next(uint64_t span, const struct pmupipe_name *name);
+
+/*
+ * Adds @amount of @unit, such as "bytes", "flops" or "tokens", to the calling thread's
+ * innermost span, if there is one. -ENAMETOOLONG: @unit has more than 20 bytes.
+ */
+int pmupipe_span_add(const struct pmupipe_name *unit, uint64_t amount);
+
+/*
+ * For a scheduler of coroutines: the calling thread turns to other work while @span, and
+ * those within it, stay open. They keep their time, and get no counts. Takes 0.
+ */
+void pmupipe_span_suspend(uint64_t span);
+
+/*
  * For thread pools. The handle of the calling thread's innermost span is NULL if
  * there is none, and valid for ever. What a thread counts between adopting it
  * and pmupipe_span_end() is added to that span, and its spans nest in that one.
@@ -45,6 +63,9 @@ uint64_t pmupipe_span_begin_on(const struct pmupipe_name *name,
 struct pmupipe_span_handle;
 const struct pmupipe_span_handle *pmupipe_span_current(void);
 uint64_t pmupipe_span_adopt(const struct pmupipe_span_handle *handle);
+/* The handle that @name has within @parent, or at the top if that is NULL. It need not have run. */
+const struct pmupipe_span_handle *pmupipe_span_within(const struct pmupipe_span_handle *parent,
+						      const struct pmupipe_name *name);
 
 /*
  * Asks a flight recorder for a capture around this moment, even if the program then

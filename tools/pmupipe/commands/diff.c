@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
-#include "options.h"
+#include "operator_options.h"
 #include "output/output.h"
 #include "util/memory.h"
 
@@ -56,8 +56,8 @@ static void parse(struct settings *settings, int argc, char **argv)
 		OPT_OPERAND(add_input, settings),
 		OPT_PROSE("Usage: pmupipe diff [OPTIONS] A B\n"
 			  "       pmupipe diff [OPTIONS] A... --vs B...\n"
-			  "Compares the totals and the spans of capture B with those of\n"
-			  "the baseline A.\n"),
+			  "Compares the totals, spans and operators of capture B with those\n"
+			  "of the baseline A.\n"),
 		OPT_CALLBACK(0, "fail-above", "NAME=N%", add_limit, &settings->gate,
 			     "fail if an event, time or cpu_time grew by more, in\n"
 			     "the totals or per run of a span; repeatable"),
@@ -66,6 +66,8 @@ static void parse(struct settings *settings, int argc, char **argv)
 		OPT_CALLBACK(0, "span", "NAME", add_pattern, comparison,
 			     "only these spans, and no totals: a name or a pattern\n"
 			     "like 'conv*'; repeatable"),
+		OPT_GROUPING(&comparison->grouping),
+		OPT_SKIP(&comparison->skip),
 		OPT_FLAG(0, "no-spans", &comparison->no_spans, "only the totals"),
 		OPT_FLAG(0, "all", &settings->all,
 			 "print every span, not only the longest and the failed"),

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
 #include "destination.h"
+#include "operator_options.h"
 #include "output/output.h"
 #include "record_options.h"
 
@@ -8,6 +9,7 @@ struct settings {
 	struct filter filter;
 	struct metric_options metrics;
 	const char *html;
+	enum operator_grouping grouping;
 	bool json;
 	struct output output;
 };
@@ -24,6 +26,7 @@ static char **parse(struct settings *settings, int argc, char **argv)
 			 "one page with a timeline and tables, which works offline"),
 		OPT_FLAG(0, "flat", &settings->output.flat,
 			 "spans by name, the longest first, instead of as a tree"),
+		OPT_GROUPING(&settings->grouping),
 		OPT_FLAG(0, "all", &settings->output.all,
 			 "every row and finding, not only the top ones"),
 		OPT_METRICS(&settings->metrics, "like ipc,cache (all whose events were recorded)"),
@@ -36,6 +39,7 @@ static char **parse(struct settings *settings, int argc, char **argv)
 			 "only these spans and those within: a name or a pattern"),
 		OPT_TEXT(0, "function", "NAME", &filter->function,
 			 "only these, and what they call: a name or a pattern"),
+		OPT_SKIP(&filter->skip),
 		{},
 	};
 
@@ -47,6 +51,9 @@ static void check_matches(const struct model *model)
 	const struct filter *filter = model->filter;
 	bool has_spans = model->spans.root.first_child;
 
+	if (filter->skip && !has_spans)
+		errx(EXIT_FAILURE, "no span is left after --skip %u: skip fewer, or record more runs",
+		     filter->skip);
 	if (filter->span && !has_spans)
 		errx(EXIT_FAILURE, "no span named '%s' ran there: give a pattern, like 'conv*'",
 		     filter->span);
@@ -86,6 +93,7 @@ int cmd_report(int argc, char **argv)
 	reader = reader_open(path, true);
 	filter_prepare(&settings.filter, reader);
 	output->model = model_new(reader, &settings.filter, &settings.metrics);
+	output->model->operators.grouping = settings.grouping;
 	model_load(output->model, NULL, NULL);
 	check_matches(output->model);
 	if (settings.html) {

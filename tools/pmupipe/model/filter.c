@@ -89,6 +89,6 @@ bool filter_admits_span(const struct filter *filter, const struct span *span)
 
 	while (filter->span && path && !name_matches(filter->span, path->name))
 		path = path->parent;
-	return path && filter_admits_time(filter, span->start_ns) &&
+	return path && !span->is_warm_up && filter_admits_time(filter, span->start_ns) &&
 	       filter_admits_thread(filter, span->client->pid, span->thread);
 }

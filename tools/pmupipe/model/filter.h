@@ -14,6 +14,7 @@ struct filter {
 	const char *thread;
 	const char *span;
 	const char *function;	/* applies to the functions alone */
+	unsigned int skip;	/* runs of warm-up, which applies to spans alone */
 
 	uint64_t origin_ns;	/* where the whole capture starts; 0 without the first three */
 	uint64_t from_ns;
@@ -30,7 +31,7 @@ bool filter_admits_span(const struct filter *filter, const struct span *span);
 
 static inline bool filter_is_set(const struct filter *filter)
 {
-	return filter->time || filter->cpu_list || filter->thread || filter->span;
+	return filter->time || filter->cpu_list || filter->thread || filter->span || filter->skip;
 }
 
 static inline bool filter_admits_time(const struct filter *filter, uint64_t raw_ns)

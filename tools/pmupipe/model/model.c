@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "model.h"
 #include "spans.h"
+#include "warm_up.h"
 
 /* One reading of the records. */
 struct pass {
@@ -12,6 +13,7 @@ struct pass {
 	void *context;
 	struct span_estimates estimates;
 	struct timeline timeline;
+	struct warm_up warm_up;
 };
 
 struct model *model_new(struct reader *reader, const struct filter *filter,
@@ -56,6 +58,7 @@ void model_free(struct model *model)
 	cpu_totals_free(&model->cpus);
 	thread_totals_clear(&model->threads, false);
 	thread_table_free(&model->threads.table);
+	operators_free(&model->operators);
 	span_tree_free(&model->flat_spans);
 	span_tree_free(&model->spans);
 	free(model->unfinished);
@@ -190,7 +193,7 @@ static void add_gap(void *context, const struct gap *gap)
 /* Under --span, functions count while one is open. A layer's work is that of its whole process. */
 static void count_open(struct model *model, const struct span *span, int change)
 {
-	bool is_layer = span->path->kind != SPAN_PLAIN;
+	bool is_layer = span_kind_is_estimated(span->path->kind);
 	uint32_t pid = span->client->pid;
 	struct thread *thread = thread_table_find(&model->threads.table, pid,
 						  is_layer ? pid : span->thread);
@@ -230,6 +233,7 @@ static void begin_span(void *context, struct span *span)
 	struct pass *pass = context;
 
 	span_estimates_begin(&pass->estimates, span);
+	span->is_warm_up = warm_up_has(&pass->warm_up, span);
 	if (!filter_admits_span(pass->filter, span))
 		return;
 	if (pass->fills)
@@ -317,12 +321,14 @@ static void read_records(struct model *model, bool fills, const struct observer 
 	bool wants_each_sample = pass.observer.on_sample || pass.observer.on_reading;
 
 	span_estimates_init(&pass.estimates, model->reader);
+	warm_up_init(&pass.warm_up, model->reader, model->filter->skip);
 	reader_read(model->reader, &(struct record_handler) {
 		add_cpu, add_slice, add_sample, add_task, add_gap, begin_span, end_span, add_value,
 		add_faults, wants_each_sample ? NULL : &coalescing, &pass,
 	});
 	timeline_finish(&pass.timeline);
 	span_estimates_free(&pass.estimates);
+	free(pass.warm_up.paths);
 }
 
 void model_read(struct model *model)
@@ -404,5 +410,6 @@ void model_load(struct model *model, const struct observer *observer, void *cont
 		drop_spans_without_runs(&model->spans);
 		drop_spans_without_runs(&model->flat_spans);
 	}
+	operators_make(&model->operators, &model->spans, model->operators.grouping);
 	findings_make(&model->findings, model);
 }

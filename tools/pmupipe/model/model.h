@@ -8,6 +8,7 @@
 #include "findings.h"
 #include "functions.h"
 #include "losses.h"
+#include "operators.h"
 #include "rates.h"
 #include "slow_runs.h"
 #include "states.h"
@@ -49,6 +50,7 @@ struct model {
 	size_t nr_unfinished;
 
 	/* A live source has none of these. */
+	struct operators operators;		/* set their grouping before it is loaded */
 	struct states states;
 	struct cgroup_totals cgroups;
 	struct slow_runs slow_runs;

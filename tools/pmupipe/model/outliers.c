@@ -129,6 +129,8 @@ static void add_outlier(struct findings *findings, const struct model *model,
 
 void findings_add_outliers(struct findings *findings, const struct model *model)
 {
+	/* One stall would be a finding for a node, for its barrier and for its graph. */
 	for_each_span_node(node, &model->spans)
-		add_outlier(findings, model, node);
+		if (node->kind != SPAN_BARRIER && (!span_is_of_operators(node) || node->depth == 1))
+			add_outlier(findings, model, node);
 }

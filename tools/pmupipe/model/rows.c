@@ -98,6 +98,17 @@ struct metric_value row_metric(struct row row, const struct metric *metric)
 	return value;
 }
 
+struct metric_value row_per_unit(struct row row, size_t event, double amount)
+{
+	struct scaled_count count = row.counts[event];
+
+	if (count_quality(count) > QUALITY_ESTIMATED || !amount)
+		return (struct metric_value) { NAN };
+	return (struct metric_value) {
+		(double)count.total / amount, count.scaled || row.interpolated,
+	};
+}
+
 static bool find_ipc(const struct capture_event *events, size_t nr, size_t *instructions,
 		     size_t *cycles)
 {

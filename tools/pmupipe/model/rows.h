@@ -23,6 +23,9 @@ struct row row_of_function(const struct model *model, const struct function_tota
 struct row row_of_intervals(const struct model *model, const struct function_total *function);
 struct metric_value row_metric(struct row row, const struct metric *metric);
 
+/* How much of @event went to one of @amount. NaN unless it was counted throughout. */
+struct metric_value row_per_unit(struct row row, size_t event, double amount);
+
 /* Whether the first @nr_events have instructions and cycles of the same privilege levels. */
 bool has_ipc(const struct description *description, size_t nr_events);
 /* Of those two. NaN unless both were counted throughout, or at the same times. */

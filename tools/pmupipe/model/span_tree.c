@@ -6,7 +6,8 @@
 
 static int compare_names(const struct span_node *left, const struct span_node *right)
 {
-	return (int)left->kind - (int)right->kind ?: strcmp(left->name, right->name);
+	return (int)left->kind - (int)right->kind ?: strcmp(left->name, right->name) ?:
+	       strcmp(left->type ?: "", right->type ?: "");
 }
 
 static void link_last(struct span_node *node)
@@ -42,7 +43,7 @@ void span_tree_init(struct span_tree *tree, const struct reader *reader)
 
 		link_last(add_node(tree, (struct span_node) {
 			path->parent ? tree->nodes[path->parent->index] : &tree->root,
-			.name = path->name, path->backend, path->kind,
+			.name = path->name, path->backend, path->type, path->shape, path->kind,
 		}));
 	}
 }
@@ -172,6 +173,7 @@ void span_tree_add(struct span_tree *tree, const struct span_run *run)
 	total->unfinished += !!(span->flags & SPAN_UNFINISHED);
 	if (span->flags & SPAN_UNFINISHED || span->path->is_overflow)
 		return;
+	span_values_sum(&total->values, span->values, span->nr_values);
 	if (!(span->flags & SPAN_ADOPTED)) {
 		if (time_ns > total->times.max) {
 			total->longest_start_ns = span->start_ns;
@@ -188,6 +190,7 @@ void span_tree_add(struct span_tree *tree, const struct span_run *run)
 
 	/* Totals include nested spans. Those that were open on the worker have it already. */
 	total->adoptions++;
+	total->adopted_ns += time_ns - MIN(span->nested_ns, time_ns);
 	for (const struct span_path *path = span->path;
 	     path && !(span->enclosing && span_path_contains(path, span->enclosing));
 	     path = path->parent)
@@ -203,12 +206,12 @@ bool span_node_is_recursive(const struct span_node *node)
 	return false;
 }
 
+/* Unless @is_outermost, its runs are in the totals already, as a part of others. */
 static void merge(const struct span_tree *tree, struct span_node *into,
-		  const struct span_node *from)
+		  const struct span_node *from, bool is_outermost)
 {
-	/* An inner run is already in the outer one's totals. */
-	bool is_outermost = !span_node_is_recursive(from);
-
+	span_values_sum(&into->total.values, from->total.values.all, from->total.values.nr);
+	into->total.adopted_ns += from->total.adopted_ns;
 	histogram_merge(&into->total.times, &from->total.times);
 	into->total.time_ns += is_outermost ? from->total.time_ns : 0;
 	into->total.outermost_runs += is_outermost ? from->total.times.count : 0;
@@ -232,6 +235,22 @@ static void merge(const struct span_tree *tree, struct span_node *into,
 	into->backend = into->backend ?: from->backend;
 }
 
+void span_node_merge_self(const struct span_tree *tree, struct span_node *group,
+			  const struct span_node *from)
+{
+	merge(tree, group, from, false);
+	group->total.time_ns = group->total.self_ns;
+	group->total.outermost_runs = group->total.times.count;
+	for (size_t i = 0; i < tree->nr_events; i++) {
+		group->events[i].total = group->events[i].self;
+		group->events[i].parts -= from->events[i].unknown_selves;
+		group->events[i].unknown_selves = 0;
+		group->events[i].process = group->events[i].process_self;
+		add_pools(tree, &group->pools[SPAN_TOTAL], from->pools[SPAN_SELF], i, 1);
+		add_pools(tree, &group->pools[SPAN_PROCESS], from->pools[SPAN_PROCESS_SELF], i, 1);
+	}
+}
+
 static int compare_longest_first(const void *a, const void *b)
 {
 	const struct span_node *left = *(struct span_node **)a, *right = *(struct span_node **)b;
@@ -241,7 +260,6 @@ static int compare_longest_first(const void *a, const void *b)
 	return compare_names(left, right);
 }
 
-/* Free the array, which ends with NULL. */
 static int compare_by_name(const void *a, const void *b)
 {
 	const struct span_node *left = *(struct span_node **)a, *right = *(struct span_node **)b;
@@ -262,16 +280,37 @@ static struct span_node **sort_nodes(const struct span_tree *tree,
 	return sorted;
 }
 
+struct span_node *span_tree_add_group(struct span_tree *groups, struct span_node like)
+{
+	like.parent = &groups->root;
+	return add_node(groups, like);
+}
+
+void span_tree_rank(struct span_tree *groups)
+{
+	sort(groups->nodes, groups->nr_nodes, compare_longest_first);
+	for (size_t i = 0; i < groups->nr_nodes; i++)
+		link_last(groups->nodes[i]);
+}
+
+static const char *if_same(const char *one, const char *other)
+{
+	return one && other && !strcmp(one, other) ? one : NULL;
+}
+
 void span_tree_flatten(const struct span_tree *tree, struct span_tree *flat)
 {
 	struct span_node **sorted = sort_nodes(tree, compare_by_name), *node;
 
 	*flat = (struct span_tree) { tree->events, tree->nr_events, tree->nr_pools };
 	for (size_t i = 0, end; sorted[i]; i = end) {
-		struct span_node like = { .name = sorted[i]->name, .kind = sorted[i]->kind };
+		struct span_node like = {
+			.name = sorted[i]->name, NULL, sorted[i]->type, sorted[i]->shape,
+			sorted[i]->kind,
+		};
 
 		for (end = i + 1; sorted[end] && !compare_names(sorted[i], sorted[end]); end++)
-			;
+			like.shape = if_same(like.shape, sorted[end]->shape);
 		/* With many names, most have one path, and a copy would double the memory. */
 		if (end == i + 1) {
 			like = *sorted[i];
@@ -279,14 +318,11 @@ void span_tree_flatten(const struct span_tree *tree, struct span_tree *flat)
 			like.first_child = NULL;
 			like.is_borrowed = true;
 		}
-		like.parent = &flat->root;
-		for (node = add_node(flat, like); !node->is_borrowed && i < end; i++)
-			merge(tree, node, sorted[i]);
+		for (node = span_tree_add_group(flat, like); !node->is_borrowed && i < end; i++)
+			merge(tree, node, sorted[i], !span_node_is_recursive(sorted[i]));
 	}
 	free(sorted);
-	sort(flat->nodes, flat->nr_nodes, compare_longest_first);
-	for (size_t i = 0; i < flat->nr_nodes; i++)
-		link_last(flat->nodes[i]);
+	span_tree_rank(flat);
 }
 
 size_t span_tree_prune(struct span_tree *tree)
@@ -320,6 +356,13 @@ size_t span_tree_keep_longest(struct span_tree *tree, size_t nr_kept)
 	return span_tree_prune(tree);
 }
 
+void span_tree_drop_operators(struct span_tree *tree)
+{
+	for_each_span_node(node, tree)
+		node->wanted = !span_is_of_operators(node);
+	span_tree_prune(tree);
+}
+
 void span_tree_free(struct span_tree *tree)
 {
 	for (size_t i = 0; i < tree->nr_nodes; i++) {
@@ -327,6 +370,7 @@ void span_tree_free(struct span_tree *tree)
 
 		if (!node->is_borrowed) {
 			free(node->total.times.buckets);
+			free(node->total.values.all);
 			free(node->events);
 			for (int view = 0; view < NR_SPAN_VIEWS; view++)
 				free(node->pools[view]);
@@ -339,7 +383,9 @@ void span_tree_free(struct span_tree *tree)
 
 const char *span_kind_name(enum span_kind kind)
 {
-	static const char *const names[] = { "span", "inference", "layer", "unattributed" };
+	static const char *const names[NR_SPAN_KINDS] = {
+		"span", "inference", "layer", "unattributed", "operator", "barrier",
+	};
 
 	return names[kind];
 }

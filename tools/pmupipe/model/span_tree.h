@@ -6,6 +6,7 @@
 #include "histogram.h"
 #include "read/reader.h"
 #include "scaled_count.h"
+#include "span_values.h"
 #include "util/map.h"
 
 /* Whose counts: the span's threads' or its whole process's, with or without nested spans. */
@@ -26,6 +27,7 @@ struct span_total {
 	struct histogram times;	/* its count is the span's */
 	uint64_t time_ns;
 	uint64_t self_ns;
+	uint64_t adopted_ns;	/* the self time of the workers' shares */
 	uint64_t parts;		/* its runs, and the shares of threads that adopted it */
 	uint64_t adoptions;
 	uint64_t short_runs;	/* too short for the sampling period */
@@ -33,13 +35,16 @@ struct span_total {
 	uint64_t outermost_runs;	/* in a flat tree: those that @time_ns is of */
 	uint64_t longest_start_ns;	/* these two are of its longest run */
 	uint64_t longest_thread;
+	struct span_values values;
 };
 
 struct span_node {
 	struct span_node *parent;	/* the root's is NULL */
 	struct span_node *first_child, *last_child, *next_sibling;
 	const char *name;
-	const char *backend;		/* or NULL */
+	const char *backend;		/* these three may be NULL */
+	const char *type;
+	const char *shape;
 	enum span_kind kind;
 	unsigned int depth;		/* the root's is 0 */
 	uint32_t place;			/* in its tree */
@@ -83,10 +88,20 @@ void span_tree_add(struct span_tree *tree, const struct span_run *run);
 /* Gives @flat a child of its root for each name, the longest first. Free it before @tree. */
 void span_tree_flatten(const struct span_tree *tree, struct span_tree *flat);
 
+/* A child of the root that is not linked yet, for the next two. */
+struct span_node *span_tree_add_group(struct span_tree *groups, struct span_node like);
+/* Adds what @from did itself, so that in the group the self figures are also the totals. */
+void span_node_merge_self(const struct span_tree *tree, struct span_node *group,
+			  const struct span_node *from);
+/* Links the groups, the longest first. */
+void span_tree_rank(struct span_tree *groups);
+
 /* Unlinks each node that is not wanted and holds none that is. Returns how many. */
 size_t span_tree_prune(struct span_tree *tree);
 /* The same, where the longest are the wanted ones. */
 size_t span_tree_keep_longest(struct span_tree *tree, size_t nr_kept);
+/* Unlinks what only the table of operators shows. Arm NN's layers have no type, and stay. */
+void span_tree_drop_operators(struct span_tree *tree);
 
 struct span_node *span_node_next(const struct span_node *node);
 /* Whether a span of its name is around it. One that never ended has no totals to hold it. */
@@ -105,7 +120,8 @@ struct scaled_count span_run_count(const struct span_tree *tree, const struct sp
 /* A span counts for itself. A timeline has only times, so a layer gets its process's counts. */
 static inline enum span_view own_view(const struct span_node *node, size_t event)
 {
-	return node->kind != SPAN_PLAIN && !node->events[event].parts ? SPAN_PROCESS : SPAN_TOTAL;
+	return span_kind_is_estimated(node->kind) && !node->events[event].parts ? SPAN_PROCESS :
+										  SPAN_TOTAL;
 }
 
 static inline enum span_view self_view(enum span_view view)
@@ -117,6 +133,11 @@ static inline struct scaled_count own_count(const struct span_tree *tree,
 					    const struct span_node *node, size_t event)
 {
 	return span_count(tree, node, event, own_view(node, event));
+}
+
+static inline bool span_is_of_operators(const struct span_node *node)
+{
+	return node->type || node->kind == SPAN_OPERATOR || node->kind == SPAN_BARRIER;
 }
 
 static inline bool span_is_too_short(const struct span_node *node)

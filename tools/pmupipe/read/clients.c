@@ -176,6 +176,7 @@ void clients_free(struct clients *clients)
 	sorter_clear(&clients->values);
 	sorter_clear(&clients->spans);
 	map_free(&clients->paths);
+	map_free(&clients->units);
 	map_free(&clients->network_shapes);
 	map_free(&clients->threads);
 	free(clients->path_key.data);

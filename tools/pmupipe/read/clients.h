@@ -9,6 +9,7 @@
 #include <sys/queue.h>
 
 #include "capture.h"
+#include "codec/spans.h"
 #include "codec/timeline.h"
 #include "open_spans.h"
 #include "reader.h"
@@ -24,6 +25,7 @@ struct clients {
 
 	struct map paths;
 	struct buffer path_key;
+	struct map units;			/* by their text */
 	struct map network_shapes;		/* numbers the networks of all timelines */
 	struct map threads;
 	struct span_thread *last_thread;
@@ -56,6 +58,7 @@ struct client_decoder {
 	struct map rings;	/* of spans, by number */
 	struct map paths;	/* by id, of all rings */
 	struct open_spans open;
+	struct map values;	/* whose runs have not come yet, by their start */
 };
 
 /* Decodes all that a file holds, or what is new of a live source. */
@@ -73,6 +76,13 @@ void span_rings_add(struct client_decoder *decoder, struct pmupipe_reader *body)
 void timeline_graph_finish(struct client_decoder *decoder);
 void span_rings_finish(struct client_decoder *decoder);
 
+/* Keeps a value until its run comes, and then gives it to @span, which frees it. */
+bool span_values_add(struct client_decoder *decoder, uint32_t tid,
+		     const struct pmupipe_span_value *record);
+void span_values_take(struct client_decoder *decoder, const struct pmupipe_span_run *run,
+		      struct span *span);
+void span_values_free(struct client_decoder *decoder);
+
 /* In the sorter of values. */
 struct queued_value {
 	struct heap_key key;
@@ -82,6 +92,8 @@ struct queued_value {
 /* Adds it if it is new. @parent may be NULL, and @name is valid UTF-8. */
 struct span_path *span_path_get(struct clients *clients, const struct span_path *parent,
 				enum span_kind kind, const char *name);
+/* The same for the name, kind, type and shape of @like. The last two may be NULL. */
+struct span_path *span_path_get_like(struct clients *clients, const struct span_path *like);
 /*
  * Takes a span whose times are of the client's clock, and whose counts may be NULL. On a timeline,
  * its link is its own GUID and its parent's id is that of its owner.

@@ -172,6 +172,29 @@ static bool print_overhead(struct pmupipe_reader *body)
 	return !body->failed;
 }
 
+static bool print_call_costs(struct pmupipe_reader *body)
+{
+	struct pmupipe_call_costs costs;
+
+	while (pmupipe_get_call_costs(body, &costs))
+		printf("\n  calls event=%u next=%u,%u value=%u", costs.event, costs.next[0],
+		       costs.next[1], costs.value);
+	return !body->failed;
+}
+
+static bool print_value(struct pmupipe_reader *body)
+{
+	char unit[PMUPIPE_MAX_UNIT_BYTES + 1] = {};
+	struct pmupipe_span_value value;
+
+	if (!pmupipe_get_span_value(body, &value))
+		return false;
+	printf("\n  value path=%u start=%" PRIu64 " amount=%" PRIu64, value.path, value.start_ns,
+	       value.amount);
+	print_name(" unit=", memcpy(unit, value.unit, sizeof(value.unit)));
+	return true;
+}
+
 static bool print_span_record(struct pmupipe_packet *packet)
 {
 	struct pmupipe_span_thread thread;
@@ -191,8 +214,17 @@ static bool print_span_record(struct pmupipe_packet *packet)
 			return false;
 		printf("\n  path %u parent=%u", path.id, path.parent);
 		print_name(" backend=", path.backend);
+		if (path.kind) {
+			printf(" kind=%u", path.kind);
+			print_name(" type=", path.type);
+			print_name(" shape=", path.shape);
+		}
 		print_name(" name=", path.name);
 		return true;
+	case PMUPIPE_PKT_SPAN_VALUE:
+		return print_value(&packet->body);
+	case PMUPIPE_PKT_CALL_COSTS:
+		return print_call_costs(&packet->body);
 	case PMUPIPE_PKT_SPAN_RUN:
 		if (!pmupipe_get_span_run(&packet->body, &run))
 			return false;

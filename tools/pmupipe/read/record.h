@@ -157,17 +157,40 @@ struct gap {
 #define OVERFLOW_SPAN_NAME	"(too many or too deep)"
 #define UNATTRIBUTED_SPAN_NAME	"(unattributed)"
 
-enum span_kind { SPAN_PLAIN, SPAN_INFERENCE, SPAN_LAYER, SPAN_UNATTRIBUTED };
+enum span_kind {
+	SPAN_PLAIN,
+	SPAN_INFERENCE,
+	SPAN_LAYER,
+	SPAN_UNATTRIBUTED,
+	SPAN_OPERATOR,
+	SPAN_BARRIER,
+	NR_SPAN_KINDS
+};
+
+/* Their runs have only times, so their counts are those of their whole process. */
+static inline bool span_kind_is_estimated(enum span_kind kind)
+{
+	return kind == SPAN_INFERENCE || kind == SPAN_LAYER || kind == SPAN_UNATTRIBUTED;
+}
+
+/* Of a runtime's graph. */
+static inline bool span_kind_is_node(enum span_kind kind)
+{
+	return kind == SPAN_OPERATOR || kind == SPAN_LAYER;
+}
 
 /* A name within those around it. All clients share these. Its text is valid UTF-8. */
 struct span_path {
 	const struct span_path *parent;	/* NULL at the top */
 	const char *name;
+	const char *type;		/* these two are of a node, or NULL */
+	const char *shape;
 	char *backend;			/* the first one seen, or NULL */
 	enum span_kind kind;
 	unsigned int depth;		/* 0 at the top */
 	uint32_t index;			/* among the reader's; a parent's is lower */
 	bool is_overflow;
+	uint64_t nr_runs;		/* in the whole capture */
 };
 
 /* True of @outer itself, too. */
@@ -184,6 +207,12 @@ struct span_count {
 	uint64_t self;
 	bool counted;
 	bool self_unknown;	/* a run within it was not counted */
+};
+
+/* An amount that a run has handled. There is one text for each unit, which lasts. */
+struct span_value {
+	const char *unit;
+	uint64_t amount;
 };
 
 #define SPAN_ADOPTED		(1U << 0)	/* a worker's share: it brings counts but no time */
@@ -207,6 +236,9 @@ struct span {
 	uint64_t link;		/* the GUID of what it is an execution of, or 0 */
 	unsigned int flags;	/* SPAN_* */
 	struct span_count *counts;	/* of all events */
+	struct span_value *values;
+	size_t nr_values;
+	bool is_warm_up;	/* the handler's, like the next */
 	void *priv;		/* the handler's. The reader frees it after the end */
 };
 

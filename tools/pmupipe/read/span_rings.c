@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Follows the rings in which one client's threads left their spans. */
+#include <pmupipe/operators.h>
+
 #include "clients.h"
 #include "codec/spans.h"
 #include "util/text.h"
@@ -31,6 +33,7 @@ struct client_path {
 struct thread_event {
 	int column;		/* among the capture's, or NO_EVENT */
 	struct pmupipe_span_overhead overhead;
+	struct pmupipe_call_costs calls;
 };
 
 struct span_ring {
@@ -86,6 +89,35 @@ static bool add_overhead(struct span_ring *ring, struct pmupipe_reader *body)
 	return !body->failed;
 }
 
+static bool add_call_costs(struct span_ring *ring, struct pmupipe_reader *body)
+{
+	struct pmupipe_call_costs costs;
+
+	while (pmupipe_get_call_costs(body, &costs))
+		if (costs.event < ring->nr_events)
+			ring->events[costs.event].calls = costs;
+	return !body->failed;
+}
+
+static struct span_path *find_path(struct span_ring *ring, const struct ring_path *parent,
+				   const struct pmupipe_span_path *record)
+{
+	static const enum span_kind kinds[] = {
+		[PMUPIPE_NODE_OPERATOR] = SPAN_OPERATOR, [PMUPIPE_NODE_BARRIER] = SPAN_BARRIER,
+		[PMUPIPE_NODE_LAYER] = SPAN_LAYER, [PMUPIPE_NODE_INFERENCE] = SPAN_INFERENCE,
+	};
+	char *texts[3] = {
+		valid_utf8(record->name), valid_utf8(record->type), valid_utf8(record->shape),
+	};
+	struct span_path *path = span_path_get_like(ring->decoder->clients, &(struct span_path) {
+		parent ? parent->path : NULL, texts[0], texts[1], texts[2],
+		.kind = record->kind < ARRAY_SIZE(kinds) ? kinds[record->kind] : SPAN_PLAIN,
+	});
+
+	free_each(texts);
+	return path;
+}
+
 static bool add_path(struct span_ring *ring, struct pmupipe_reader *body)
 {
 	size_t nested_bytes = ring->reader->description.nr_all_events * sizeof(struct nested_count);
@@ -93,7 +125,6 @@ static bool add_path(struct span_ring *ring, struct pmupipe_reader *body)
 	struct ring_path *own, *parent;
 	struct client_path *shared;
 	struct span_path *path;
-	char *name;
 
 	if (!pmupipe_get_span_path(body, &record))
 		return false;
@@ -101,10 +132,7 @@ static bool add_path(struct span_ring *ring, struct pmupipe_reader *body)
 	if (record.parent && !parent)
 		return true;
 
-	name = valid_utf8(record.name);
-	path = span_path_get(ring->decoder->clients, parent ? parent->path : NULL, SPAN_PLAIN,
-			     name);
-	free(name);
+	path = find_path(ring, parent, &record);
 	if (*record.backend && !path->backend)
 		path->backend = valid_utf8(record.backend);
 	own = map_get(&ring->paths, record.id, sizeof(*own) + nested_bytes);
@@ -117,14 +145,25 @@ static bool add_path(struct span_ring *ring, struct pmupipe_reader *body)
 	return true;
 }
 
-/* What a run's two edges add to the count of each span around it. */
-static uint64_t overhead_around(const struct pmupipe_span_overhead *overhead,
-				const struct pmupipe_span_run *record, const struct ring_path *path)
+/* What the library adds to a run's own count. */
+static uint64_t overhead_inside(const struct thread_event *event,
+				const struct pmupipe_span_run *record)
 {
 	unsigned int entry = PMUPIPE_RUN_ENTRY(record->flags);
 
+	return entry < PMUPIPE_ENTRY_NEXT ? event->overhead.inside :
+					    event->calls.next[entry - PMUPIPE_ENTRY_NEXT];
+}
+
+/* What a run's two edges add to the count of each span around it. */
+static uint64_t overhead_around(const struct thread_event *event,
+				const struct pmupipe_span_run *record, const struct ring_path *path)
+{
+	const struct pmupipe_span_overhead *overhead = &event->overhead;
+	unsigned int entry = PMUPIPE_RUN_ENTRY(record->flags);
+
 	if (entry >= PMUPIPE_NR_ENTRIES)
-		return overhead->inside;
+		return overhead_inside(event, record);
 	return overhead->around[entry] +
 	       (entry == PMUPIPE_ENTRY_TEXT ? overhead->per_name_byte * path->name_bytes : 0);
 }
@@ -134,7 +173,7 @@ static void charge_edges(struct span_ring *ring, const struct pmupipe_span_run *
 			 const struct ring_path *path, struct ring_path *enclosing)
 {
 	for (unsigned int i = 0; i < ring->nr_events; i++) {
-		uint64_t overhead = overhead_around(&ring->events[i].overhead, record, path);
+		uint64_t overhead = overhead_around(&ring->events[i], record, path);
 		int column = ring->events[i].column;
 
 		if (column == NO_EVENT)
@@ -180,13 +219,41 @@ static void fill_counts(struct span_ring *ring, const struct pmupipe_span_run *r
 		if ((size_t)column >= description->nr_events)
 			suspects_add(ring->decoder->clients->capture, column, description->nr_cores,
 				     count);
-		count -= MIN(count, ring->events[i].overhead.inside + nested->overhead);
+		count -= MIN(count, overhead_inside(&ring->events[i], record) + nested->overhead);
 		ring->counts[column] = (struct span_count) {
 			count, count - MIN(count, nested->count), true, nested->is_partial,
 		};
 		if (enclosing)
 			enclosing->nested[column].count += count;
 	}
+}
+
+static bool add_value(struct span_ring *ring, struct pmupipe_reader *body)
+{
+	struct pmupipe_span_value record;
+	struct ring_path *path;
+
+	if (!pmupipe_get_span_value(body, &record))
+		return false;
+	ring->decoder->client.orphans += !span_values_add(ring->decoder, ring->tid, &record);
+	path = map_find(&ring->paths, record.path);
+	for (unsigned int i = 0; path && i < ring->nr_events; i++) {
+		const struct thread_event *event = &ring->events[i];
+
+		if (event->column == NO_EVENT)
+			continue;
+		path->nested[event->column].overhead += event->calls.value;
+		ring->reader->span_overheads[event->column] += event->calls.value;
+	}
+	return true;
+}
+
+static void queue_run(struct client_decoder *decoder, const struct pmupipe_span_run *record,
+		      struct span *span)
+{
+	span_values_take(decoder, record, span);
+	span_queue_add(decoder, span);
+	free(span->values);
 }
 
 static void add_run(struct span_ring *ring, const struct pmupipe_span_run *record)
@@ -208,7 +275,7 @@ static void add_run(struct span_ring *ring, const struct pmupipe_span_run *recor
 	fill_counts(ring, record, path, enclosing);
 	/* Its own share would include that of the missing runs. */
 	if (!(record->flags & PMUPIPE_RUN_CUT))
-		span_queue_add(ring->decoder, &(struct span) {
+		queue_run(ring->decoder, record, &(struct span) {
 			.path = path->path,
 			.enclosing = enclosing ? enclosing->path : NULL,
 			.thread = ring->tid,
@@ -234,14 +301,15 @@ static void add_detached_run(struct client_decoder *decoder, const struct pmupip
 		});
 	decoder->client.orphans += !path;
 	if (path && !(record->flags & PMUPIPE_RUN_CUT))
-		span_queue_add(decoder, &(struct span) {
+		queue_run(decoder, record, &(struct span) {
 			.path = path->path,
 			.thread = record->tid,
 			.start_ns = record->start_ns,
 			.end_ns = record->end_ns,
 			.nested_ns = record->nested_ns,
 			.link = record->link,
-			.flags = SPAN_DETACHED |
+			/* Layers come after the fact, but they do nest. */
+			.flags = (span_kind_is_estimated(path->path->kind) ? 0 : SPAN_DETACHED) |
 				 (record->flags & PMUPIPE_RUN_ADOPTED ? SPAN_ADOPTED : 0),
 		});
 }
@@ -295,6 +363,10 @@ static bool add_packet(struct span_ring *ring, struct pmupipe_packet *packet)
 		return add_thread(ring, &packet->body);
 	case PMUPIPE_PKT_OVERHEAD:
 		return add_overhead(ring, &packet->body);
+	case PMUPIPE_PKT_CALL_COSTS:
+		return add_call_costs(ring, &packet->body);
+	case PMUPIPE_PKT_SPAN_VALUE:
+		return add_value(ring, &packet->body);
 	case PMUPIPE_PKT_SPAN_PATH:
 		return add_path(ring, &packet->body);
 	case PMUPIPE_PKT_SPAN_OPEN:
@@ -350,5 +422,6 @@ void span_rings_finish(struct client_decoder *decoder)
 	}
 	map_free(&decoder->rings);
 	map_free(&decoder->paths);
+	span_values_free(decoder);
 	free(decoder->open.left);
 }

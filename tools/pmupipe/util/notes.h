@@ -24,6 +24,8 @@
 /* These two repeat: a client's pid, and "PID COMM" of a descendant that outlived the command. */
 #define RUNNING_NOTE		"running"
 #define LEFT_RUNNING_NOTE	"left_running"
+/* Repeats: why operators are missing, and what to do. */
+#define OPERATOR_PROBLEM_NOTE	"operator_problem"
 
 /* What has become of a client's process. */
 enum fate { FATE_UNKNOWN, FATE_RUNNING, FATE_EXITED };

@@ -101,7 +101,11 @@ void table_print(struct table *table)
 		print_block(table, first, end);
 		first = end;
 	} while (first < table->nr_columns);
+	table_free(table);
+}
 
+void table_free(struct table *table)
+{
 	for (size_t i = 0; i < table->nr_cells; i++)
 		free(table->cells[i]);
 	free(table->cells);

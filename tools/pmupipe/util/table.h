@@ -32,5 +32,6 @@ __attribute__((format(printf, 2, 3)))
 void table_cell(struct table *table, const char *pattern, ...);
 /* Prints to stdout, and frees the contents. */
 void table_print(struct table *table);
+void table_free(struct table *table);
 
 #endif

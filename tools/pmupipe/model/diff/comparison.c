@@ -64,18 +64,24 @@ static bool is_wanted(const struct comparison *comparison, const char *name)
 
 struct subject *comparison_span(struct comparison *comparison, const struct span_node *node)
 {
-	struct subject *span;
+	bool is_operator = span_is_of_operators(node);
+	struct subject *kinds, *span;
+	char *name;
 
 	if (comparison->no_spans)
 		return NULL;
-	span = map_get_key(&comparison->spans_by_name, node->name, strlen(node->name),
-			   (SPAN_UNATTRIBUTED + 1) * sizeof(*span));
-	span += node->kind;
+	name = operator_name(node, is_operator ? comparison->grouping : BY_NODE);
+	kinds = map_get_key(&comparison->spans_by_name, name, strlen(name) + 1,
+			    NR_SPAN_KINDS * sizeof(*span));
+	free(name);
+	span = &kinds[node->kind];
 	if (span->name)
 		return span;
 
-	*span = (struct subject) { node->kind, node->name };
-	span->is_wanted = is_wanted(comparison, node->name);
+	*span = (struct subject) { node->kind, map_key(kinds), is_operator };
+	/* How long threads spin is the scheduler's doing, and shows in the time of their graph. */
+	span->is_wanted = is_wanted(comparison, span->name) &&
+			  (node->kind != SPAN_BARRIER || comparison->nr_patterns);
 	init_subject(comparison, span);
 	*append(comparison->spans, comparison->nr_all_spans) = span;
 	comparison->nr_spans += span->is_wanted;

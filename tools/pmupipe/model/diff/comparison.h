@@ -33,6 +33,7 @@ struct amount {
 struct subject {
 	enum span_kind kind;
 	const char *name;			/* NULL for the totals */
+	bool is_operator;			/* the sum of its nodes, or of all barriers */
 	uint64_t nr_runs[NR_SIDES];
 	struct amount *amounts[NR_SIDES];	/* by measure */
 	bool is_wanted;			/* a span that --span does not leave out */
@@ -87,6 +88,8 @@ struct comparison {
 	const char **patterns;		/* of --span, which leaves the totals out */
 	size_t nr_patterns;
 	bool no_spans;
+	enum operator_grouping grouping;
+	unsigned int skip;		/* runs of warm-up */
 	struct measure *measures;
 	size_t nr_measures;
 	struct subject totals;
@@ -108,7 +111,7 @@ void comparison_open(struct comparison *comparison);
 void comparison_read(struct comparison *comparison);
 void comparison_free(struct comparison *comparison);
 
-/* For the reader of one input. NULL with --no-spans. */
+/* For the reader of one input. NULL with --no-spans. A node stands for its operator. */
 struct subject *comparison_span(struct comparison *comparison, const struct span_node *node);
 /* The index among @events of the one that is @measure, or NO_EVENT. */
 int measure_event(const struct measure *measure, const struct capture_event *events, size_t nr);
@@ -118,6 +121,12 @@ void comparison_add_function(struct comparison *comparison, enum side side,
 			     size_t nr_events);
 void comparison_rank_functions(struct comparison *comparison);
 void input_read(struct input *input, struct comparison *comparison);
+
+static inline const char *subject_kind_name(const struct subject *span)
+{
+	return span_kind_name(span->is_operator && span->kind == SPAN_LAYER ? SPAN_OPERATOR :
+									      span->kind);
+}
 
 static inline bool subject_is_on_both_sides(const struct subject *subject)
 {

@@ -27,7 +27,8 @@ static void add_run(void *context, const struct span_run *run)
 	if (span->flags & (SPAN_ADOPTED | SPAN_UNFINISHED))
 		return;
 	/* An inner run of a recursive span is a part of the outermost. */
-	if (!path->is_resolved && !span_node_is_recursive(run->node))
+	if (!path->is_resolved && !span_node_is_recursive(run->node) &&
+	    !span_is_of_operators(run->node))
 		path->span = comparison_span(loading->comparison, run->node);
 	path->is_resolved = true;
 	if (!path->span)
@@ -88,20 +89,38 @@ static void add_span(struct loading *loading, const struct span_tree *flat,
 	}
 }
 
+/* @sum is what is compared of @node. */
+static void add_subject(struct loading *loading, const struct span_node *node,
+			const struct span_node *sum)
+{
+	struct subject *span = NULL;
+
+	if (sum->total.outermost_runs)
+		span = comparison_span(loading->comparison, node);
+	if (span)
+		add_span(loading, &loading->model->spans, sum, span);
+	loading->input->has_spans |= span && span->is_wanted;
+}
+
+/* An operator has what its nodes did themselves. Their runs differ, so it has no spread. */
 static void add_spans(struct loading *loading)
 {
-	struct input *input = loading->input;
-	const struct span_tree *flat = &loading->model->flat_spans;
+	const struct span_tree *spans = &loading->model->spans;
+	struct span_tree selves = { spans->events, spans->nr_events, spans->nr_pools };
 
-	for_each_span_node(node, flat) {
-		struct subject *span = NULL;
+	for_each_span_node(node, &loading->model->flat_spans)
+		if (!span_is_of_operators(node))
+			add_subject(loading, node, node);
+	for_each_span_node(node, spans) {
+		struct span_node *self;
 
-		if (node->total.outermost_runs)
-			span = comparison_span(loading->comparison, node);
-		if (span)
-			add_span(loading, flat, node, span);
-		input->has_spans |= span && span->is_wanted;
+		if (!span_is_of_operators(node))
+			continue;
+		self = span_tree_add_group(&selves, (struct span_node) { .kind = node->kind });
+		span_node_merge_self(spans, self, node);
+		add_subject(loading, node, self);
 	}
+	span_tree_free(&selves);
 }
 
 /* A span that is open in a program that still runs only shows where the capture ended. */
@@ -263,8 +282,9 @@ static void find_events(struct loading *loading)
 
 void input_read(struct input *input, struct comparison *comparison)
 {
+	const struct filter filter = { .skip = comparison->skip };
 	struct loading loading = {
-		comparison, input, model_new(input->reader, NULL, NULL),
+		comparison, input, model_new(input->reader, &filter, NULL),
 		.paths = zeroed(input->reader->nr_paths, sizeof(*loading.paths)),
 	};
 

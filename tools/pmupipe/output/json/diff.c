@@ -56,7 +56,7 @@ static void put_compared_spans(struct json_out *out, const struct comparison *co
 		json_t *row;
 
 		row = json_pack("{s:s,s:s,s:s,s:{s:o,s:o},s:o}", "name", span->name,
-				"kind", span_kind_name(span->kind),
+				"kind", subject_kind_name(span),
 				"status", subject_is_on_both_sides(span) ? "both" : status,
 				"runs", "a", json_count(span->nr_runs[SIDE_A]),
 				"b", json_count(span->nr_runs[SIDE_B]),

@@ -38,10 +38,15 @@ json_t *json_text(const char *bytes);
 /* Gives @object the keys of the first @nr_events and of the metrics. Takes over @row. */
 json_t *json_add_row(json_t *object, const struct model *model, struct row row, size_t nr_events);
 
+/* The amounts, their rates over @time_ns, and what each unit took of the events in @row. */
+json_t *json_values(const struct model *model, const struct span_values *values, struct row row,
+		    uint64_t time_ns);
+
 /* The parts of the report. */
 void put_clients(struct json_out *out, const struct model *model);
 void put_counters(struct json_out *out, const struct model *model);
 void put_spans(struct json_out *out, const struct model *model);
+void put_operators(struct json_out *out, const struct model *model);
 void put_unfinished(struct json_out *out, const struct model *model);
 void put_functions(struct json_out *out, const struct model *model);
 void put_findings(struct json_out *out, const struct model *model);

@@ -93,7 +93,7 @@ void report_print_json(const struct output *output)
 	static void (*const parts[])(struct json_out *, const struct model *) = {
 		put_summary, put_cpus, put_clients, put_spans, put_counters, put_unfinished,
 		put_exit_status, put_suspects, put_core_types, put_metrics, put_findings,
-		put_threads, put_functions,
+		put_threads, put_functions, put_operators,
 	};
 	struct json_out out = { output->out };
 

@@ -6,6 +6,28 @@ static json_t *total_of(struct scaled_count count)
 	return json_count_if(count.counted, count.total);
 }
 
+json_t *json_values(const struct model *model, const struct span_values *values, struct row row,
+		    uint64_t time_ns)
+{
+	json_t *all = json_object();
+
+	for (size_t i = 0; i < values->nr; i++) {
+		double amount = (double)values->all[i].amount;
+		json_t *per_unit = json_object();
+
+		for (size_t j = 0; j < model->spans.nr_events; j++)
+			json_object_set_new(per_unit, model->spans.events[j].name,
+					    json_finite(row_per_unit(row, j, amount).value));
+		json_object_set_new(all, values->all[i].unit,
+				    json_pack("{s:o,s:o,s:o}",
+					      "total", json_count(values->all[i].amount),
+					      "per_second",
+					      json_finite(amount * 1e9 / (double)time_ns),
+					      "per_unit", per_unit));
+	}
+	return all;
+}
+
 static json_t *describe_span(const struct model *model, const struct span_node *node)
 {
 	json_t *selves = json_object(), *estimates = json_object(), *coverage = json_object();
@@ -43,6 +65,12 @@ static json_t *describe_span(const struct model *model, const struct span_node *
 			 "self_totals", selves,
 			 "process_estimates", estimates,
 			 "process_coverage", coverage);
+	if (span_is_of_operators(node))
+		json_object_update_new(span, json_pack("{s:s?,s:s?}", "type", node->type,
+						       "shape", node->shape));
+	if (total->values.nr)
+		json_object_set_new(span, "values",
+				    json_values(model, &total->values, row, total->time_ns));
 	return json_add_row(span, model, row, spans->nr_events);
 }
 

@@ -175,7 +175,7 @@ static void print_subjects(struct printer *printer, bool all)
 
 		if (all || i < MAX_SHOWN_SPANS || has_regressed(printer, span))
 			print_subject(printer, span,
-				      format("Per run of %s %s", span_kind_name(span->kind),
+				      format("Per run of %s %s", subject_kind_name(span),
 					     span->name));
 		else
 			nr_hidden++;
@@ -250,6 +250,7 @@ static void print_regressions(const struct comparison *comparison, const struct 
 			    nr_listed++ < MAX_LISTED_REGRESSIONS)
 				print_paragraph("Worse", MARGIN, "%s %s in the %s%s, above %g%%",
 						measure->name, as_change(change).text,
+						subject->is_operator ? "operator " :
 						subject->name ? "span " : "totals",
 						subject->name ?: "", measure->limit_percent);
 		}

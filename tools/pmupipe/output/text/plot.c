@@ -5,8 +5,8 @@
 #include "report.h"
 #include "util/terminal.h"
 
-#define LABEL_WIDTH	8
-#define MAX_COLUMNS	(TABLE_WIDTH - LABEL_WIDTH)
+#define CPU_WIDTH	8
+#define MAX_COLUMNS	(TABLE_WIDTH - CPU_WIDTH)
 /* Past this, neighbouring CPUs share a line, which shows the busiest at each time. */
 #define MAX_LINES	16
 
@@ -54,7 +54,7 @@ static void print_rates(const struct plot *plot, const struct line *line, bool u
 	char *label = line->first_cpu == line->last_cpu ?
 			      format("CPU %u", line->first_cpu) :
 			      format("%u-%u", line->first_cpu, line->last_cpu);
-	int owed = LABEL_WIDTH - printf("%.*s", LABEL_WIDTH, label);
+	int owed = CPU_WIDTH - printf("%.*s", LABEL_WIDTH, label);
 
 	for (size_t i = 0; i < plot->nr_columns; i++) {
 		if (isnan(line->rates[i])) {
@@ -80,7 +80,7 @@ static void print_plot(const struct model *model, const struct plot *plot, const
 	       plot_level(1, utf8));
 	for (size_t i = 0; i < plot->nr_lines; i++)
 		print_rates(plot, &plot->lines[i], utf8);
-	printf("%*s%s %*s\n", LABEL_WIDTH, "", start.text,
+	printf("%*s%s %*s\n", CPU_WIDTH, "", start.text,
 	       MAX((int)plot->nr_columns - 1 - (int)strlen(start.text), 0),
 	       as_moment(model->cpus.end_ns - model->origin_ns).text);
 	free(name);

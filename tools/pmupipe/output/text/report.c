@@ -4,8 +4,6 @@
 #include "read/ending.h"
 #include "report.h"
 
-#define LABEL_WIDTH	10
-
 void print_line(const char *label, const char *pattern, ...)
 {
 	char *text = format_arguments(pattern);
@@ -85,6 +83,9 @@ static void print_filter(const struct filter *filter)
 			   filter->thread);
 	if (filter->span)
 		print_line("Only", "spans %s", filter->span);
+	if (filter->skip)
+		print_line("Only", "spans after %u run%s of warm-up; the rest is of all",
+			   filter->skip, filter->skip == 1 ? "" : "s");
 	if (filter->function)
 		print_line("Only", "functions %s, and what they call", filter->function);
 }
@@ -125,12 +126,19 @@ static void print_summary(const struct output *output)
 
 void report_print_text(const struct output *output)
 {
-	static void (*const sections[])(const struct output *) = {
-		print_summary, print_plots, print_cpus, print_threads, print_states, print_cgroups,
-		print_functions, print_counters, print_spans, print_unfinished, print_metrics,
-		print_findings,
+	static const struct {
+		void (*print)(const struct output *output);
+		bool is_in_brief;
+	} sections[] = {
+		{ print_summary, true }, { print_operators, true }, { print_plots }, { print_cpus },
+		{ print_threads }, { print_states }, { print_cgroups }, { print_functions },
+		{ print_counters, true }, { print_spans, true }, { print_values, true },
+		{ print_unfinished, true }, { print_metrics }, { print_findings, true },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
-		sections[i](output);
+		if (sections[i].is_in_brief || !is_brief(output))
+			sections[i].print(output);
+	if (is_brief(output) && output->model->cpus.end_ns)
+		puts("\n--all adds the CPUs, the threads, the functions and each node.");
 }

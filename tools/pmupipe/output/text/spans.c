@@ -5,6 +5,7 @@
 #include "report.h"
 
 #define MAX_SHOWN	50
+#define MAX_IN_BRIEF	6
 #define MAX_INDENT	16
 
 /* The marks that need explaining. */
@@ -183,19 +184,22 @@ void print_spans(const struct output *output)
 {
 	const struct model *model = output->model;
 	struct span_tree *spans = shown_spans(output);
-	size_t nr_hidden = output->all ? 0 : span_tree_keep_longest(spans, MAX_SHOWN);
 	struct notes notes = {};
+	size_t nr_hidden = 0, most = is_brief(output) ? MAX_IN_BRIEF : MAX_SHOWN;
 
-	if (!spans->root.first_child)
-		return;
-
-	print_times(spans, &notes);
+	if (!output->all) {
+		span_tree_drop_operators(spans);
+		nr_hidden = span_tree_keep_longest(spans, most);
+	}
+	if (spans->root.first_child)
+		print_times(spans, &notes);
 	if (any_has_own_counts(spans))
 		print_counts(model, spans, &notes);
-	if (any_has_process_counts(spans))
+	if (any_has_process_counts(spans) && !is_brief(output))
 		print_process_counts(spans, &notes);
 	print_notes(&notes);
-	print_ways(model->reader);
+	if (spans->root.first_child || model->operators.nr)
+		print_ways(model->reader);
 	if (nr_hidden)
 		printf("%zu shorter spans are left out: --all shows them.\n", nr_hidden);
 }

@@ -68,7 +68,7 @@ static void add_packet(struct buffer *out, const struct pmupipe_packet *packet)
 static bool is_announcement(const struct pmupipe_packet *packet)
 {
 	return packet->type == PMUPIPE_PKT_SPAN_THREAD || packet->type == PMUPIPE_PKT_SPAN_PATH ||
-	       packet->type == PMUPIPE_PKT_OVERHEAD;
+	       packet->type == PMUPIPE_PKT_OVERHEAD || packet->type == PMUPIPE_PKT_CALL_COSTS;
 }
 
 void span_past_add(struct span_past *past, struct pmupipe_reader body)

@@ -122,6 +122,7 @@ void namespaces_translate(struct namespaces *namespaces, struct buffer *spans)
 				shift(namespaces, body,
 				      offsetof(struct pmupipe_span_open, seen_ns));
 			break;
+		case PMUPIPE_PKT_SPAN_VALUE:
 		case PMUPIPE_PKT_TRIGGER:
 			shift(namespaces, body, 0);
 			break;
