@@ -6,9 +6,10 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 KERNEL ?= 6.12
 KERNELS ?= debug 6.12-rt 6.12-16k 5.10 6.1 6.12
 BOARDS := many-cores big-little deep-idle no-irq wrong-irq isolated cortex-a53 max hidden-slots
-TESTS = host files $(KERNEL):whole
+TESTS = host files python $(KERNEL):whole
 # The longest come first.
-OTHER_TESTS = checkout $(KERNEL):host $(addsuffix :module,$(filter-out $(KERNEL),$(KERNELS))) $(BOARDS)
+OTHER_TESTS = checkout llama $(KERNEL):host $(KERNEL):python \
+	$(addsuffix :module,$(filter-out $(KERNEL),$(KERNELS))) $(BOARDS)
 FUZZ_SECONDS ?= 600
 CROSS := aarch64-linux-gnu-
 # tools/lint builds elsewhere, with stricter flags.
@@ -22,7 +23,8 @@ fetch = $(1)=$$(tools/vm/fetch $(2))
 all:
 	@$(MAKE) -f tools/user.mk O=$(OUT)/host
 
-install uninstall:
+install-python: python
+install uninstall python install-python:
 	@$(MAKE) -f tools/user.mk O=$(OUT)/host $@
 
 # For the kernel's run_kselftest.sh.
@@ -38,10 +40,11 @@ record-abi: all
 
 guest:
 	@$(call fetch,sysroot,sysroot) && $(MAKE) -f tools/user.mk O=$(OUT)/guest \
-		CC=$(CROSS)gcc AR=$(CROSS)ar SYSROOT=$$sysroot all bench-programs
+		CC=$(CROSS)gcc CXX=$(CROSS)g++ AR=$(CROSS)ar SYSROOT=$$sysroot all bench-programs python
 
 # selftests-host, selftests-guest
-selftests-host: all
+selftests-host: all python
+python: all
 selftests-guest: guest
 selftests-%:
 	@$(call fetch,tools,kernel-tools) && $(MAKE) -C selftests FOR=$* \
@@ -100,6 +103,10 @@ test-matrix:
 test-other-kernels:
 	@selftests/run-all $(OTHER_TESTS)
 
+# ONNX Runtime and PyTorch, which take 1 GB.
+test-runtimes:
+	@selftests/run-all runtimes/torch.sh runtimes/onnxruntime.sh
+
 test-packages:
 	@selftests/run-suite packages
 
@@ -129,5 +136,6 @@ clean:
 print-kernels:
 	@echo $(KERNELS)
 
-.PHONY: all install uninstall install-selftests deb record-abi guest guest-module module load demo test \
+.PHONY: all install uninstall python install-python test-runtimes \
+	install-selftests deb record-abi guest guest-module module load demo test \
 	test-matrix test-other-kernels test-packages bench fuzz lint clean print-kernels

@@ -8,7 +8,7 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wformat=2 \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -DPMUPIPE_VERSION='"$(VERSION)"' \
-	-Iuapi -Ilibshim/include -Ilibshim -Itools/pmupipe \
+	-Iuapi -Ilibshim/include -Ilibshim -Itools/pmupipe -Itools/runtimes \
 	$(if $(SYSROOT),-isystem $(SYSROOT)/usr/include)
 SYSROOT_LIBS := $(SYSROOT)/usr/lib/aarch64-linux-gnu
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed \
@@ -77,12 +77,16 @@ $(O)/bin/bench-synthetic: $(call objects,tools/bench/synthetic.c tools/pmupipe/r
 $(O)/bin/fuzz-%: $(O)/obj/selftests/fuzz/%.o $(filter-out %/main.o,$(COMMAND)) $(ARCHIVE)
 	$(call link_program,$(COMMAND_LIBS) -fsanitize=fuzzer)
 
+include tools/runtimes/runtimes.mk
 include tools/dist/install.mk
 
 print-flags:
-	@echo $(PROJECT_FLAGS)
+	@echo $(PROJECT_FLAGS) $(PYTHON_FLAGS)
+
+print-version:
+	@echo $(VERSION)
 
 -include $(wildcard $(O)/obj/*/*/*.d $(O)/obj/*/*/*/*.d $(O)/obj/*/*/*/*/*.d)
 
 .SECONDARY:
-.PHONY: all bench-programs print-flags
+.PHONY: all bench-programs print-flags print-version

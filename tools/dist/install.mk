@@ -25,12 +25,16 @@ remove = rm -f $(foreach name,$(notdir $(2)),'$(DESTDIR)$(1)/$(name)')
 install: put = $(call install_$(1),$(2),$(3),$(4))
 uninstall: put = $(call remove,$(2),$(3))
 
+# The command looks for them there.
+ADAPTER_DIR = $(dir $(BINDIR:/=))lib/pmupipe
 DOC_DIR = $(PREFIX)/share/doc/pmupipe
 define put_everything
 	@case '$(PREFIX)' in /*) ;; *) echo "PREFIX must be an absolute path" >&2; exit 1 ;; esac
 	$(call put,program,$(BINDIR),$(O)/bin/pmupipe)
 	$(call put,data,$(LIBDIR),$(ARCHIVE) $(O)/lib/$(SONAME))
 	$(call put,link,$(LIBDIR),libpmupipe.so)
+	$(call put,data,$(ADAPTER_DIR),$(ADAPTERS))
+	$(call put,data,$(ADAPTER_DIR)/site,$(SITE))
 	$(call put,data,$(PREFIX)/include,libshim/include/pmupipe.h)
 	$(call put,data,$(PREFIX)/include/pmupipe,$(wildcard libshim/include/pmupipe/*.h uapi/*.h))
 	$(call put,data,$(UDEV_DIR),tools/dist/60-pmupipe.rules)
@@ -47,12 +51,19 @@ endef
 install: all
 	$(put_everything)
 
+# For a package. Otherwise, pip installs it.
+PYTHON_DIR ?= $(PREFIX)/lib/python3/dist-packages
+install-python: python
+	$(call install_data,$(PYTHON_DIR)/pmupipe,$(PYTHON_EXTENSION) $(PYTHON_SOURCES))
+
 # Other directories are shared, and may have been there before.
 uninstall:
 	$(put_everything)
-	@for ours in '$(DESTDIR)$(PREFIX)/include/pmupipe' '$(DESTDIR)$(DOC_DIR)/Documentation' \
+	@rm -rf '$(DESTDIR)$(ADAPTER_DIR)/site/__pycache__'
+	@for ours in '$(DESTDIR)$(ADAPTER_DIR)/site' '$(DESTDIR)$(ADAPTER_DIR)' \
+		'$(DESTDIR)$(PREFIX)/include/pmupipe' '$(DESTDIR)$(DOC_DIR)/Documentation' \
 		'$(DESTDIR)$(DOC_DIR)'; do \
 		[ ! -d "$$ours" ] || rmdir --ignore-fail-on-non-empty "$$ours" || exit; \
 	done
 
-.PHONY: install uninstall
+.PHONY: install install-python uninstall

@@ -55,6 +55,7 @@ static int capture(struct recording *recording, struct pmupipe_stream *stream,
 	while (!err && server_drain(&recording->server))
 		err = write_pending(recording, stream, outcome);
 	server_stop(&recording->server);
+	adapters_conclude(&recording->adapters, err ? NULL : stream);
 	return err ?: write_pending(recording, stream, outcome) ?:
 	       symbolizer_write(recording->symbolizer, stream, true) ?:
 	       outcome_note(outcome, recording, stream) ?: pmupipe_stream_finish(stream);

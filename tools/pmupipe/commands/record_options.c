@@ -80,6 +80,9 @@ void record_options_check(struct record_options *options)
 		errx(EXIT_USAGE, "%s", error.text);
 	if (settings->timeline && !settings->pid && !*settings->command)
 		errx(EXIT_USAGE, "--timeline is for one program: name a command, or give -p");
+	if (settings->operators && !*settings->command)
+		errx(EXIT_USAGE,
+		     "--operators enters a program as it starts: give the command after --");
 	if (!settings->cpus && !settings->no_pmu && settings->spares_isolated) {
 		settings->unisolated_cpus = isolation_spare();
 		settings->cpus = settings->unisolated_cpus;
@@ -154,6 +157,9 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 		OPT_TEXT('G', "cgroup", "CGROUP", &cgroup, "centre on a cgroup and its children"),
 		OPT_FLAG('g', "stacks", &settings->wants_stacks,
 			 "record call stacks, by frame pointers"),
+		OPT_FLAG(0, "operators", &settings->operators,
+			 "count each operator of llama.cpp, ONNX Runtime\n"
+			 "and PyTorch in CMD"),
 		OPT_FLAG(0, "no-pc", &settings->no_pc, "do not record which function ran"),
 		OPT_FLAG(0, "no-threads", &settings->no_threads,
 			 "do not record task switches, nor who counted what"),

@@ -123,6 +123,8 @@ void outcome_warn(const struct outcome *outcome, const struct recording *recordi
 			warnx("nothing was counted of the events, since no span had counters: 'pmupipe report' says why");
 	} else if (outcome->content & PMUPIPE_CONTENT_DROPS) {
 		warnx("nothing was counted, since the program dropped it all: 'pmupipe report' says why");
+	} else if (recording->adapters.nr_problems) {
+		/* They say why. */
 	} else if (outcome->left_running.nr) {
 		warnx("nothing was counted, since no spans and no counters came before the command ended");
 	} else if (recording->settings->pid) {

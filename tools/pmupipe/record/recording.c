@@ -22,6 +22,8 @@ void recording_prepare(struct recording *recording)
 						       flight->history_ns + flight->after_ns,
 						       settings->pid);
 	span_setup_prepare(&recording->span_setup, settings, recording->source);
+	if (settings->operators)
+		adapters_export(&recording->adapters);
 }
 
 int recording_start(struct recording *recording, const struct recipient *recipient,
@@ -72,6 +74,8 @@ bool recording_is_over(struct recording *recording)
 
 void recording_free(struct recording *recording)
 {
+	adapters_conclude(&recording->adapters, NULL);
+	adapters_warn(&recording->adapters);
 	spool_free(&recording->server.reception.spool);
 	symbolizer_free(recording->symbolizer);
 	source_close(recording->source);

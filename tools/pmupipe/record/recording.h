@@ -3,6 +3,7 @@
 #ifndef RECORD_RECORDING_H
 #define RECORD_RECORDING_H
 
+#include "adapters.h"
 #include "record/server/server.h"
 #include "record/symbols/symbolizer.h"
 #include "workload.h"
@@ -16,6 +17,7 @@ struct recording {
 	struct pmupipe_span_setup span_setup;
 	struct server server;
 	struct workload workload;
+	struct adapters adapters;
 	pid_t target;			/* or 0 */
 	uint64_t end_ns;		/* monotonic */
 };

@@ -30,6 +30,7 @@ struct record_settings {
 	bool adds_default_events;	/* @events are only those of the triggers */
 	bool spares_isolated;	/* CPUs, unless they are named */
 	bool timeline;
+	bool operators;
 	bool skip_idle;
 	bool no_pmu;
 	bool no_multiplex;
