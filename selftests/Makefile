@@ -7,6 +7,9 @@
 #   icount/     needs the module, one CPU and exact instruction counts
 #   icount-smp/ needs the module, four CPUs and exact time
 #   boards/     each needs the board that it is named after
+#   python/     needs Python; runs on the host and in the guest
+#   llama/      needs the module and llama.cpp
+#   runtimes/   needs the module, ONNX Runtime and PyTorch
 #   debug/      needs the debug kernel
 #   checkout/   tests the build and the guest tools, from the source tree
 #   packages/   tests the Debian packages in an arm64 Debian, from the source tree
@@ -15,14 +18,15 @@
 #   kmod/       modules for tests, which Kbuild builds beside ours
 #   lib/        shared code, and programs that the tests run
 
-SUITES := host files $(if $(filter guest,$(FOR)),guest icount icount-smp boards debug)
+SUITES := host files python \
+	$(if $(filter guest,$(FOR)),guest icount icount-smp boards debug llama runtimes)
 OUTPUT := $(BUILD)/selftests
 
 TEST_GEN_PROGS := $(basename $(wildcard $(SUITES:=/*.c)))
 TEST_GEN_FILES := $(basename $(wildcard lib/*.c)) lib/armnn_network \
 	$(patsubst lib/plugins/%.c,lib/%.so,$(wildcard lib/plugins/*.c)) lib/tiny_spans_shared \
 	lib/functions.debug lib/functions_stripped \
-	$(wildcard $(SUITES:=/*.sh) lib/*.sh) run-suite
+	$(wildcard $(SUITES:=/*.sh) lib/*.sh lib/*.py) run-suite
 LOCAL_HDRS := $(wildcard lib/*.h ../uapi/*.h ../libshim/*/*.h) $(BUILD)/lib/libpmupipe.a
 
 CFLAGS += -O2 -g -Wall $(if $(WERROR),-Werror) -pthread -I$(KSELFTEST) -Ilib \
@@ -59,6 +63,9 @@ $(OUTPUT)/lib/functions_stripped: $(OUTPUT)/lib/functions $(OUTPUT)/lib/function
 	@$(CROSS_COMPILE)objcopy --strip-all --add-gnu-debuglink=$(word 2,$^) $< $@
 
 $(OUTPUT)/%.sh: %.sh
+	@cp $< $@
+
+$(OUTPUT)/%.py: %.py
 	@cp $< $@
 
 $(OUTPUT)/run-suite: run-suite

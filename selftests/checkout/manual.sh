@@ -6,11 +6,12 @@
 top=$(readlink -f "$helpers/../..")
 pages=("$top"/README.md "$top"/Documentation/*.md)
 
-# The lines of a page's shell blocks that run what it builds. Other tests run make and the guest.
+# The lines of a page's shell blocks that run what it builds. Other tests run make and the guest,
+# and the heavy runtimes, for which llama.cpp stands here.
 commands_of() {
 	# shellcheck disable=SC2016 # Markdown's
 	sed -n '/^```sh$/,/^```$/p' "$1" | sed 's,^sudo ,,; s,^build/host/bin/,,; s,.* -- \(example-\),\1,' |
-		grep -E '^(pmupipe|example-)' || :
+		grep -E '^(pmupipe|example-)' | sed 's/python3 infer.py/llama-bench -m model.gguf -p 0 -n 2/'
 }
 
 every_command_runs() {
@@ -23,6 +24,7 @@ every_command_runs() {
 		set -ex
 		cp app app-before /tmp
 		cd /tmp
+		/usr/local/selftests/lib/write_llama >model.gguf
 		mkdir -p /var/lib/prometheus/node-exporter
 		pmupipe record -o app.pmu -- ./app
 		# For commands that run until they are stopped.
@@ -32,7 +34,7 @@ every_command_runs() {
 		commands_of "$page"
 	done | sed -E '/ -- /!s/^pmupipe (bridge|monitor|record)/for_a_while &/' >>job
 	[ "$(grep -c pmupipe job)" -gt 20 ] || fail "too few commands: $(cat job)"
-	expect 0 "$top/tools/vm/run" --icount --timeout 600 --share . -- sh job
+	expect 0 "$top/tools/vm/run" --icount --with llama --timeout 600 --share . -- sh job
 }
 
 # anchors_of PAGE: as GitHub makes them.

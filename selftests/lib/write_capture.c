@@ -21,6 +21,7 @@
  *
  *	peer CLIENT PID FLAGS		thread TID EVENT...
  *	path ID PARENT NAME		run PATH FLAGS START END WORD...
+ *	node ID PARENT NAME KIND TYPE
  *	open PATH FLAGS START SEEN LEFT_PATH
  *	overhead EVENT INSIDE AROUND... PER_NAME_BYTE
  *	spans CLIENT RING CAUSES DROPS	the packets since the last, as a chunk
@@ -148,6 +149,16 @@ static uint32_t put_span_packet(const char *verb)
 		put_rest(4, 4);
 		put(0, 4);
 		return 0xc0490000;
+	}
+	if (!strcmp(verb, "node")) {
+		put(number(), 4);
+		put(number(), 4);
+		put_text(word() ?: "");
+		put_text("");
+		put(number(), 1);
+		put_text(word() ?: "");
+		put_text("");
+		return 0xc0450000;
 	}
 	if (strcmp(verb, "path") != 0 && strcmp(verb, "run") != 0 && strcmp(verb, "open") != 0)
 		return 0;
