@@ -12,6 +12,10 @@
 #define PC_WRITE_RETIRED	0x0c
 #define CHAIN			0x1e
 #define BR_RETIRED		0x21
+#define NO_CODE			UINT32_MAX
+#define NAME_CHARACTERS		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.:#"
+/* perf's for precise samples and for the host alone, which change no count. */
+#define IDLE_MODIFIERS		"pPH"
 
 /* Levenshtein's, without regard to case. @typed is shorter than an event's name may be. */
 static size_t edit_distance(const char *typed, const char *known)
@@ -57,6 +61,7 @@ static int resolve(struct pmupipe_event *event, const char *name, struct pmupipe
 {
 	const struct pmupipe_event_info *info;
 	unsigned long code;
+	const char *digits;
 	char *end;
 
 	for (unsigned int i = 0; (info = pmupipe_event_at(i)); i++) {
@@ -69,8 +74,10 @@ static int resolve(struct pmupipe_event *event, const char *name, struct pmupipe
 		return 0;
 	}
 
-	code = strtoul(name + 1, &end, 16);
-	if (name[0] != 'r' || !isxdigit((unsigned char)name[1]) || *end)
+	digits = tolower((unsigned char)*name) == 'r' ? name + 1 :
+		 !strncasecmp(name, "0x", 2) ? name + 2 : "";
+	code = strtoul(digits, &end, 16);
+	if (!isxdigit((unsigned char)*digits) || *end)
 		return pmupipe_fail(error, -EINVAL,
 				    "unknown event '%s': did you mean '%s'? 'pmupipe list' shows the names",
 				    name, nearest_name(name));
@@ -84,28 +91,109 @@ static int resolve(struct pmupipe_event *event, const char *name, struct pmupipe
 	return 0;
 }
 
+int pmupipe_event_parse_modifiers(struct pmupipe_event *event, const char *modifiers,
+				  struct pmupipe_error *error)
+{
+	if (strchr(modifiers, '_'))
+		return pmupipe_fail(error, -EINVAL,
+				    "'%s' looks like a tracepoint, which only perf counts: 'pmupipe list' shows the events",
+				    event->name);
+	if (!*modifiers || modifiers[strspn(modifiers, "uk" IDLE_MODIFIERS)])
+		return pmupipe_fail(error, -EINVAL,
+				    "bad modifier in '%s': use :u for user space or :k for the kernel",
+				    event->name);
+	if (strchr(modifiers, 'k') && !strchr(modifiers, 'u'))
+		event->flags |= PMUPIPE_EVENT_EXCLUDE_USER;
+	if (strchr(modifiers, 'u') && !strchr(modifiers, 'k'))
+		event->flags |= PMUPIPE_EVENT_EXCLUDE_KERNEL;
+	return 0;
+}
+
+/* One of those between the slashes. Sets @new_name if it gives one. */
+static int parse_term(struct pmupipe_event *event, char *term, const char **new_name,
+		      struct pmupipe_error *error)
+{
+	const char *key = strsep(&term, "=");
+	char raw[24], *end = NULL;
+
+	/* Counts always have 64 bits. */
+	if (!strcmp(key, "long"))
+		return 0;
+	if (!term)
+		return resolve(event, key, error);
+	if (!strcmp(key, "name") && *term && !term[strspn(term, NAME_CHARACTERS)]) {
+		*new_name = term;
+		return 0;
+	}
+	if ((!strcmp(key, "event") || !strcmp(key, "config")) && isdigit((unsigned char)*term))
+		snprintf(raw, sizeof(raw), "r%lx", strtoul(term, &end, 0));
+	if (end && !*end)
+		return resolve(event, raw, error);
+	return pmupipe_fail(error, -EINVAL,
+			    "bad term '%s' in '%s': write it like armv8_pmuv3/event=0x11,name=mine/",
+			    key, event->name);
+}
+
+/* perf's "PMU/TERM,.../MODIFIERS". */
+static int parse_terms(struct pmupipe_event *event, char *text, struct pmupipe_error *error)
+{
+	const char *pmu = strsep(&text, "/"), *new_name = NULL;
+	char *terms = strsep(&text, "/");
+	int err = 0;
+
+	if (strncmp(pmu, "armv", strlen("armv")) != 0)
+		return pmupipe_fail(error, -EINVAL,
+				    "'%s' is not the PMU of an Arm core: use perf for SPE, the interconnect and other PMUs",
+				    pmu);
+	event->code = NO_CODE;
+	while (!err && terms)
+		err = parse_term(event, strsep(&terms, ","), &new_name, error);
+	if (!err && (!text || event->code == NO_CODE))
+		return pmupipe_fail(error, -EINVAL,
+				    "'%s' is incomplete: write it like armv8_pmuv3/event=0x11/",
+				    event->name);
+	if (!err && *text)
+		err = pmupipe_event_parse_modifiers(event, text + (*text == ':'), error);
+	if (!err && new_name) {
+		strcpy(event->name, new_name);
+		event->is_renamed = 1;
+	}
+	return err;
+}
+
+/* Of NAME=EVENT, or NULL. */
+static char *equals_sign(struct pmupipe_event *event)
+{
+	char *at = event->name + strcspn(event->name, "=/");
+
+	return *at == '=' ? at : NULL;
+}
+
 static int parse_event(struct pmupipe_event *event, struct pmupipe_error *error)
 {
-	const char *equals = strchr(event->name, '=');
+	const char *equals = equals_sign(event);
 	char name[PMUPIPE_EVENT_NAME_BYTES], *modifiers;
 
 	snprintf(name, sizeof(name), "%s", equals ? equals + 1 : event->name);
+	if (strchr(name, '/'))
+		return parse_terms(event, name, error);
 	modifiers = strchr(name, ':');
 	if (modifiers)
 		*modifiers++ = '\0';
 	if (!*name)
 		return pmupipe_fail(error, -EINVAL,
 				    "an event has no name: write a list like cycles,instructions:u");
+	return (modifiers ? pmupipe_event_parse_modifiers(event, modifiers, error) : 0) ?:
+	       resolve(event, name, error);
+}
 
-	if (modifiers && (!*modifiers || modifiers[strspn(modifiers, "uk")]))
-		return pmupipe_fail(error, -EINVAL,
-				    "bad modifier in '%s': use :u for user space or :k for the kernel",
-				    event->name);
-	if (modifiers && !strchr(modifiers, 'u'))
-		event->flags |= PMUPIPE_EVENT_EXCLUDE_USER;
-	if (modifiers && !strchr(modifiers, 'k'))
-		event->flags |= PMUPIPE_EVENT_EXCLUDE_KERNEL;
-	return resolve(event, name, error);
+size_t pmupipe_event_length(const char *text)
+{
+	size_t length = strcspn(text, ",{}/");
+
+	if (text[length] == '/')
+		length += 1 + strcspn(text + length + 1, "{}/");
+	return length + strcspn(text + length, ",{}");
 }
 
 /* What follows the closing brace of a group applies to each event in it. */
@@ -118,12 +206,10 @@ struct group {
 static int take_new_name(struct pmupipe_event *event, const struct group *group,
 			 struct pmupipe_error *error)
 {
-	char *equals = strchr(event->name, '='), *at = event->name;
+	char *equals = equals_sign(event), *at = event->name + strspn(event->name, NAME_CHARACTERS);
 
 	if (!equals)
 		return 0;
-	while (isalnum((unsigned char)*at) || strchr("_-.:#", *at))
-		at++;
 	if (at != equals || at == event->name)
 		return pmupipe_fail(error, -EINVAL,
 				    "bad name in '%s': use letters, digits and _-.:#, as in mine=r1b",
@@ -191,7 +277,7 @@ static int add_group(struct pmupipe_event_list *list, const char **text, uint32_
 		return bad_braces(error);
 
 	for (size_t length; !err && at <= close; at += length + 1) {
-		length = strcspn(at, ",}");
+		length = pmupipe_event_length(at);
 		err = add_event(list, at, length, &group, error);
 	}
 	return err;
@@ -212,7 +298,9 @@ int pmupipe_event_list_parse(struct pmupipe_event_list *list, const char *text,
 		size_t length;
 
 		text += strspn(text, " \t");
-		length = strcspn(text, ",{}");
+		if (!*text && list->nr)
+			break;
+		length = pmupipe_event_length(text);
 		if (*text == '{') {
 			err = add_group(list, &text, ++nr_groups, error);
 		} else if (text[length] && text[length] != ',') {

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Events as users write them: "cycles", "L1D_CACHE_REFILL:u", "r11", "mine=r1b". */
+/* Events as users write them: "cycles", "L1D_CACHE_REFILL:u", "r11", "mine=r1b", and perf's. */
 #ifndef PMUPIPE_CODEC_EVENTS_H
 #define PMUPIPE_CODEC_EVENTS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -36,6 +37,11 @@ struct pmupipe_event_list {
 /* Takes events separated by commas, and groups like "{a,b}:u". NULL or "" is an empty list. */
 int pmupipe_event_list_parse(struct pmupipe_event_list *list, const char *text,
 			     struct pmupipe_error *error);
+/* Of the event that @text begins with. Between slashes, a comma is a part of it. */
+size_t pmupipe_event_length(const char *text);
+/* What follows the colon. Sets the flags. */
+int pmupipe_event_parse_modifiers(struct pmupipe_event *event, const char *modifiers,
+				  struct pmupipe_error *error);
 /* Writes what would be parsed as @event, and returns its length. */
 int pmupipe_event_spell(char *text, const struct pmupipe_event *event);
 /* "", ":u" or ":k". */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "ring_decoder.h"
+#include "shares.h"
 
 /* Checks the pairs that remain, which cover the time since the last sample. */
 static bool decode_interval(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
@@ -95,6 +96,12 @@ static bool decode_waiting(struct pmupipe_ring_decoder *decoder, struct pmupipe_
 	return true;
 }
 
+static bool decode_shares(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
+{
+	return !item->packet.body.failed &&
+	       !(pmupipe_left(&item->packet.body) % sizeof(struct pmupipe_pkt_pair));
+}
+
 static bool decode_switch(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
 {
 	item->pid = pmupipe_get_u32(&item->packet.body);
@@ -155,6 +162,7 @@ static const struct {
 	{ PMUPIPE_PKT_WIDE_STACK, PMUPIPE_RING_SAMPLE, decode_stack },
 	{ PMUPIPE_PKT_WIDE_SCHED, PMUPIPE_RING_SWITCH, decode_switch },
 	{ PMUPIPE_PKT_SWITCH_GAP, PMUPIPE_RING_SWITCH_GAP, decode_switch_gap },
+	{ PMUPIPE_PKT_SHARES, PMUPIPE_RING_SHARES, decode_shares },
 };
 
 void pmupipe_ring_decode(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)

@@ -29,6 +29,7 @@ enum pmupipe_ring_item_kind {
 	PMUPIPE_RING_TASK,
 	PMUPIPE_RING_WAITING,
 	PMUPIPE_RING_FAULTS,
+	PMUPIPE_RING_SHARES,
 };
 
 struct pmupipe_ring_item {

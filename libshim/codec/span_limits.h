@@ -15,6 +15,7 @@ enum pmupipe_span_way {
 	PMUPIPE_WAY_NONE = 0,
 	PMUPIPE_WAY_DIRECT = 1,
 	PMUPIPE_WAY_MODULE = 2,
+	PMUPIPE_WAY_PERF = 4,	/* read() of its own perf events */
 };
 
 /* Why not directly. */
@@ -28,6 +29,7 @@ enum pmupipe_span_obstacle {
 	PMUPIPE_OBSTACLE_NO_PMU = 6,
 	PMUPIPE_OBSTACLE_INTERRUPT = 7,
 	PMUPIPE_OBSTACLE_COST = 8,
+	PMUPIPE_OBSTACLE_DESCRIPTORS = 9,
 };
 
 /* Why spans were dropped. */

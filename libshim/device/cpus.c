@@ -36,6 +36,10 @@ int pmupipe_cpus_parse(struct pmupipe_cpus *cpus, const char *list, unsigned int
 	const char *next = list;
 
 	memset(cpus, 0, sizeof(*cpus));
+	for (first = 0; !strcasecmp(list, "all") && first < nr_cpus; first++)
+		pmupipe_cpus_add(cpus, first);
+	if (first)
+		return 0;
 	do {
 		if (!take_range(&next, &first, &last) || (*next && *next != ','))
 			return pmupipe_fail(error, -EINVAL,
@@ -46,7 +50,7 @@ int pmupipe_cpus_parse(struct pmupipe_cpus *cpus, const char *list, unsigned int
 					    nr_cpus - 1);
 		while (first <= last)
 			pmupipe_cpus_add(cpus, first++);
-	} while (*next++);
+	} while (*next++ && *next);
 	return 0;
 }
 

@@ -28,7 +28,7 @@
 static struct {
 	uint64_t setup_serial;
 	struct pmupipe_overhead overhead;
-} known[PMUPIPE_WAY_MODULE + 1];
+} known[PMUPIPE_WAY_PERF + 1];
 
 __attribute__((noinline))
 void pmupipe_read_for_pause(struct pmupipe_thread *thread, struct pmupipe_pause *pause)
@@ -172,7 +172,7 @@ static void count_turn(struct trial *trial, loop_fn *loop, const void *with, int
 static void try_calls(struct trial *trial, struct pmupipe_overhead *overhead,
 		      const struct pmupipe_path *path)
 {
-	int turns = trial->thread->counters.way == PMUPIPE_WAY_MODULE ? TURNS_FOR_MEAN : MORE_TURNS;
+	int turns = trial->thread->counters.way == PMUPIPE_WAY_DIRECT ? MORE_TURNS : TURNS_FOR_MEAN;
 	uint64_t next[2][PMUPIPE_MAX_OVERHEADS] = {}, value[PMUPIPE_MAX_OVERHEADS] = {};
 
 	if (pmupipe_span_next) {
@@ -214,7 +214,7 @@ static void run_trial(struct trial *trial, struct pmupipe_overhead *overhead)
 	for (size_t entry = 0; entry < ARRAY_SIZE(entries); entry++)
 		count_turn(trial, entries[entry].loop, entries[entry].with, MORE_TURNS,
 			   counts[entry]);
-	if (trial->thread->counters.way == PMUPIPE_WAY_MODULE)
+	if (trial->thread->counters.way != PMUPIPE_WAY_DIRECT)
 		count_turn(trial, at_site, &nested, TURNS_FOR_MEAN, mean);
 	try_calls(trial, overhead, nested);
 

@@ -37,13 +37,13 @@ static inline void pmupipe_await_retirement(void)
 	__asm__ volatile("isb" : : : "memory");
 }
 
-/* Leaves errno alone. */
-static inline void pmupipe_quiet_ioctl(int fd, unsigned long number, void *argument)
+/* Leaves errno alone, and is no cancellation point. */
+static inline void pmupipe_quiet_call(long number, int fd, unsigned long first, unsigned long second)
 {
 	register long x0 __asm__("x0") = fd;
-	register unsigned long x1 __asm__("x1") = number;
-	register void *x2 __asm__("x2") = argument;
-	register long x8 __asm__("x8") = SYS_ioctl;
+	register unsigned long x1 __asm__("x1") = first;
+	register unsigned long x2 __asm__("x2") = second;
+	register long x8 __asm__("x8") = number;
 
 	__asm__ volatile("svc #0" : "+r"(x0) : "r"(x1), "r"(x2), "r"(x8) : "memory");
 }
@@ -60,11 +60,21 @@ static inline void pmupipe_await_retirement(void)
 {
 }
 
-static inline void pmupipe_quiet_ioctl(int fd, unsigned long number, void *argument)
+static inline void pmupipe_quiet_call(long number, int fd, unsigned long first, unsigned long second)
 {
-	syscall(SYS_ioctl, fd, number, argument);
+	syscall(number, fd, first, second);
 }
 #endif
+
+static inline void pmupipe_quiet_ioctl(int fd, unsigned long number, void *argument)
+{
+	pmupipe_quiet_call(SYS_ioctl, fd, number, (uintptr_t)argument);
+}
+
+static inline void pmupipe_quiet_read(int fd, void *to, size_t bytes)
+{
+	pmupipe_quiet_call(SYS_read, fd, (uintptr_t)to, bytes);
+}
 
 /*
  * For a page that offers a counter of 32 bits. The kernel changes it only on

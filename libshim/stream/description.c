@@ -70,36 +70,46 @@ int pmupipe_describe_software(struct pmupipe_description *description)
 	       pmupipe_describe_note(description, "kernel", system.release);
 }
 
+int pmupipe_describe_pmu(struct pmupipe_description *description, unsigned int number,
+			 const struct pmupipe_pmu *pmu)
+{
+	const struct fields fields = {
+		{ pmu->midr, pmu->nr_counters }, 2, { pmu->name, pmu->cpus },
+	};
+
+	return add_chunk(description, PMUPIPE_CHUNK_CORES, number, &fields);
+}
+
+int pmupipe_describe_event(struct pmupipe_description *description,
+			   const struct pmupipe_event *event, unsigned int nr_cpus)
+{
+	unsigned int id = description->nr_events;
+	const struct fields fields = {
+		{ id * nr_cpus, nr_cpus, event->code, event->flags }, 4, { event->name },
+	};
+	int err = add_chunk(description, PMUPIPE_CHUNK_EVENT, id, &fields);
+
+	description->nr_events += !err;
+	return err;
+}
+
 int pmupipe_describe_cores(struct pmupipe_description *description,
 			   const struct pmupipe_device *device)
 {
 	int err = 0;
 
-	for (unsigned int i = 0; !err && i < device->nr_pmus; i++) {
-		const struct pmupipe_pmu *pmu = &device->pmus[i].public;
-		const struct fields fields = {
-			{ pmu->midr, pmu->nr_counters }, 2, { pmu->name, pmu->cpus },
-		};
-
-		err = add_chunk(description, PMUPIPE_CHUNK_CORES, i, &fields);
-	}
+	for (unsigned int i = 0; !err && i < device->nr_pmus; i++)
+		err = pmupipe_describe_pmu(description, i, &device->pmus[i].public);
 	return err;
 }
 
 int pmupipe_describe_events(struct pmupipe_description *description,
 			    const struct pmupipe_device *device)
 {
-	for (; description->nr_events < device->nr_events; description->nr_events++) {
-		unsigned int id = description->nr_events;
-		const struct pmupipe_event *event = &device->events[id];
-		const struct fields fields = {
-			{ id * device->nr_cpus, device->nr_cpus, event->code, event->flags }, 4,
-			{ event->name },
-		};
-		int err = add_chunk(description, PMUPIPE_CHUNK_EVENT, id, &fields);
+	int err = 0;
 
-		if (err)
-			return err;
-	}
-	return 0;
+	while (!err && description->nr_events < device->nr_events)
+		err = pmupipe_describe_event(description, &device->events[description->nr_events],
+					     device->nr_cpus);
+	return err;
 }

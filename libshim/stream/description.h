@@ -15,6 +15,11 @@ struct pmupipe_description {
 int pmupipe_describe_note(struct pmupipe_description *description, const char *key,
 			  const char *value);
 int pmupipe_describe_software(struct pmupipe_description *description);
+int pmupipe_describe_pmu(struct pmupipe_description *description, unsigned int number,
+			 const struct pmupipe_pmu *pmu);
+/* Gives it the next id. */
+int pmupipe_describe_event(struct pmupipe_description *description,
+			   const struct pmupipe_event *event, unsigned int nr_cpus);
 int pmupipe_describe_cores(struct pmupipe_description *description,
 			   const struct pmupipe_device *device);
 /* Adds the events that have been selected since the last call. */

@@ -14,6 +14,7 @@
 
 struct pmupipe_stream {
 	struct pmupipe_device *device;
+	struct pmupipe_feeder feeder;
 	struct pmupipe_compressor *compressor;	/* or NULL */
 	pmupipe_ring_watcher *watch;		/* or NULL */
 	void *watch_context;
@@ -78,21 +79,21 @@ static void queue_clock(struct pmupipe_stream *stream)
 	queue_chunk(stream, header, &stream->clock);
 }
 
-static void queue_ring(struct pmupipe_stream *stream, struct pmupipe_ring *ring)
+void pmupipe_stream_add_ring(struct pmupipe_stream *stream, unsigned int cpu, uint64_t *position,
+			     struct pmupipe_reader packets)
 {
-	struct pmupipe_reader packets = pmupipe_ring_peek(stream->device, ring);
-	struct pmupipe_chunk_header header = { .type = PMUPIPE_CHUNK_RING, .source = ring->cpu };
+	struct pmupipe_chunk_header header = { .type = PMUPIPE_CHUNK_RING, .source = cpu };
 
 	if (stream->watch && packets.size)
-		stream->watch(stream->watch_context, ring->cpu, packets);
+		stream->watch(stream->watch_context, cpu, packets);
 	while ((header.length = pmupipe_chunk_share(packets))) {
-		header.position = ring->tail;
+		header.position = *position;
 		if (stream->compressor)
 			stream->compressor->add(stream->compressor, header,
 						pmupipe_get(&packets, header.length));
 		else
 			queue_chunk(stream, header, pmupipe_get(&packets, header.length));
-		ring->tail += header.length;
+		*position += header.length;
 	}
 }
 
@@ -120,7 +121,10 @@ int pmupipe_stream_drain(struct pmupipe_stream *stream)
 	    pmupipe_clock_ns(CLOCK_MONOTONIC_RAW) - stream->clock.raw_ns >= CLOCK_INTERVAL_NS)
 		queue_clock(stream);
 	for (i = 0; i < nr_rings; i++)
-		queue_ring(stream, &device->rings[i]);
+		pmupipe_stream_add_ring(stream, device->rings[i].cpu, &device->rings[i].tail,
+					pmupipe_ring_peek(device, &device->rings[i]));
+	if (stream->feeder.feed)
+		stream->feeder.feed(stream->feeder.context, stream);
 	if (stream->compressor)
 		queue_compressed(stream);
 	err = flush(stream);
@@ -185,7 +189,8 @@ int pmupipe_stream_note(struct pmupipe_stream *stream, const char *key, const ch
 
 static int begin(struct pmupipe_stream *stream)
 {
-	bool has_states = stream->device && stream->device->switch_flags & PMUPIPE_SWITCHES_STATES;
+	bool has_states = stream->device ? stream->device->switch_flags & PMUPIPE_SWITCHES_STATES :
+					   !!stream->feeder.feed;
 	const struct pmupipe_file_header header = {
 		.magic = PMUPIPE_FILE_MAGIC,
 		.version = stream->compressor || has_states ? PMUPIPE_FILE_VERSION_LATEST :
@@ -200,8 +205,9 @@ static int begin(struct pmupipe_stream *stream)
 	return err ?: flush(stream);
 }
 
-int pmupipe_stream_begin(struct pmupipe_stream **result, struct pmupipe_device *device, int fd,
-			 unsigned int flags, struct pmupipe_compressor *compressor)
+static int create(struct pmupipe_stream **result, struct pmupipe_device *device,
+		  struct pmupipe_feeder feeder, int fd, unsigned int flags,
+		  struct pmupipe_compressor *compressor)
 {
 	struct pmupipe_stream *stream;
 	int err;
@@ -214,6 +220,7 @@ int pmupipe_stream_begin(struct pmupipe_stream **result, struct pmupipe_device *
 		return -ENOMEM;
 
 	stream->device = device;
+	stream->feeder = feeder;
 	stream->compressor = compressor;
 	pmupipe_sink_init(&stream->sink, fd, flags & PMUPIPE_STREAM_IO_URING);
 	err = begin(stream);
@@ -222,6 +229,23 @@ int pmupipe_stream_begin(struct pmupipe_stream **result, struct pmupipe_device *
 	else
 		*result = stream;
 	return err;
+}
+
+int pmupipe_stream_begin(struct pmupipe_stream **result, struct pmupipe_device *device, int fd,
+			 unsigned int flags, struct pmupipe_compressor *compressor)
+{
+	return create(result, device, (struct pmupipe_feeder) {}, fd, flags, compressor);
+}
+
+int pmupipe_stream_begin_fed(struct pmupipe_stream **result, struct pmupipe_feeder feeder, int fd,
+			     unsigned int flags, struct pmupipe_compressor *compressor)
+{
+	return create(result, NULL, feeder, fd, flags, compressor);
+}
+
+struct pmupipe_description *pmupipe_stream_description(struct pmupipe_stream *stream)
+{
+	return &stream->description;
 }
 
 int pmupipe_stream_open(struct pmupipe_stream **result, struct pmupipe_device *device, int fd,

@@ -18,6 +18,20 @@ struct pmupipe_compressor {
 /* pmupipe_stream_open(). @compressor may be NULL, and outlives the stream. */
 int pmupipe_stream_begin(struct pmupipe_stream **stream, struct pmupipe_device *device, int fd,
 			 unsigned int flags, struct pmupipe_compressor *compressor);
+
+/* In place of a device: each drain calls @feed, which adds the rings. */
+struct pmupipe_feeder {
+	void (*feed)(void *context, struct pmupipe_stream *stream);
+	void *context;
+};
+
+int pmupipe_stream_begin_fed(struct pmupipe_stream **stream, struct pmupipe_feeder feeder, int fd,
+			     unsigned int flags, struct pmupipe_compressor *compressor);
+/* Advances @position. @packets must stay as they are until the drain returns. */
+void pmupipe_stream_add_ring(struct pmupipe_stream *stream, unsigned int cpu, uint64_t *position,
+			     struct pmupipe_reader packets);
+struct pmupipe_description *pmupipe_stream_description(struct pmupipe_stream *stream);
+
 /* Shows the recorder each ring's packets before they are written. */
 typedef void pmupipe_ring_watcher(void *context, unsigned int cpu, struct pmupipe_reader packets);
 void pmupipe_stream_watch(struct pmupipe_stream *stream, pmupipe_ring_watcher *watch,

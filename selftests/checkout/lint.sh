@@ -17,6 +17,7 @@ copy_tree() {
 	mkdir -p kmod libshim/device selftests tools
 	cp -r "$top"/{Makefile,.clang-tidy,dkms.conf,uapi} .
 	cp -r "$top"/tools/{lint,check-includes,install-deps,user.mk,dist,vm} tools
+	mkdir tools/runtimes && : >tools/runtimes/runtimes.mk
 	printf '%s\n' 'obj-m := planted.o' 'planted-y := kmod/main.o' >Kbuild
 }
 

@@ -32,10 +32,17 @@ an_unknown_event_gets_the_nearest_name() {
 	refused 2 "did you mean 'cycles'" pmupipe record -e cylces
 	refused 2 "did you mean 'instructions'" pmupipe record -e cycles,instr:u
 	refused 2 "did you mean 'l1d_cache_refill'" pmupipe record -e L1D-CACHE-REFILL
-	refused 2 'bad modifier.*:u' pmupipe record -e cycles:p
+	refused 2 'bad modifier.*:u' pmupipe record -e cycles:x
 	refused 2 'raw codes run from' pmupipe record -e r10000
 	refused 2 'selected twice' pmupipe record -e cycles -e cycles
-	refused 2 'has no name' pmupipe record -e cycles,
+	refused 2 'has no name' pmupipe record -e cycles,,instructions
+	refused 2 'looks like a tracepoint' pmupipe record -e sched:sched_switch
+	refused 2 'use perf for SPE' pmupipe record -e arm_spe_0/ts_enable=1/
+	refused 2 "bad term 'umask'" pmupipe record -e armv8_pmuv3/event=0x11,umask=1/
+	refused 2 'is incomplete' pmupipe record -e armv8_pmuv3/event=0x11
+	refused 2 'selected twice' pmupipe record -e cs,cs
+	refused 2 'leave out :k' pmupipe record -e page-faults:k
+	refused 2 'leave out --no-threads' pmupipe record -e cs --no-threads
 }
 
 bad_numbers_are_refused() {
@@ -49,11 +56,36 @@ bad_numbers_are_refused() {
 	refused 2 'bad --duration' pmupipe record --duration 5
 	refused 2 'bad --buffer-size' pmupipe record --buffer-size 1X
 	refused 2 'at most 256M' pmupipe record --buffer-size 1G
-	for cpus in 3-1 '0,' a -1 ''; do
+	for cpus in 3-1 '0,,1' a -1 ''; do
 		refused 2 'bad CPU list.*like 0,2-3' pmupipe record -C "$cpus"
 	done
 	[ ! -e pmupipe.pmu ] || fail "a refused command left a file"
 }
 
-run_cases every_command_has_help unknown_words_are_refused \
+what_is_perfs_alone_names_our_way() {
+	refused 2 "-c is an option of perf's: .* -F or --period" pmupipe record -c 1000 -- true
+	refused 2 '--count=9 is an option of perf.*-F' pmupipe record --count=9 -- true
+	refused 2 '--overwrite .* use --flight' pmupipe record --overwrite
+	refused 2 'frame pointers alone: use -g' pmupipe record --call-graph dwarf
+	refused 2 '-d is .* use -M' pmupipe stat -d true
+	refused 2 '--tui .* --html' pmupipe report --tui
+	refused 2 "script is a command of perf's: use 'pmupipe export'" pmupipe script
+	refused 2 'unknown option --tui' pmupipe record --tui
+}
+
+options_that_contradict_are_refused() {
+	refused 2 'choose auto, module or perf' pmupipe record --source kernel
+	refused 2 '--flight needs the module' pmupipe record --source perf --flight 1s
+	refused 2 '-p and -t exclude' pmupipe record -p 1 -t 1
+	refused 2 "bad -p 'x'" pmupipe record -p 1,x
+	refused 1 'there is no thread' pmupipe record -t 2000000000
+	refused 2 'no command' pmupipe stat
+	refused 2 '-A is for whole CPUs' pmupipe stat -A -- true
+	refused 2 'two formats' pmupipe stat -x, --json -- true
+	refused 2 'too short' pmupipe stat -I 1 -- true
+	refused 2 'one argument too many' pmupipe report -i a b
+}
+
+run_cases what_is_perfs_alone_names_our_way options_that_contradict_are_refused \
+	every_command_has_help unknown_words_are_refused \
 	an_unknown_event_gets_the_nearest_name bad_numbers_are_refused

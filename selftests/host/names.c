@@ -100,12 +100,37 @@ TEST(an_event_can_be_renamed)
 	EXPECT_EQ(-EINVAL, pmupipe_event_list_parse(&list, "a=", &error));
 }
 
+TEST(perfs_spellings_are_taken)
+{
+	static const struct {
+		const char *text, *name;
+		uint32_t flags;
+	} cases[] = {
+		{ "0x11" }, { "R11" }, { "r0x11" }, { "cycles:pppH" }, { "armv8_pmuv3/event=0x11/" },
+		{ "armv8_pmuv3_0/event=17,long/" }, { "armv8_cortex_a76/cpu_cycles/" },
+		{ "cycles,", "cycles" }, { "{cycles}, ", "cycles" },
+		{ "armv8_pmuv3/config=0x11/u", .flags = PMUPIPE_EVENT_EXCLUDE_KERNEL },
+		{ "{armv8_pmuv3/name=mine,event=0x11/}:k", "mine", PMUPIPE_EVENT_EXCLUDE_USER },
+	};
+	char spelt[PMUPIPE_EVENT_TEXT_BYTES];
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		ASSERT_EQ(0, pmupipe_event_list_parse(&list, cases[i].text, &error));
+		pmupipe_event_spell(spelt, list.events);
+		ASSERT_EQ(0, pmupipe_event_list_parse(&list, spelt, &error));
+		EXPECT_EQ(1, list.nr);
+		EXPECT_EQ(PMUPIPE_CPU_CYCLES, list.events->code);
+		EXPECT_EQ(cases[i].flags, list.events->flags);
+		EXPECT_STREQ(cases[i].name ?: cases[i].text, list.events->name);
+	}
+}
+
 TEST(bad_groups_are_refused)
 {
 	static const char *const texts[][2] = {
 		{ "{", "brace" }, { "{r1", "brace" }, { "r1}", "brace" }, { "{r1,{r2}}", "brace" },
 		{ "{r1}{r2}", "brace" }, { "{r1}r2", "brace" }, { "r1{r2}", "brace" },
-		{ "{}", "no name" }, { "{r1,}", "no name" }, { "{r1},", "no name" },
+		{ "{}", "no name" }, { "{r1,}", "no name" }, { ",{r1}", "no name" },
 		{ "{r1}:x", "modifier" }, { "{r1:k}:u", "modifier" }, { "{r1},{r1}", "twice" },
 	};
 

@@ -147,14 +147,16 @@ a_reader_that_leaves_ends_the_capture() {
 
 missing_permission_is_explained() {
 	chmod 777 .
-	refused 1 'permission denied: be root' "$helpers/as_nobody" pmupipe record -- true
+	refused 1 'perf_event_paranoid=2.*permission denied: be root' \
+		"$helpers/as_nobody" pmupipe record -- true
 }
 
 a_missing_module_is_explained() {
 	eventually rmmod pmupipe
 	trap 'insmod /lib/modules/pmupipe.ko' EXIT
-	refused 1 'module is not loaded.*modprobe pmupipe' pmupipe record -- true
-	refused 1 'module is not loaded' pmupipe list
+	refused 1 'module is not loaded.*modprobe pmupipe' pmupipe record --source module -- true
+	refused 1 'module is not loaded' pmupipe record --flight 1s -- true
+	refused 1 'module is not loaded' pmupipe list --source module
 }
 
 run_cases list_shows_what_the_cores_have no_options_picks_countable_events \

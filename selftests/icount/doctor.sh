@@ -51,16 +51,17 @@ an_ordinary_user_is_told_how_to_get_in() {
 
 a_missing_module_is_named_and_so_is_signing() {
 	rmmod pmupipe
-	trap 'umount /sys/module; modprobe pmupipe' EXIT
-	examine 1
-	holds findings '^PROBLEM +module .*modprobe pmupipe'
+	trap 'umount /sys/module || :; modprobe pmupipe' EXIT
+	examine 0
+	holds findings '^note +module .*modprobe pmupipe'
+	holds findings '^ok +perf events +programs and whole CPUs'
 	holds findings '^ok +signatures +not enforced'
 	# The real setting cannot be turned off again.
 	mount -t tmpfs tmpfs /sys/module
 	mkdir -p /sys/module/module/parameters
 	echo Y >/sys/module/module/parameters/sig_enforce
-	examine 1
-	holds findings '^PROBLEM +signatures .*mokutil'
+	examine 0
+	holds findings '^note +signatures .*mokutil'
 }
 
 run_cases a_sound_machine_has_no_finding another_recorder_holds_counters_and_the_socket \

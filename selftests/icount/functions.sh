@@ -103,7 +103,8 @@ a_binary_may_be_deleted() {
 a_running_program_may_have_been_deleted_long_ago() {
 	cp "$(command -v busybox)" yes
 	./yes >/dev/null &
-	eventually [ "$(readlink /proc/$!/exe)" = "$PWD/yes" ]
+	# shellcheck disable=SC3013 # BusyBox has it
+	eventually [ /proc/$!/exe -ef yes ]
 	rm yes
 	record -p $! --duration 100ms
 	kill $!

@@ -14,8 +14,9 @@ follow_recipe() {
 	sed -n '/^Findings/,$s/^/# /p' text >&3
 }
 
+# The kernel's own threads may preempt at any time, but keep no beat.
 # The debug kernel really stalls threads too, but more briefly or not regularly.
-planted=true
+planted='(.period_ns or (.ran.comm // "" | test("^(rcu_|ksoftirqd|kworker)") | not))'
 [ $slowness = 1 ] || planted=".period_ns and .length_ns > 1e5 * $slowness"
 
 # finds CAUSE FILTER: that stall and no other.

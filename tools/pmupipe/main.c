@@ -4,6 +4,7 @@
 
 #include "codec/bytes.h"
 #include "commands/commands.h"
+#include "commands/perf_habits.h"
 #include "util/parse.h"
 
 static const struct {
@@ -38,10 +39,13 @@ static int run(int argc, char **argv)
 		if (!strcmp(argv[0], commands[i].name))
 			return commands[i].run(argc, argv);
 
-	if (!strcmp(argv[0], "--version"))
+	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "version"))
 		printf("pmupipe %s\n", pmupipe_version());
 	else if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help"))
 		print_usage(stdout);
+	else if (advice_for_perf_command(argv[0]))
+		errx(EXIT_USAGE, "%s is a command of perf's: %s", argv[0],
+		     advice_for_perf_command(argv[0]));
 	else
 		errx(EXIT_USAGE, "unknown command '%s': see 'pmupipe --help'", argv[0]);
 	return EXIT_SUCCESS;

@@ -95,7 +95,7 @@ int ggml_graph_compute(struct ggml_cgraph *graph, struct ggml_cplan *plan)
 
 const struct OrtApiBase *OrtGetApiBase(void)
 {
-	static const __thread struct OrtApiBase *base;
+	static __thread const struct OrtApiBase *base;
 	static __thread void *caller;
 	typeof(pmupipe_onnxruntime_attach) *attach;
 	typeof(OrtGetApiBase) *real;

@@ -77,7 +77,7 @@ int cmd_bridge(int argc, char **argv)
 	if (pmupipe_service_configure(service, &options))
 		errx(EXIT_USAGE, "%s", pmupipe_service_error());
 	/* For the command's own advice, if there is no module or no PMU. */
-	source_close(source_open());
+	source_close(source_open(SOURCE_MODULE));
 	check_service(pmupipe_backend_register_pmu(service, events));
 	free(events);
 

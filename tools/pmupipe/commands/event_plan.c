@@ -210,6 +210,9 @@ static void add_metrics(const struct planner *planner)
 	struct metric_choices choices = {};
 	struct bundle all = {};
 
+	if (planner->source && !planner->source->has_pmu)
+		errx(EXIT_FAILURE,
+		     "metrics cannot be counted, since this machine has no PMU: leave out -M to sample on the CPU clock");
 	catalogs_choose(&planner->catalogs, planner->metrics, &choices);
 	explain_topdown(planner);
 	for (size_t i = 0; i < choices.nr; i++) {
@@ -228,17 +231,36 @@ static void add_metrics(const struct planner *planner)
 	free(choices.all);
 }
 
+/* Takes over @names. */
+static char *for_user_space(char *names)
+{
+	char *list = NULL;
+
+	for (char *rest = names; rest;) {
+		const char *name = strsep(&rest, ",");
+
+		if (*name)
+			extend_text(&list, "%s%s%s", list ? "," : "", name,
+				    strchr(name, ':') ? "" : ":u");
+	}
+	free(names);
+	return list;
+}
+
 void event_plan_make(struct record_options *options)
 {
 	struct record_settings *settings = &options->settings;
 	struct planner planner = {
-		settings, options->metrics.names, settings->no_pmu ? NULL : source_open(),
+		settings, NULL, settings->no_pmu ? NULL : source_open(settings->source),
 	};
 	char *written = settings->events;
 	struct pmupipe_event_list parsed;
 	struct pmupipe_error error;
 	struct live live;
 
+	if (planner.source && planner.source->is_user_only)
+		options->metrics.names = for_user_space(options->metrics.names);
+	planner.metrics = options->metrics.names;
 	live_open(&live, planner.source, NULL);
 	planner.description = live.model->description;
 	if (settings->cpus)

@@ -133,6 +133,27 @@ static void list_kind(struct listing *listing, enum term_kind kind)
 	}
 }
 
+static void list_software_events(struct listing *listing)
+{
+	struct table table = { .cuts_last_column = true };
+
+	table_column(&table, ALIGN_LEFT, "software event");
+	table_column(&table, ALIGN_LEFT, "counts");
+	for (const struct software_name *one = software_names; one->name; one++) {
+		if (!has_words(listing, &(struct term) { TERM_EVENT, one->name, "software" }))
+			continue;
+		table_cell(&table, "%s", one->name);
+		table_cell(&table, "%s", one->description);
+		listing->nr_shown++;
+	}
+	if (table.nr_cells == table.nr_columns) {
+		table_free(&table);
+		return;
+	}
+	table_print(&table);
+	putchar('\n');
+}
+
 static void list_types(struct listing *listing, const struct catalogs *catalogs,
 		       const struct description *description)
 {
@@ -144,9 +165,12 @@ static void list_types(struct listing *listing, const struct catalogs *catalogs,
 		listing->catalog = &catalogs->by_type[type];
 		listing->core_type = type;
 		if (pmu)
-			printf("%s: CPUs %s, MIDR 0x%08x, %u counters (one for cycles only)\n%s\n\n",
-			       pmu->pmu, pmu->cpu_list, pmu->midr, pmu->nr_counters,
-			       core ? core->name : "not a core that pmupipe knows");
+			printf("%s: CPUs %s, MIDR 0x%08x", pmu->pmu, pmu->cpu_list, pmu->midr);
+		/* perf events do not say. */
+		if (pmu && pmu->nr_counters)
+			printf(", %u counters (one for cycles only)", pmu->nr_counters);
+		if (pmu)
+			printf("\n%s\n\n", core ? core->name : "not a core that pmupipe knows");
 		for (enum term_kind kind = TERM_EVENT; kind <= TERM_GROUP; kind++)
 			list_kind(listing, kind);
 	}
@@ -155,7 +179,9 @@ static void list_types(struct listing *listing, const struct catalogs *catalogs,
 int cmd_list(int argc, char **argv)
 {
 	struct metric_options options = {};
-	struct source *source = NULL;
+	struct record_settings settings = {};
+	struct source *source;
+	char *why_not;
 	struct listing listing = {};
 	struct catalogs catalogs;
 	struct live live;
@@ -167,19 +193,30 @@ int cmd_list(int argc, char **argv)
 		OPT_FLAG('a', "all", &listing.all,
 			 "also the events that a core lacks (-) or may lack (?)"),
 		OPT_SPEC(&options),
+		OPT_SOURCE(&settings),
 		{},
 	};
 
 	listing.words = parse_options(argc, argv, table, false);
 
 	/* Names and specs can be looked up on any machine. */
-	if ((!*listing.words && !options.nr_specs) || source_may_open())
-		source = source_open();
+	source = source_try_open(settings.source, &why_not);
+	if (!source && !*listing.words && !options.nr_specs)
+		errx(EXIT_FAILURE, "%s", why_not);
+	free(why_not);
+	if (source && !source->has_pmu && (*listing.words || options.nr_specs)) {
+		source_close(source);
+		source = NULL;
+	}
 	listing.source = source;
 	live_open(&live, source, NULL);
 	catalogs_load(&catalogs, live.model->description, &options);
-	list_types(&listing, &catalogs, live.model->description);
-	if (!*listing.words)
+	if (!source || source->has_pmu)
+		list_types(&listing, &catalogs, live.model->description);
+	list_software_events(&listing);
+	if (source && !source->has_pmu)
+		puts("This machine has no PMU, so these are all. 'pmupipe list WORD' describes any other.");
+	else if (!*listing.words)
 		puts("-: the core lacks it, or an event of it. Add :u or :k to count only user space\n"
 		     "or the kernel. Any other event of the core's manual goes by its code, as in r1b.");
 	if (!listing.nr_shown)

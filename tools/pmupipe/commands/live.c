@@ -32,7 +32,7 @@ void live_open(struct live *live, struct source *source, const struct metric_opt
 		     pmupipe_stream_drain(live->stream));
 	live->symbolizer = NULL;
 	if (source && source->has_ips) {
-		live->symbolizer = symbolizer_new(source, 0, 0);
+		live->symbolizer = symbolizer_new(source, 0, NULL);
 		pmupipe_stream_watch(live->stream, symbolizer_scan, live->symbolizer);
 	}
 	reader = reader_open_live(fd);

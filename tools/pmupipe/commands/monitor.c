@@ -53,7 +53,6 @@ static void parse(struct monitor *monitor, int argc, char **argv)
 		.period_ns = PMUPIPE_PERIOD_MAX_NS,
 		.buffer_bytes = RING_BYTES,
 		.output = DEFAULT_OUTPUT,
-		.no_threads = true,
 		.spares_isolated = true,
 	};
 	settings->command = parse_options(argc, argv, options, false);
@@ -65,6 +64,8 @@ static void parse(struct monitor *monitor, int argc, char **argv)
 	if (!strcmp(settings->output, "-") ||
 	    (!stat(settings->output, &file) && !S_ISREG(file.st_mode)))
 		errx(EXIT_USAGE, "each update replaces the file, so -o must name a regular one");
+	software_events_take(&settings->software_events, &settings->events);
+	settings->no_threads = !settings->software_events.nr;
 	record_options_check(&monitor->options);
 }
 

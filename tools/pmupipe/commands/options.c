@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "options.h"
+#include "perf_habits.h"
 #include "util/memory.h"
 #include "util/text.h"
 
@@ -61,16 +62,24 @@ static void print_help(const struct command_option *option)
 	} while (*line++);
 }
 
+static void refuse(const char *command, const char *argument)
+{
+	char *name = optopt && strncmp(argument, "--", 2) != 0 ? format("-%c", optopt) :
+								 format("%s", argument);
+	const char *advice = advice_for_perf_option(command, name);
+
+	if (advice)
+		errx(EXIT_USAGE, "%s is an option of perf's: %s", name, advice);
+	errx(EXIT_USAGE, "unknown option %s: see 'pmupipe %s --help'", name, command);
+}
+
 static void take(const struct command_option *options, int found, char **argv)
 {
 	if (found == ':')
 		errx(EXIT_USAGE, "%s needs a value: see 'pmupipe %s --help'", argv[optind - 1],
 		     argv[0]);
-	if (found == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
-		errx(EXIT_USAGE, "unknown option -%c: see 'pmupipe %s --help'", optopt, argv[0]);
 	if (found == '?')
-		errx(EXIT_USAGE, "unknown option %s: see 'pmupipe %s --help'", argv[optind - 1],
-		     argv[0]);
+		refuse(argv[0], argv[optind - 1]);
 	for_each_option(option, options) {
 		char *name = found < FIRST_WORD ? format("-%c", found) :
 						  format("--%s", option->word ?: "");

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <errno.h>
+
 #include "commands.h"
 #include "options.h"
 #include "record/capture_file.h"
@@ -28,7 +30,7 @@ static int capture(struct recording *recording, struct pmupipe_stream *stream,
 		   struct progress *progress, struct outcome *outcome)
 {
 	struct pollfd fds[] = {
-		{ recording->pid_fd, POLLIN },
+		{ recording->watch.fd, POLLIN },
 		{ source_fd(recording->source), POLLIN },
 		{ recording->server.reception.spool.ready_fd, POLLIN },
 		{},
@@ -41,10 +43,11 @@ static int capture(struct recording *recording, struct pmupipe_stream *stream,
 							   FLUSH_INTERVAL_NS);
 
 		symbolizer_sleep(recording->symbolizer, fds, ARRAY_SIZE(fds) - 1,
-				 MIN(recording->end_ns, flush_ns));
+				 MIN(MIN(recording->start_ns, recording->end_ns), flush_ns));
 		if (recording_is_over(recording))
 			break;
-		err = write_pending(recording, stream, outcome);
+		err = recording_start_delayed(recording, stream) ?:
+		      write_pending(recording, stream, outcome);
 		progress_update(progress);
 	}
 
@@ -92,9 +95,9 @@ static int record_to_file(struct recording *recording)
 	if (!err)
 		outcome_warn(&outcome, recording);
 	outcome_free(&outcome);
-	if (err)
+	if (err && err != -ECANCELED)
 		capture_file_complain(&output, err, "; what came before is readable");
-	else
+	else if (!err)
 		progress_summarise(&progress, &recording->server.reception, output.name);
 	pmupipe_stream_close(stream);
 	return err ? EXIT_FAILURE : 0;

@@ -8,7 +8,7 @@
 #include "record/settings.h"
 
 /* The options that several commands have. */
-option_fn option_add_spec, option_allow_user;
+option_fn option_add_spec, option_allow_user, option_set_source, option_add_pids, option_add_tids;
 
 #define OPT_SPEC(metrics) \
 	OPT_CALLBACK(0, "spec", "FILE", option_add_spec, metrics, \
@@ -17,13 +17,24 @@ option_fn option_add_spec, option_allow_user;
 	OPT_LIST('M', "metrics", "NAMES", &(metrics)->names, help), OPT_SPEC(metrics)
 #define OPT_EVENTS(options, metrics_help) \
 	OPT_LIST('e', "event", "EVENTS", &(options)->settings.events, \
-		 "like cycles,instructions:u,l1d_cache_refill,r11\n" \
+		 "like cycles,instructions:u,page-faults,r11\n" \
 		 "(a few that this machine can count)\n" \
 		 "too many take turns, in which {a,b} count together"), \
 	OPT_METRICS(&(options)->metrics, metrics_help), \
 	OPT_FLAG(0, "no-multiplex", &(options)->settings.no_multiplex, \
-		 "refuse more events than counters, rather than estimate")
-#define OPT_PID(settings, help)	OPT_COUNT('p', "pid", "PID", (unsigned int *)&(settings)->pid, help)
+		 "refuse more events than counters, rather than estimate"), \
+	OPT_SOURCE(&(options)->settings)
+#define OPT_SOURCE(settings) \
+	OPT_CALLBACK(0, "source", "SOURCE", option_set_source, settings, \
+		     "module, perf, or auto for the module if it opens")
+#define OPT_PID(settings, help) \
+	OPT_CALLBACK('p', "pid", "PIDS", option_add_pids, settings, help), \
+	OPT_CALLBACK('t', "tid", "TIDS", option_add_tids, settings, "the same for threads alone")
+#define OPT_DELAY(settings) \
+	OPT_U64('D', "delay", "TIME", parse_milliseconds_ns, &(settings)->delay_ns, \
+		"leave out the beginning; a bare number is in ms")
+/* One of perf's that asks for what we do anyway. */
+#define OPT_AS_EVER(letter, word)	OPT_FLAG(letter, word, &(bool) { false }, NULL)
 #define OPT_BUFFER_SIZE(settings) \
 	OPT_U64(0, "buffer-size", "SIZE", parse_bytes, &(settings)->buffer_bytes, \
 		"of each CPU's ring, from 8K to 256M (1M)")

@@ -8,6 +8,7 @@
 struct settings {
 	struct filter filter;
 	struct metric_options metrics;
+	const char *input;
 	const char *html;
 	enum operator_grouping grouping;
 	bool json;
@@ -21,6 +22,7 @@ static char **parse(struct settings *settings, int argc, char **argv)
 		OPT_PROSE("Usage: pmupipe report [FILE] [OPTIONS]\n"
 			  "Summarises a capture (" DEFAULT_CAPTURE
 			  "; - is standard input), or one of Arm NN's.\n"),
+		OPT_TEXT('i', "input", "FILE", &settings->input, "the same as FILE"),
 		OPT_FLAG(0, "json", &settings->json, "for scripts"),
 		OPT_TEXT(0, "html", "OUT", &settings->html,
 			 "one page with a timeline and tables, which works offline"),
@@ -40,6 +42,16 @@ static char **parse(struct settings *settings, int argc, char **argv)
 		OPT_TEXT(0, "function", "NAME", &filter->function,
 			 "only these, and what they call: a name or a pattern"),
 		OPT_SKIP(&filter->skip),
+		OPT_TEXT(0, "tid", "TID", &filter->thread, NULL),
+		OPT_TEXT(0, "pid", "PID", &filter->thread, NULL),
+		OPT_TEXT('c', "comms", "NAME", &filter->thread, NULL),
+		OPT_TEXT('S', "symbols", "NAME", &filter->function, NULL),
+		OPT_AS_EVER(0, "stdio"),
+		OPT_AS_EVER('n', "show-nr-samples"),
+		OPT_AS_EVER(0, "children"),
+		OPT_AS_EVER(0, "no-children"),
+		OPT_AS_EVER(0, "header"),
+		OPT_AS_EVER('f', "force"),
 		{},
 	};
 
@@ -85,8 +97,12 @@ int cmd_report(int argc, char **argv)
 	char *chart_library = NULL;
 	struct reader *reader;
 	const char *path;
+	char **operands;
 
-	path = capture_operand("report", parse(&settings, argc, argv));
+	operands = parse(&settings, argc, argv);
+	if (settings.input && *operands)
+		errx(EXIT_USAGE, "'%s' is one argument too many: report reads one capture", *operands);
+	path = settings.input ?: capture_operand("report", operands);
 	if (settings.html)
 		chart_library = prepare_page(&settings);
 

@@ -5,7 +5,7 @@
 #include "output/top/screen.h"
 #include "output/top/view.h"
 #include "record/signals.h"
-#include "record/workload.h"
+#include "record/watch.h"
 #include "record_options.h"
 
 /* So that a long interval does not begin with an empty screen. */
@@ -19,7 +19,7 @@
 struct top {
 	struct record_options options;
 	uint64_t interval_ns;
-	int pid_fd;	/* -1 without -p */
+	struct watch watch;
 	struct live live;
 	struct view view;
 };
@@ -33,10 +33,11 @@ static void parse(struct top *top, int argc, char **argv)
 		OPT_EVENTS(&top->options,
 			   "like ipc,cache,branch,topdown (all that the events allow)"),
 		OPT_TEXT('C', "cpu", "CPUS", &settings->cpus, "like 0,2-3 (all)"),
-		OPT_PID(settings, "only this process and its children, until it ends"),
+		OPT_PID(settings, "only these processes and their children, to their end"),
 		OPT_U64('d', "interval", "TIME", parse_interval_ns, &top->interval_ns,
 			"between refreshes, from 100ms to 1h (1s)"),
 		OPT_FLAG(0, "no-pc", &settings->no_pc, "leave out the functions"),
+		OPT_AS_EVER('a', "all-cpus"),
 		OPT_BUFFER_SIZE(settings),
 		OPT_PROSE("\nKeys: q quits, Space pauses, < and > choose the column to sort by, r reverses,\n"
 			  "Tab gives one pane the whole screen, Up and Down scroll."),
@@ -56,7 +57,7 @@ static void parse(struct top *top, int argc, char **argv)
 
 static void end_interval(struct top *top)
 {
-	model_finish(top->live.model, top->options.settings.pid);
+	model_finish(top->live.model);
 	view_add_frame(&top->view, top->live.model);
 	model_restart(top->live.model, false);
 }
@@ -82,7 +83,7 @@ static int watch(struct top *top, int keys_fd)
 		[RINGS] = { top->live.source->fd, POLLIN },
 		[KEYS] = { keys_fd, POLLIN },
 		[OUTPUT] = { fileno(stdout) },
-		[TARGET] = { top->pid_fd, POLLIN },
+		[TARGET] = { top->watch.fd, POLLIN },
 		{},
 	};
 	uint64_t due_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) +
@@ -100,8 +101,9 @@ static int watch(struct top *top, int keys_fd)
 		/* Under nohup, the terminal goes without a signal. */
 		if ((fds[KEYS].revents | fds[OUTPUT].revents) & ~POLLIN)
 			return EXIT_BY_SIGNAL + SIGHUP;
-		if (fds[TARGET].revents) {
-			warnx("process %d has ended", top->options.settings.pid);
+		if (watch_is_over(&top->watch)) {
+			warnx("%s %d has ended", top->watch.tids ? "thread" : "process",
+			      *(top->watch.tids ?: top->options.settings.pids));
 			break;
 		}
 
@@ -124,14 +126,16 @@ int cmd_top(int argc, char **argv)
 
 	parse(&top, argc, argv);
 	screen_check();
-	top.pid_fd = settings->pid ? workload_watch(settings->pid) : -1;
+	watch_open(&top.watch, settings);
 	live_open(&top.live, source_prepare(settings), &top.options.metrics);
+	thread_totals_set_target(&top.live.model->threads, settings->pids, settings->tids);
 	view_init(&top.view, top.live.model, top.interval_ns);
 	signals_catch();
 	status = source_start(top.live.source) ? watch(&top, screen_open()) : EXIT_FAILURE;
 	screen_close();
 
 	view_free(&top.view);
+	watch_close(&top.watch);
 	live_close(&top.live);
 	record_options_free(&top.options);
 	return status;

@@ -44,8 +44,12 @@ static struct call *find_call(struct call_tree *tree, const struct sample *sampl
  * So each sample stands for a whole period, at the rates of the slice that it ends. A very short
  * one is mostly the switch itself, so its rates are padded with the thread's usual ones.
  */
-static void add_weights(struct call *call, const struct sample *sample, size_t nr_events)
+static void add_weights(struct call *call, const struct sample *sample,
+			const struct description *description)
 {
+	uint32_t excluded = sample->in_kernel ? PMUPIPE_EVENT_EXCLUDE_KERNEL :
+						PMUPIPE_EVENT_EXCLUDE_USER;
+	size_t nr_events = description->nr_events;
 	const struct slice *slice = sample->last_slice;
 	const struct usage *usual = call->thread->work.total;
 	double time_ns = (double)(int64_t)(slice->end_ns - slice->start_ns);
@@ -59,9 +63,10 @@ static void add_weights(struct call *call, const struct sample *sample, size_t n
 		time_ns = period_ns;
 	}
 	for (size_t i = 0; i < nr_events; i++)
-		call->weights[i] += factor *
-				    ((double)slice->events[i].count +
-				     (usual ? padding * (double)usual->events[i].count : 0));
+		if (!(description->events[i].flags & excluded))
+			call->weights[i] += factor *
+					    ((double)slice->events[i].count +
+					     (usual ? padding * (double)usual->events[i].count : 0));
 	call->weights[nr_events] += MAX(time_ns, 1);
 }
 
@@ -74,7 +79,7 @@ void call_tree_add(struct call_tree *tree, const struct sample *sample, struct t
 	thread->samples += sample->nr_samples;
 	thread->kernel_samples += sample->in_kernel ? sample->nr_samples : 0;
 	call->samples += sample->nr_samples;
-	add_weights(call, sample, tree->description->nr_events);
+	add_weights(call, sample, tree->description);
 	if (!sample->began_there)
 		return;
 	call->intervals = call->intervals ?: usage_new(tree->description);

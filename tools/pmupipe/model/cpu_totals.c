@@ -39,6 +39,10 @@ void cpu_totals_add_sample(struct cpu_totals *totals, const struct sample *sampl
 	total->samples += sample->nr_samples;
 	usage_add_counts(total->usage, sample->events, sample->end_ns - sample->start_ns,
 			 sample->is_multiplexed);
+	/* That time says nothing of the rates. */
+	for (size_t i = 0; sample->absent_ns && i < total->usage->nr_events; i++)
+		if (sample->events[i].counted_ns)
+			total->usage->events[i].pool.counted_ns -= (double)sample->absent_ns;
 }
 
 void cpu_totals_add_gap(struct cpu_totals *totals, const struct gap *gap)
@@ -126,5 +130,14 @@ uint64_t cpu_totals_time_ns(const struct cpu_totals *totals, size_t core_type)
 
 	for_each_cpu_total(total, totals)
 		time_ns += cpu_is_of_type(total, core_type) ? total->usage->time_ns : 0;
+	return time_ns;
+}
+
+uint64_t cpu_totals_owned_ns(const struct cpu_totals *totals, enum owner_kind kind)
+{
+	uint64_t time_ns = 0;
+
+	for_each_cpu_total(total, totals)
+		time_ns += total->owned_ns[kind];
 	return time_ns;
 }

@@ -50,6 +50,7 @@ struct scaled_count cpu_totals_count(const struct cpu_totals *totals, const stru
 				     size_t event);
 /* The time that the CPUs of that type, or of any, were sampled for, added up. */
 uint64_t cpu_totals_time_ns(const struct cpu_totals *totals, size_t core_type);
+uint64_t cpu_totals_owned_ns(const struct cpu_totals *totals, enum owner_kind kind);
 
 static inline bool cpu_is_of_type(const struct cpu_total *total, size_t core_type)
 {

@@ -58,6 +58,17 @@ static struct scaled_count count_of(const struct description *description,
 	return work_count(description, &thread->work, event);
 }
 
+/* Such as the instructions of user space, if every tick found the thread in the kernel. */
+static bool is_unsampled(const struct description *description, const struct thread *thread,
+			 size_t event)
+{
+	uint32_t flags = description->events[event].flags;
+
+	if (flags & PMUPIPE_EVENT_EXCLUDE_KERNEL)
+		return thread->kernel_samples == thread->samples;
+	return flags & PMUPIPE_EVENT_EXCLUDE_USER ? !thread->kernel_samples : !thread->samples;
+}
+
 static void divide(struct division *division, const struct call *call)
 {
 	struct thread_weights *weights = weights_of(division, call->thread);
@@ -68,6 +79,8 @@ static void divide(struct division *division, const struct call *call)
 		struct scaled_count count = count_of(division->description, call->thread, i);
 		struct progress progress = weights->of[i];
 
+		if (is_unsampled(division->description, call->thread, i))
+			count.total = 0;
 		progress.whole = progress.whole > 0 ? progress.whole : weights->of[time].whole;
 		count.total = take_part(&progress, weight_of(call, weights, i, time), count.total);
 		weights->of[i].done = progress.done;
@@ -158,10 +171,19 @@ static void add_call(struct division *division, const struct call *call)
 
 static void add_unsampled(struct division *division, const struct thread *thread)
 {
+	const struct description *description = division->description;
+	bool has_any = !thread->samples;
+
 	division->share.samples = 0;
-	division->share.time_ns = thread->work.total->time_ns;
-	for (size_t i = 0; i < division->description->nr_events; i++)
-		division->share.counts[i] = count_of(division->description, thread, i);
+	division->share.time_ns = thread->samples ? 0 : thread->work.total->time_ns;
+	for (size_t i = 0; i < description->nr_events; i++) {
+		division->share.counts[i] = is_unsampled(description, thread, i) ?
+					    count_of(description, thread, i) :
+					    (struct scaled_count) { .counted = true };
+		has_any |= division->share.counts[i].total != 0;
+	}
+	if (!has_any)
+		return;
 	total_of(division, &not_sampled)->counted_for = NULL;
 	add_call(division, &(struct call) { .function = &not_sampled });
 }
@@ -214,8 +236,8 @@ void functions_make(struct functions *functions, const struct call_tree *tree,
 			add_call(&division, call);
 	}
 	for (size_t i = 0; (thread = busy_thread(threads, i)); i++)
-		if (tree->description->has_ips && !thread->samples && !filter->span &&
-		    !filter->function && is_subject(threads, thread->process))
+		if (tree->description->has_ips && !filter->span && !filter->function &&
+		    is_subject(threads, thread->process))
 			add_unsampled(&division, thread);
 
 	sort(functions->all, functions->nr, compare_functions);

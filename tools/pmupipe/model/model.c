@@ -16,6 +16,32 @@ struct pass {
 	struct warm_up warm_up;
 };
 
+static pid_t *noted_ids(const struct description *description, const char *key)
+{
+	const char *text;
+	pid_t *ids = NULL;
+	size_t next = 0;
+
+	for (int i = 0; i < MAX_TARGETS && (text = description_next_note(description, key, &next));
+	     i++) {
+		long id = strtol(text, NULL, 10);
+
+		if (id > 0 && id <= INT32_MAX)
+			pid_list_add(&ids, (pid_t)id);
+	}
+	return ids;
+}
+
+static void find_target(struct thread_totals *threads, const struct description *description)
+{
+	threads->target_cgroup = description_note(description, CGROUP_NOTE);
+	threads->shows_all = description_note(description, ALL_PROCESSES_NOTE);
+	if (threads->target_cgroup)
+		return;
+	threads->target_pids = noted_ids(description, TARGET_NOTE);
+	threads->target_tids = noted_ids(description, TARGET_THREAD_NOTE);
+}
+
 struct model *model_new(struct reader *reader, const struct filter *filter,
 			const struct metric_options *metrics)
 {
@@ -30,7 +56,8 @@ struct model *model_new(struct reader *reader, const struct filter *filter,
 	model->cpus.description = description;
 	model->threads.description = description;
 	if (!model->filter->thread)
-		model->threads.target_cgroup = description_note(description, CGROUP_NOTE);
+		find_target(&model->threads, description);
+	model->delayed_until_ns = description_number(description, DELAYED_UNTIL_NOTE, INT64_MAX, 0);
 	model->calls.description = description;
 	model->cgroups.description = description;
 	model->states.filter = model->filter;
@@ -57,6 +84,7 @@ void model_free(struct model *model)
 	call_tree_clear(&model->calls);
 	cpu_totals_free(&model->cpus);
 	thread_totals_clear(&model->threads, false);
+	thread_totals_set_target(&model->threads, NULL, NULL);
 	thread_table_free(&model->threads.table);
 	operators_free(&model->operators);
 	span_tree_free(&model->flat_spans);
@@ -96,7 +124,8 @@ static void add_slice(void *context, const struct slice *slice)
 		states_add_slice(&model->states, slice, thread);
 	if (!filter_admits_sample(pass->filter, slice->cpu, slice->sample_start_ns))
 		return;
-	is_wanted = filter_admits_thread(pass->filter, slice->owner.pid, slice->owner.tid);
+	is_wanted = filter_admits_thread(pass->filter, slice->owner.pid, slice->owner.tid) &&
+		    is_wanted_thread(&model->threads, slice->owner.tid);
 	if (pass->fills) {
 		cpu_totals_add_slice(&model->cpus, slice);
 		thread_totals_add(&model->threads, slice, is_wanted ? thread : NULL);
@@ -106,7 +135,9 @@ static void add_slice(void *context, const struct slice *slice)
 		if (thread && thread->has_moved && is_wanted)
 			cgroup_totals_add_moved(&model->cgroups, thread, slice);
 		off_cpu_add_slice(&model->stalls, slice, thread);
-		on_cpu_add_slice(&model->stalls, slice, thread);
+		/* perf events keep no account of their ticks, and no count for each. */
+		if (!model->description->is_from_perf)
+			on_cpu_add_slice(&model->stalls, slice, thread);
 		if (model->trigger.cause && has_triggered(&model->trigger, slice))
 			model->triggering = thread;
 	}
@@ -233,7 +264,9 @@ static void begin_span(void *context, struct span *span)
 	struct pass *pass = context;
 
 	span_estimates_begin(&pass->estimates, span);
-	span->is_warm_up = warm_up_has(&pass->warm_up, span);
+	span->is_warm_up = span->start_ns < pass->model->delayed_until_ns ||
+			   warm_up_has(&pass->warm_up, span) ||
+			   !is_wanted_thread(&pass->model->threads, span->thread);
 	if (!filter_admits_span(pass->filter, span))
 		return;
 	if (pass->fills)
@@ -341,11 +374,11 @@ void model_replay(struct model *model, const struct observer *observer, void *co
 	read_records(model, false, observer, context);
 }
 
-void model_finish(struct model *model, uint32_t target_pid)
+void model_finish(struct model *model)
 {
 	const struct cpu_total *first = cpu_totals_from(&model->cpus, 0);
 
-	thread_totals_finish(&model->threads, target_pid);
+	thread_totals_finish(&model->threads);
 	functions_make(&model->functions, &model->calls, &model->threads, model->filter);
 	model->origin_ns = model->filter->origin_ns ?: model->cpus.start_ns ?:
 			   model->description->start_ns;
@@ -397,16 +430,14 @@ static int compare_longest_first(const void *a, const void *b)
 
 void model_load(struct model *model, const struct observer *observer, void *context)
 {
-	uint32_t target_pid = description_number(model->description, TARGET_NOTE, UINT32_MAX, 0);
-
 	read_records(model, true, observer, context);
-	model_finish(model, model->filter->thread ? 0 : target_pid);
+	model_finish(model);
 	states_finish(&model->states, &model->threads.table,
 		      model->cpus.lost_switches || model->description->is_damaged);
 	cgroup_totals_finish(&model->cgroups, &model->threads.table);
 	sort(model->unfinished, model->nr_unfinished, compare_longest_first);
 	span_tree_flatten(&model->spans, &model->flat_spans);
-	if (filter_is_set(model->filter)) {
+	if (filter_is_set(model->filter) || model->delayed_until_ns || model->threads.target_tids) {
 		drop_spans_without_runs(&model->spans);
 		drop_spans_without_runs(&model->flat_spans);
 	}

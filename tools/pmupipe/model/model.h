@@ -38,6 +38,7 @@ struct model {
 	const struct description *description;
 	const struct filter *filter;
 	uint64_t origin_ns;	/* raw: the moment that users know as 0 */
+	uint64_t delayed_until_ns;	/* raw: spans that began earlier are left out */
 	size_t core_type;	/* of all its CPUs, or ANY_CORE_TYPE */
 	struct metrics metrics;
 	struct cpu_totals cpus;
@@ -73,7 +74,7 @@ void model_replay(struct model *model, const struct observer *observer, void *co
 
 /* For a live source: adds what is new, completes an interval, and begins the next. */
 void model_read(struct model *model);
-void model_finish(struct model *model, uint32_t target_pid);
+void model_finish(struct model *model);
 /* As for cpu_totals_clear(). */
 void model_restart(struct model *model, bool keeps_uncounted);
 

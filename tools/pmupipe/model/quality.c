@@ -89,11 +89,11 @@ static void add_emptiness(struct findings *findings, const struct model *model)
 		add(findings, "nothing_counted",
 		    format("Nothing was counted of the cgroup %s, which never ran on the sampled CPUs: record it while it works.",
 			   threads->target_cgroup));
-	else if (threads->target_pid && model->description->has_switches &&
+	else if (threads->target_pids && model->description->has_switches &&
 		 !threads->target.total->time_ns)
 		add(findings, "nothing_counted",
 		    format("Nothing was counted of process %u, which never ran on the sampled CPUs: record it while it works.",
-			   threads->target_pid));
+			   target_pid(threads)));
 }
 
 /* The innermost says best where the program was. */

@@ -36,6 +36,12 @@ struct row row_of_core_type(const struct model *model, size_t type)
 	return row;
 }
 
+bool is_part_of_program(const struct model *model, const struct work *work)
+{
+	return model->description->is_of_program && work->total->time_ns &&
+	       work->total->time_ns < cpu_totals_owned_ns(&model->cpus, OWNER_THREAD);
+}
+
 struct row row_of_work(const struct model *model, const struct work *work)
 {
 	const struct description *description = model->description;
@@ -47,6 +53,8 @@ struct row row_of_work(const struct model *model, const struct work *work)
 	for (size_t i = 0; i < description->nr_events; i++)
 		if (!description_is_suspect(description, i, row.core_type))
 			row.counts[i] = work_count(description, work, i);
+	for (size_t i = 0; is_part_of_program(model, work) && i < description->nr_events; i++)
+		row.counts[i].scaled |= row.counts[i].counted && is_divided_by_time(description, i);
 	return row;
 }
 
@@ -85,7 +93,7 @@ struct row row_of_function(const struct model *model, const struct function_tota
 
 struct row row_of_intervals(const struct model *model, const struct function_total *function)
 {
-	if (function->nr_intervals < MIN_FUNCTION_INTERVALS)
+	if (function->nr_intervals < MIN_FUNCTION_INTERVALS || model->description->is_polled)
 		return new_row(model, ANY_CORE_TYPE);
 	return row_of_usage(model, function->intervals, ANY_CORE_TYPE);
 }

@@ -14,6 +14,8 @@ struct row {
 struct row row_of_cpu(const struct model *model, const struct cpu_total *total);
 /* Of all CPUs, for ANY_CORE_TYPE. */
 struct row row_of_core_type(const struct model *model, size_t type);
+/* perf events count a program exactly, but cannot be read as its threads take turns. */
+bool is_part_of_program(const struct model *model, const struct work *work);
 struct row row_of_work(const struct model *model, const struct work *work);
 struct row row_of_usage(const struct model *model, const struct usage *usage, size_t type);
 struct row row_of_span(const struct model *model, const struct span_node *node);

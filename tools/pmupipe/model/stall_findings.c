@@ -18,7 +18,8 @@ char *explain_stall(const struct stall *stall)
 	char *other = thread_label(stall->other), *text;
 
 	if (stall->cause == STALL_PREEMPTED)
-		text = format("it was preempted, and %s ran", other);
+		text = format("it was preempted, and %s ran",
+			      stall->other ? other : "a task that was not recorded");
 	else if (stall->cause == STALL_LATE_TICK)
 		text = format("the tick came late, so interrupts were masked, or firmware or a hypervisor had the CPU");
 	else if (stall->cause == STALL_SLOW)
@@ -27,10 +28,10 @@ char *explain_stall(const struct stall *stall)
 		text = format("its cgroup %s had used up its CPU quota (cpu.max)",
 			      stall->thread->cgroup ? stall->thread->cgroup->path : "?");
 	else
-		text = format("it waited %s, while %s ran",
+		text = format("it waited %s, while %s%s",
 			      stall->cause == STALL_LOCK ? "for a lock or a condition (futex)" :
 							   "for I/O or a lock in the kernel",
-			      stall->other ? other : "nothing");
+			      stall->other ? other : "the CPU was idle", stall->other ? " ran" : "");
 	free(other);
 	return text;
 }

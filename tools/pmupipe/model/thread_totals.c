@@ -81,8 +81,8 @@ static void sum_up_processes(struct thread_totals *totals)
 	const struct description *description = totals->description;
 	struct thread_table *table = &totals->table;
 
-	if (!totals->target_cgroup)
-		thread_table_mark_target(table, totals->target_pid);
+	for (const pid_t *pid = totals->target_pids; pid && *pid; pid++)
+		thread_table_mark_target(table, *pid);
 	sort(table->threads, table->nr_threads, compare_threads);
 	for (size_t i = 0; i < table->nr_threads && table->threads[i]->work.total; i++) {
 		struct thread *thread = table->threads[i];
@@ -96,9 +96,33 @@ static void sum_up_processes(struct thread_totals *totals)
 	sort(table->processes, table->nr_processes, compare_processes);
 }
 
-void thread_totals_finish(struct thread_totals *totals, uint32_t target_pid)
+static void copy_list(pid_t **to, const pid_t *from)
 {
-	totals->target_pid = totals->target_cgroup ? 0 : target_pid;
+	free(*to);
+	for (*to = NULL; from && *from; from++)
+		pid_list_add(to, *from);
+}
+
+void thread_totals_set_target(struct thread_totals *totals, const pid_t *pids, const pid_t *tids)
+{
+	copy_list(&totals->target_pids, pids);
+	copy_list(&totals->target_tids, tids);
+}
+
+char *target_label(const struct thread_totals *totals)
+{
+	char *label = NULL;
+
+	if (totals->target_cgroup)
+		return format("cgroup %s", totals->target_cgroup);
+	for (const pid_t *id = totals->target_tids ?: totals->target_pids; id && *id; id++)
+		extend_text(&label, "%s%d", label ? "," : totals->target_tids ? "thread " : "", *id);
+	extend_text(&label, "%s", totals->target_tids ? "" : " and children");
+	return label;
+}
+
+void thread_totals_finish(struct thread_totals *totals)
+{
 	if (totals->table.nr_threads)
 		sum_up_processes(totals);
 	settle_empty_sums(totals);

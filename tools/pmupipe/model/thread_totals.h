@@ -4,14 +4,17 @@
 #define MODEL_THREAD_TOTALS_H
 
 #include "thread_table.h"
+#include "util/process.h"
 
 /* Starts as all zero but for the first. The five sums add up to the CPUs' totals. */
 struct thread_totals {
 	const struct description *description;
 	struct thread_table table;
-	uint32_t target_pid;	/* 0 for none */
-	const char *target_cgroup;	/* in its place, or NULL */
-	struct work target;	/* that process and its descendants */
+	pid_t *target_pids;	/* a list, or NULL */
+	pid_t *target_tids;	/* the same: the only threads that are wanted */
+	const char *target_cgroup;	/* in their place, or NULL */
+	bool shows_all;		/* a report is about all processes, whatever the target */
+	struct work target;	/* those processes and their descendants */
 	struct work others;
 	struct work foreign;
 	struct work idle;
@@ -21,8 +24,10 @@ struct thread_totals {
 /* A thread that is not wanted comes as NULL, and goes to the others. */
 void thread_totals_add(struct thread_totals *totals, const struct slice *slice,
 		       struct thread *thread);
-/* Sums up the processes, around @target_pid unless that is 0. */
-void thread_totals_finish(struct thread_totals *totals, uint32_t target_pid);
+/* Copies the lists, which may be NULL. */
+void thread_totals_set_target(struct thread_totals *totals, const pid_t *pids, const pid_t *tids);
+/* Sums up the processes. */
+void thread_totals_finish(struct thread_totals *totals);
 /* As for thread_table_clear(). */
 void thread_totals_clear(struct thread_totals *totals, bool forgets);
 
@@ -45,13 +50,27 @@ static inline const struct thread *busy_thread(const struct thread_totals *total
 
 static inline bool has_target(const struct thread_totals *totals)
 {
-	return totals->target_pid || totals->target_cgroup;
+	return totals->target_pids || totals->target_cgroup;
 }
+
+/* The first, or 0. */
+static inline uint32_t target_pid(const struct thread_totals *totals)
+{
+	return totals->target_pids ? *totals->target_pids : 0;
+}
+
+static inline bool is_wanted_thread(const struct thread_totals *totals, uint64_t tid)
+{
+	return !totals->target_tids || pid_list_has(totals->target_tids, (pid_t)tid);
+}
+
+/* Like "1234 and children". To be freed. */
+char *target_label(const struct thread_totals *totals);
 
 /* Whether it is of the target, if there is one. */
 static inline bool is_subject(const struct thread_totals *totals, const struct process *process)
 {
-	return !has_target(totals) || process->in_target;
+	return !has_target(totals) || totals->shows_all || process->in_target;
 }
 
 #endif

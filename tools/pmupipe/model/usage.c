@@ -111,5 +111,7 @@ struct scaled_count work_count(const struct description *description, const stru
 	for (size_t i = 0; i < (description->nr_cores ?: 1); i++)
 		if (work_on_cores(work, i))
 			count_scale(&count, &work_on_cores(work, i)->events[event].pool);
+	if (description->is_polled && !description->is_of_program)
+		count.scaled |= is_divided_by_time(description, event);
 	return count;
 }

@@ -47,6 +47,14 @@ void work_free(const struct description *description, struct work *work);
 struct scaled_count work_count(const struct description *description, const struct work *work,
 			       size_t event);
 
+/* With perf events, whether threads that share a CPU have only estimates of it. */
+static inline bool is_divided_by_time(const struct description *description, size_t event)
+{
+	uint32_t code = description->events[event].code;
+
+	return description->is_from_perf && (!is_software(code) || is_fault(code));
+}
+
 /* The usage on the description's core type @index, or NULL if there was none. */
 static inline struct usage *work_on_cores(const struct work *work, size_t index)
 {

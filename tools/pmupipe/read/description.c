@@ -61,13 +61,17 @@ static bool add_event(struct capture *capture, uint32_t number, struct pmupipe_r
 	    (description->nr_cpus && nr_cpus != description->nr_cpus))
 		return false;
 	/* The readers of a live source have made room for its events by now. */
-	if (capture->event_by_uid[event.uid] || capture->description->is_live)
+	if (description->is_live)
 		return true;
+	for (size_t i = 0; i < description->nr_events; i++)
+		if (description->events[i].uid == event.uid)
+			return true;
 	event.name = valid_utf8(name);
 	*append(description->events, description->nr_all_events) = event;
 	description->nr_events++;
+	description->has_software_events |= is_software(event.code);
 	description->nr_cpus = nr_cpus;
-	for (uint32_t cpu = 0; cpu < nr_cpus; cpu++)
+	for (uint32_t cpu = 0; cpu < nr_cpus && !is_software(event.code); cpu++)
 		capture->event_by_uid[event.uid + cpu] = uid_entry(description->nr_events - 1, cpu);
 	return true;
 }
@@ -154,6 +158,19 @@ static void add_span_events(struct description *description)
 				};
 }
 
+static void add_source(struct description *description)
+{
+	const char *limit;
+	size_t next = 0;
+
+	description->is_from_perf = !strcmp(description_note(description, SOURCE_NOTE) ?: "", "perf");
+	while ((limit = description_next_note(description, PERF_LIMIT_NOTE, &next))) {
+		description->is_of_program |= !strcmp(limit, LIMIT_PROGRAM);
+		description->is_user_only |= !strcmp(limit, LIMIT_USER);
+		description->is_polled |= !strcmp(limit, LIMIT_POLLED);
+	}
+}
+
 void capture_describe(struct capture *capture)
 {
 	struct chunk chunk = capture_start(capture);
@@ -166,8 +183,10 @@ void capture_describe(struct capture *capture)
 			capture->description->is_damaged = true;
 	free(payload.data);
 	names_sort(&capture->names);
-	if (!capture->description->is_live)
-		add_span_events(capture->description);
+	if (capture->description->is_live)
+		return;
+	add_source(capture->description);
+	add_span_events(capture->description);
 }
 
 const char *description_next_note(const struct description *description, const char *key,

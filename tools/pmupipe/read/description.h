@@ -7,6 +7,7 @@
 #include "device/cpus.h"
 #include "pmupipe_ioctl.h"
 #include "util/notes.h"
+#include "util/software_events.h"
 
 #define NO_EVENT	(-1)
 /* In place of a core type, for counts that may come from several. */
@@ -56,6 +57,11 @@ struct description {
 	bool is_plain_stream;		/* a file of Arm NN's */
 	bool is_live;
 	bool has_end;
+	bool has_software_events;
+	bool is_from_perf;		/* the next three are false otherwise */
+	bool is_of_program;		/* where it did not run, the owner is OWNER_FOREIGN */
+	bool is_user_only;
+	bool is_polled;			/* counts between two readings are divided by time */
 
 	/* As far as the capture has been read. */
 	bool is_damaged;
@@ -85,6 +91,12 @@ const char *description_pmu(const struct description *description, unsigned int 
  * a file leave such an event out; the reader of a live source must ask.
  */
 bool description_is_suspect(const struct description *description, size_t event, size_t type);
+
+/* "module", "perf", or NULL if nothing was sampled. */
+static inline const char *description_source(const struct description *description)
+{
+	return description->is_from_perf ? "perf" : description->nr_cores ? "module" : NULL;
+}
 
 static inline bool description_is_truncated(const struct description *description)
 {

@@ -117,7 +117,7 @@ static void dump_ring_item(const struct capture *capture, struct pmupipe_ring_it
 {
 	static const char *const kinds[] = {
 		[PMUPIPE_RING_SAMPLE] = "sample", "gap", "state", "switch", "switch_gap", "task",
-		"waiting", "faults",
+		"waiting", "faults", "shares",
 	};
 	static const char *const causes[] = { "lost", "late", "throttled", "paused", "idle" };
 	static const char *const reasons[] = {
@@ -141,6 +141,9 @@ static void dump_ring_item(const struct capture *capture, struct pmupipe_ring_it
 		print_choice(reasons, ARRAY_SIZE(reasons), ring->why);
 		printf(" selection=%u period_ns=%" PRIu64, ring->generation, period_ns);
 		print_uids(capture, ring);
+		break;
+	case PMUPIPE_RING_SHARES:
+		print_pairs(capture, ring);
 		break;
 	case PMUPIPE_RING_WAITING:
 		print_uids(capture, ring);

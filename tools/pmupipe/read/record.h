@@ -100,6 +100,8 @@ struct sample {
 	const struct slice *last_slice;
 	bool in_kernel;
 	bool began_there;	/* the thread had the whole sample, and began it in that function */
+	/* If only a program was counted, and in turns: the part in which it did not run. */
+	uint64_t absent_ns;
 };
 
 /* An id is reused; an id and a birth together are not. */

@@ -15,6 +15,7 @@ static struct ring *new_ring(struct capture *capture, unsigned int cpu)
 	ring->capture = capture;
 	ring->core_type = description_core_type(capture->description, cpu);
 	ring->events = zeroed(nr_events, sizeof(*ring->events));
+	ring->software_sums = zeroed(nr_events, sizeof(*ring->software_sums));
 	ring->next.cpu = cpu;
 	ring->next.events = zeroed(2 * nr_events, sizeof(struct event_count));
 	ring->sample.events = ring->next.events + nr_events;
@@ -40,12 +41,14 @@ void rings_free(struct rings *rings)
 		while (!STAILQ_EMPTY(&ring->queue))
 			drop_chunk(ring);
 		free(ring->events);
+		free(ring->software_sums);
 		free(ring->next.events);
 		free(ring->notices.data);
 		free(ring->payload.data);
 		free(ring);
 	}
 	free(rings->heap.all);
+	map_free(&rings->placements);
 	*rings = (struct rings) { rings->capture };
 }
 
@@ -93,7 +96,7 @@ static bool refill(struct rings *rings, struct ring *ring)
 
 	ring->notices.used = 0;
 	ring->delivered_bytes = 0;
-	while (!ring_decode(ring, rings->handler->coalescing)) {
+	while (!ring_decode(ring, needs_software(description) ? NULL : rings->handler->coalescing)) {
 		if (find_chunk(rings, ring)) {
 			load_chunk(ring);
 			continue;
@@ -141,6 +144,8 @@ static bool step(struct rings *rings, struct ring *ring)
 
 	if (ring->slice_is_due) {
 		ring->slice_is_due = false;
+		if (needs_software(rings->capture->description))
+			software_complete_slice(rings, ring);
 		if (handler->on_slice)
 			handler->on_slice(handler->context, &ring->slice);
 		return true;
@@ -150,6 +155,8 @@ static bool step(struct rings *rings, struct ring *ring)
 		ring->delivered_bytes += sizeof(struct ring_notice);
 		return true;
 	}
+	if (ring->sample_is_due && needs_software(rings->capture->description))
+		software_complete_sample(ring);
 	if (ring->sample_is_due && handler->on_sample)
 		handler->on_sample(handler->context, &ring->sample);
 	ring->sample_is_due = false;

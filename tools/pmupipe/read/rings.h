@@ -16,6 +16,7 @@ struct ring_event {
 	uint64_t counted_ns;
 	uint64_t waiting_ns;
 	bool is_dropped;	/* the CPU's last state did not list it */
+	uint32_t waiting_share;	/* of PMUPIPE_WHOLE_SHARE, by the last packet of shares */
 };
 
 /* A record that falls within the current slice. */
@@ -29,6 +30,11 @@ struct ring_notice {
 		struct faults faults;
 	};
 };
+
+static inline bool needs_software(const struct description *description)
+{
+	return description->has_software_events || description->is_from_perf;
+}
 
 /* One CPU's. Its packets are decoded a slice at a time. */
 struct ring {
@@ -48,6 +54,14 @@ struct ring {
 	uint64_t period_ns;	/* as last delivered */
 	bool is_announced;
 	uint64_t rotated_ns;	/* of the last state */
+
+	bool has_shares;
+	uint64_t absent_ns;	/* of the sample that is still to come */
+	uint64_t minor_faults;	/* these two wait for their slice */
+	uint64_t major_faults;
+	uint64_t *software_sums;	/* by event: of the slices since the last sample */
+	uint64_t known_ns;	/* of those, with a known owner */
+	uint32_t last_tid;	/* of the slice that was last delivered */
 
 	bool wants_functions;
 	struct name_cursor names;
@@ -72,6 +86,7 @@ struct rings {
 	struct chunk scanned;	/* the last that has been found */
 	struct ring *by_cpu[PMUPIPE_MAX_CPUS];
 	struct heap heap;
+	struct map placements;	/* of threads, by id */
 };
 
 /* From the start of a file, or with what is new of a live source. */
@@ -84,6 +99,9 @@ void rings_free(struct rings *rings);
 bool ring_decode(struct ring *ring, const struct coalescing *coalescing);
 /* After packets have gone missing. */
 void ring_forget(struct ring *ring);
+/* As they are delivered: adds the software events, and the migrations that perf does not tell. */
+void software_complete_slice(struct rings *rings, struct ring *ring);
+void software_complete_sample(struct ring *ring);
 /* Makes the sample that was decoded from @packet stand for the like ones that follow too. */
 void ring_coalesce(struct ring *ring, const struct coalescing *coalescing,
 		   const struct pmupipe_packet *packet);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Cuts what a CPU counted at every sample and every task switch, and says whose it is. */
+#include "codec/shares.h"
 #include "rings.h"
 
 _Static_assert(!(PREV_STATE_EXITED - PMUPIPE_DEPARTURE_EXITED) && !(GAP_IDLE - PMUPIPE_GAP_IDLE) &&
@@ -106,6 +107,29 @@ static void read_times(struct ring *ring, const struct pmupipe_mux_times *mux)
 	}
 }
 
+/* perf tells only for what share of the time an event has waited. While no program runs, none does. */
+static void apply_shares(struct ring *ring, size_t nr_events)
+{
+	struct slice *slice = &ring->slice;
+	uint64_t slice_ns = slice->end_ns - slice->start_ns;
+	bool is_absent = ring->capture->description->is_of_program &&
+			 slice->owner.kind == OWNER_FOREIGN;
+
+	slice->is_multiplexed = true;
+	ring->absent_ns += is_absent ? slice_ns : 0;
+	for (size_t i = 0; i < nr_events; i++) {
+		struct event_count *own = &slice->events[i], *sample = &ring->sample.events[i];
+		double share = (double)ring->events[i].waiting_share / PMUPIPE_WHOLE_SHARE;
+
+		own->waiting_ns = is_absent ? 0 : (uint64_t)(share * (double)own->counted_ns);
+		own->counted_ns -= own->waiting_ns;
+		own->is_present &= own->counted_ns || own->count;
+		ring->events[i].waiting_ns += own->waiting_ns;
+		sample->waiting_ns = MIN(ring->events[i].waiting_ns, sample->counted_ns);
+		sample->counted_ns -= sample->waiting_ns;
+	}
+}
+
 static void end_slice(struct ring *ring, const struct pmupipe_ring_item *item)
 {
 	struct slice *slice = &ring->slice, *next = &ring->next;
@@ -120,8 +144,10 @@ static void end_slice(struct ring *ring, const struct pmupipe_ring_item *item)
 	ring->slice_is_due = read_counts(ring, item, nr_events) || slice->start_ns != slice->end_ns;
 	if (item->mux)
 		read_times(ring, item->mux);
+	else if (ring->has_shares)
+		apply_shares(ring, nr_events);
 	for (size_t i = 0; item->kind == PMUPIPE_RING_SAMPLE && i < nr_events; i++)
-		ring->events[i] = (struct ring_event) { .is_dropped = ring->events[i].is_dropped };
+		memset(&ring->events[i], 0, offsetof(struct ring_event, is_dropped));
 	if (ring->slice_is_due) {
 		next->switched_in = false;
 		next->prev_state = PREV_STATE_NONE;
@@ -158,8 +184,9 @@ static void add_sample(struct ring *ring, const struct pmupipe_ring_item *item,
 	ring->sample = (struct sample) {
 		slice->cpu, slice->sample_start_ns, slice->end_ns, ring->decoder.period_ns,
 		item->sample.lost, item->sample.missed, slice->owner, slice->is_multiplexed, 1,
-		ring->sample.events,
+		ring->sample.events, .absent_ns = ring->absent_ns,
 	};
+	ring->absent_ns = 0;
 	ring->sample_is_due = true;
 	if (item->has_ip)
 		add_functions(ring, item);
@@ -219,7 +246,23 @@ static void add_faults(struct ring *ring, const struct pmupipe_ring_item *item)
 		item->major_faults,
 	};
 
+	ring->minor_faults += faults.minor;
+	ring->major_faults += faults.major;
 	add_notice(ring, (struct ring_notice) { .kind = NOTICE_FAULTS, .faults = faults });
+}
+
+static void add_shares(struct ring *ring, struct pmupipe_reader pairs)
+{
+	ring->has_shares = true;
+	ring->capture->description->is_multiplexed = true;
+	while (pmupipe_left(&pairs)) {
+		int index = capture_event(ring->capture, ring->next.cpu, pmupipe_get_u16(&pairs));
+		uint32_t share = pmupipe_get_u32(&pairs);
+
+		if (index != NO_EVENT)
+			ring->events[index].waiting_share = PMUPIPE_WHOLE_SHARE -
+							    MIN(share, PMUPIPE_WHOLE_SHARE);
+	}
 }
 
 static void add_state(struct ring *ring, const struct pmupipe_ring_item *item)
@@ -283,6 +326,9 @@ bool ring_decode(struct ring *ring, const struct coalescing *coalescing)
 			break;
 		case PMUPIPE_RING_STATE:
 			add_state(ring, &item);
+			break;
+		case PMUPIPE_RING_SHARES:
+			add_shares(ring, item.packet.body);
 			break;
 		default:
 			description->is_multiplexed = true;

@@ -70,7 +70,8 @@ static bool add_thread(struct span_ring *ring, struct pmupipe_reader *body)
 	ring->events = zeroed(thread.nr_events, sizeof(*ring->events));
 	for (uint32_t i = 0; i < thread.nr_events; i++)
 		ring->events[i].column = column_of(&ring->reader->description, thread.events[i]);
-	if (thread.nr_events && thread.way < NR_SPAN_WAYS && thread.obstacle < NR_SPAN_OBSTACLES)
+	if (thread.nr_events && thread.way < NR_SPAN_WAYS && span_way_name(thread.way) &&
+	    thread.obstacle < NR_SPAN_OBSTACLES)
 		ring->reader->span_threads[thread.way][thread.obstacle]++;
 	return true;
 }

@@ -19,7 +19,7 @@ void suspects_begin(struct capture *capture)
 		struct capture_event *event = &description->events[i];
 
 		/* Cores announce these. */
-		if (pmupipe_pmu_lacks(0, 0, event->code))
+		if (is_software(event->code) || pmupipe_pmu_lacks(0, 0, event->code))
 			continue;
 		for (size_t type = 0; type <= description->nr_cores; type++)
 			if (type == description->nr_cores ||

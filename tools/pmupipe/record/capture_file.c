@@ -36,11 +36,22 @@ static char *unused_name(const char *path)
 	return name;
 }
 
+void capture_file_give_to_caller(int fd)
+{
+	const char *user = getenv("SUDO_UID"), *group = getenv("SUDO_GID");
+
+	/* Some file systems have no owners, and the capture is sound all the same. */
+	if (!geteuid() && user && *user)
+		(void)!fchown(fd, strtoul(user, NULL, 10),
+			      group && *group ? strtoul(group, NULL, 10) : (gid_t)-1);
+}
+
 static int create(struct capture_file *output, const char *path)
 {
 	output->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, CAPTURE_MODE);
 	if (output->fd < 0)
 		return -errno;
+	capture_file_give_to_caller(output->fd);
 	output->created = checked(strdup(path));
 	return 0;
 }

@@ -24,5 +24,7 @@ void capture_file_undo(struct capture_file *output);
 void capture_file_complain(const struct capture_file *output, int err, const char *consequence);
 /* Returns 0, or the negative errno of a write that failed late. */
 int capture_file_close(struct capture_file *output);
+/* For a file that we have just created: under sudo, whoever called that may read it. */
+void capture_file_give_to_caller(int fd);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <err.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -74,15 +75,13 @@ static void find_fates(struct outcome *outcome)
 			client->fate = has_exited((pid_t)client->pid) ? FATE_EXITED : FATE_RUNNING;
 }
 
-void outcome_settle(struct outcome *outcome, const struct recording *recording)
+void outcome_settle(struct outcome *outcome, struct recording *recording)
 {
-	struct pollfd process = { recording->pid_fd, POLLIN };
-
 	if (recording->workload.end_ns)
 		outcome->left_running = descendants_find();
 	if (signals_stop_request())
 		outcome->ended_by = "signal";
-	else if (recording->workload.end_ns || poll(&process, 1, 0) > 0)
+	else if (recording->workload.end_ns || watch_is_over(&recording->watch))
 		outcome->ended_by = "exit";
 	else
 		outcome->ended_by = "duration";
@@ -102,6 +101,8 @@ int outcome_note(struct outcome *outcome, const struct recording *recording,
 	const struct descendants *left = &outcome->left_running;
 	int err = workload_note(&recording->workload, stream);
 
+	if (recording->start_ns != NO_DEADLINE)
+		note(stream, DELAYED_UNTIL_NOTE, format("%" PRId64, INT64_MAX));
 	find_fates(outcome);
 	map_for_each(struct client_process, client, &outcome->clients)
 		if (client->fate == FATE_RUNNING)
@@ -115,7 +116,9 @@ int outcome_note(struct outcome *outcome, const struct recording *recording,
 
 void outcome_warn(const struct outcome *outcome, const struct recording *recording)
 {
-	if (recording->source) {
+	if (recording->start_ns != NO_DEADLINE) {
+		warnx("nothing was counted, since the recording ended first: shorten -D");
+	} else if (recording->source) {
 		if (!source_stats(recording->source).samples)
 			warnx("nothing was counted, since no CPU was sampled: run 'pmupipe doctor'");
 	} else if (outcome->content & CONTENT_MEASURED) {
@@ -127,9 +130,9 @@ void outcome_warn(const struct outcome *outcome, const struct recording *recordi
 		/* They say why. */
 	} else if (outcome->left_running.nr) {
 		warnx("nothing was counted, since no spans and no counters came before the command ended");
-	} else if (recording->settings->pid) {
+	} else if (recording->settings->pids) {
 		warnx("nothing was counted, since process %d sent no spans and no counters: record it while they run, or leave out --no-pmu",
-		      recording->settings->pid);
+		      recording->settings->pids[0]);
 	} else {
 		warnx("nothing was counted, since --no-pmu counts only in spans and clients, and none came: add PMUPIPE_SPAN() to the program, or leave out --no-pmu");
 	}

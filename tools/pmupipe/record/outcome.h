@@ -19,7 +19,7 @@ struct outcome {
 void outcome_add_chunks(struct outcome *outcome, const struct recording *recording,
 			const struct buffer *chunks);
 /* As soon as the recording is over: looks at who still runs. */
-void outcome_settle(struct outcome *outcome, const struct recording *recording);
+void outcome_settle(struct outcome *outcome, struct recording *recording);
 /* After the last chunks. Returns 0 or a negative errno. */
 int outcome_note(struct outcome *outcome, const struct recording *recording,
 		 struct pmupipe_stream *stream);

@@ -6,6 +6,7 @@
 #include "adapters.h"
 #include "record/server/server.h"
 #include "record/symbols/symbolizer.h"
+#include "watch.h"
 #include "workload.h"
 
 struct recording {
@@ -13,13 +14,15 @@ struct recording {
 	struct source *source;		/* NULL with --no-pmu */
 	struct pmupipe_compressor *compressor;	/* NULL without -z */
 	struct symbolizer *symbolizer;	/* NULL without task switches */
-	int pid_fd;			/* -1 without -p */
+	struct watch watch;
 	struct pmupipe_span_setup span_setup;
 	struct server server;
 	struct workload workload;
 	struct adapters adapters;
-	pid_t target;			/* or 0 */
-	uint64_t end_ns;		/* monotonic */
+	pid_t own_pid[2];		/* as a list */
+	pid_t command_pid[2];
+	uint64_t start_ns;		/* monotonic: when the source is to start, or NO_DEADLINE */
+	uint64_t end_ns;
 };
 
 /* For parsed settings. Takes the counters, or ends the program. */
@@ -27,6 +30,8 @@ void recording_prepare(struct recording *recording);
 /* Clients' packets go to @recipient, or if NULL to the spool. Returns 0 or an exit status. */
 int recording_start(struct recording *recording, const struct recipient *recipient,
 		    bool stdout_to_stderr);
+/* Starts the source once -D has passed. Returns 0, or -ECANCELED after saying why. */
+int recording_start_delayed(struct recording *recording, struct pmupipe_stream *stream);
 /* By a signal, the duration, or the end of the command or process. */
 bool recording_is_over(struct recording *recording);
 void recording_free(struct recording *recording);

@@ -7,11 +7,16 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "codec/events.h"
 #include "record/flight/options.h"
 #include "record/server/users.h"
 
+enum source_choice { SOURCE_AUTO, SOURCE_MODULE, SOURCE_PERF };
+
 struct record_settings {
-	char *events;		/* NULL for the default */
+	enum source_choice source;
+	char *events;		/* of the cores. NULL for the default, unless there are: */
+	struct pmupipe_event_list software_events;
 	char **metric_notes;
 	size_t nr_metric_notes;
 	const char *cpus;	/* NULL for all */
@@ -19,9 +24,11 @@ struct record_settings {
 	uint64_t period_ns;
 	uint64_t buffer_bytes;	/* 0 for the default */
 	uint64_t duration_ns;	/* 0 for no limit */
+	uint64_t delay_ns;
 	const char *output;
 	char **command;		/* ends with NULL, perhaps at once */
-	pid_t pid;		/* 0 for none */
+	pid_t *pids;		/* a list, or NULL. With these, the command only sets the end */
+	pid_t *tids;		/* the same. Their processes are among the pids */
 	char *cgroup;		/* its path, or NULL for none */
 	const char *socket;	/* NULL for the default */
 	unsigned int span_ways;	/* those allowed, of &enum pmupipe_span_way */
@@ -29,6 +36,7 @@ struct record_settings {
 	struct flight_options flight;
 	bool adds_default_events;	/* @events are only those of the triggers */
 	bool spares_isolated;	/* CPUs, unless they are named */
+	bool all_processes;
 	bool timeline;
 	bool operators;
 	bool skip_idle;
@@ -42,6 +50,12 @@ struct record_settings {
 	bool no_pc;
 	bool wants_stacks;
 };
+
+/* Whether the command is what is recorded. */
+static inline bool records_command(const struct record_settings *settings)
+{
+	return *settings->command && !settings->pids;
+}
 
 static inline bool wants_ips(const struct record_settings *settings)
 {

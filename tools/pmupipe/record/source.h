@@ -14,6 +14,11 @@ struct source {
 	struct pmupipe_cpus cpus;	/* once it is prepared: those that it samples */
 	bool has_states;		/* and what the rings hold beyond counts and switches */
 	bool has_ips;
+	const struct pmupipe_event_list *software_events;	/* the same, or NULL */
+	unsigned int nr_cpus;		/* that there may be */
+	bool has_pmu;
+	bool is_user_only;		/* it may not count in the kernel */
+	bool is_perf;
 };
 
 struct kernel_symbol {
@@ -58,26 +63,18 @@ struct source_ops {
 	int (*copy_rings)(struct source *source, ring_copy_fn *take, void *context);
 };
 
-/* Ends the program, with the cause and the fix, unless there is a PMU to sample. */
-struct source *source_open(void);
-bool source_may_open(void);
+/* The most wanted first: those at the end go if counters are short. Ends with NULL. */
+extern const char *const default_events[];
+
+/* NULL if there is none, and then @why_not, to be freed, has the cause and the fix. */
+struct source *source_try_open(enum source_choice choice, char **why_not);
+/* Ends the program if there is none. */
+struct source *source_open(enum source_choice choice);
 
 /* With --no-pmu there is no source, which is NULL. These take that too. */
-static inline struct source *source_prepare(const struct record_settings *settings)
-{
-	struct source *source = settings->no_pmu ? NULL : source_open();
-
-	if (source)
-		source->ops->prepare(source, settings);
-	return source;
-}
-
-static inline int source_open_stream(struct source *source, struct pmupipe_stream **stream, int fd,
-				     unsigned int flags, struct pmupipe_compressor *compressor)
-{
-	return source ? source->ops->open_stream(source, stream, fd, flags, compressor) :
-			pmupipe_stream_begin(stream, NULL, fd, flags, compressor);
-}
+struct source *source_prepare(struct record_settings *settings);
+int source_open_stream(struct source *source, struct pmupipe_stream **stream, int fd,
+		       unsigned int flags, struct pmupipe_compressor *compressor);
 
 static inline int source_fd(const struct source *source)
 {

@@ -1,80 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include <err.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 
 #include "device/device.h"
 #include "profiler/thread_counters.h"
+#include "record/perf/machine.h"
 #include "span_cost.h"
 #include "span_setup.h"
 #include "util/span_ways.h"
-
-#define COMMON_EVENTS		0x40
-
-/* Without the module, sysfs says which of the common events the cores have. */
-static void read_common_events(struct pmupipe_core_pmu *pmu)
-{
-	glob_t found;
-
-	if (glob(PMUPIPE_CORE_PMUS "/events/*", 0, NULL, &found))
-		return;
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		FILE *file = fopen(found.gl_pathv[i], "re");
-		char line[32];
-		uint64_t code;
-
-		if (!file)
-			continue;
-		code = fgets(line, sizeof(line), file) && strchr(line, '=') ?
-		       strtoul(strchr(line, '=') + 1, NULL, 0) : UINT64_MAX;
-		fclose(file);
-		if (code < COMMON_EVENTS)
-			pmu->raw.out_common_events |= UINT64_C(1) << code;
-		else if (code - PMUPIPE_EXTENDED_EVENT_BASE < COMMON_EVENTS)
-			pmu->raw.out_extended_events |= UINT64_C(1) << code % COMMON_EVENTS;
-	}
-	globfree(&found);
-}
-
-/* Returns false if the CPUs differ in it. */
-static bool read_midr(uint32_t *midr)
-{
-	bool is_same = true;
-	glob_t found;
-
-	if (glob("/sys/devices/system/cpu/cpu*/regs/identification/midr_el1", 0, NULL, &found))
-		return true;
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		FILE *file = fopen(found.gl_pathv[i], "re");
-		char line[32];
-
-		if (file && fgets(line, sizeof(line), file)) {
-			is_same &= !*midr || *midr == strtoul(line, NULL, 16);
-			*midr = strtoul(line, NULL, 16);
-		}
-		if (file)
-			fclose(file);
-	}
-	globfree(&found);
-	return is_same;
-}
-
-/* perf refuses to sample with a PMU for which the firmware names no interrupt. */
-static bool lacks_interrupt(void)
-{
-	struct perf_event_attr attributes = {
-		PERF_TYPE_RAW, sizeof(attributes), PMUPIPE_CPU_CYCLES, .sample_period = INT32_MAX,
-		.disabled = true, .exclude_kernel = true, .exclude_hv = true,
-	};
-	int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-
-	if (fd < 0)
-		return errno == EOPNOTSUPP;
-	close(fd);
-	return false;
-}
 
 void span_setup_rule_out_direct(struct pmupipe_span_setup *setup, enum pmupipe_span_obstacle why)
 {
@@ -107,18 +41,29 @@ static void require_direct(const struct pmupipe_span_setup *setup)
 		     span_obstacle_text(trial.obstacle));
 }
 
+void span_setup_for_machine(struct pmupipe_span_setup *setup, const struct machine *machine)
+{
+	if (machine->nr_pmus > 1)
+		span_setup_rule_out_direct(setup, PMUPIPE_OBSTACLE_CORE_TYPES);
+	if (machine->lacks_interrupt) {
+		span_setup_rule_out_direct(setup, PMUPIPE_OBSTACLE_INTERRUPT);
+		setup->ways &= ~PMUPIPE_WAY_PERF;
+	}
+	if (machine->nr_pmus)
+		span_setup_choose_countable(setup, machine->pmus);
+}
+
 static void prepare_without_source(struct pmupipe_span_setup *setup, const char *events)
 {
-	struct pmupipe_core_pmu pmu = {};
 	struct pmupipe_error error;
+	struct machine machine;
 
 	pmupipe_event_list_parse(&setup->events, events, &error);
-	read_common_events(&pmu);
-	if (!read_midr(&pmu.raw.out_midr))
-		span_setup_rule_out_direct(setup, PMUPIPE_OBSTACLE_CORE_TYPES);
-	if (PMUPIPE_HAS_COUNTERS && setup->events.nr && lacks_interrupt())
-		span_setup_rule_out_direct(setup, PMUPIPE_OBSTACLE_INTERRUPT);
-	span_setup_choose_countable(setup, &pmu);
+	if (!setup->events.nr)
+		return;
+	machine_probe(&machine);
+	span_setup_for_machine(setup, &machine);
+	machine_free(&machine);
 }
 
 void span_setup_prepare(struct pmupipe_span_setup *setup, const struct record_settings *settings,
@@ -126,7 +71,7 @@ void span_setup_prepare(struct pmupipe_span_setup *setup, const struct record_se
 {
 	*setup = (struct pmupipe_span_setup) { settings->span_ways, .fd = -1 };
 	if (!source)
-		setup->ways &= ~PMUPIPE_WAY_MODULE;
+		setup->ways &= PMUPIPE_WAY_DIRECT;
 	if (!setup->ways)
 		return;
 	if (source)

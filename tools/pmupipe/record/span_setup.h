@@ -5,6 +5,7 @@
 
 #include "source.h"
 
+struct machine;
 struct pmupipe_core_pmu;
 
 /* @source may be NULL. Ends the program if the way that the user chose cannot work. */
@@ -16,6 +17,8 @@ void span_setup_export(const struct pmupipe_span_setup *setup);
 void span_setup_rule_out_direct(struct pmupipe_span_setup *setup, enum pmupipe_span_obstacle why);
 void span_setup_choose_countable(struct pmupipe_span_setup *setup,
 				 const struct pmupipe_core_pmu *pmu);
+/* Both of those, without the module. */
+void span_setup_for_machine(struct pmupipe_span_setup *setup, const struct machine *machine);
 /* Where both are allowed. The source must be sampling. */
 void span_setup_take_cheaper_way(struct pmupipe_span_setup *setup);
 

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,25 +22,15 @@
 #define EXIT_GRACE_NS		NS_PER_S
 #define MAX_NAMED_DESCENDANTS	5
 
-int workload_watch(pid_t pid)
-{
-	int fd = (int)syscall(SYS_pidfd_open, pid, 0);
-
-	if (fd < 0)
-		errx(EXIT_FAILURE, "cannot follow %d: %m: give -p the id of a running process",
-		     pid);
-	return fd;
-}
-
-bool workload_start(struct workload *workload, char **command, bool stdout_to_stderr)
+bool workload_start(struct workload *workload, char **command, int stdout_fd)
 {
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	int err;
 
 	posix_spawn_file_actions_init(&actions);
-	if (stdout_to_stderr)
-		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+	if (stdout_fd != STDOUT_FILENO)
+		posix_spawn_file_actions_adddup2(&actions, stdout_fd, STDOUT_FILENO);
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 	posix_spawnattr_setsigmask(&attributes, signals_original_mask());

@@ -15,10 +15,8 @@ struct workload {
 	uint64_t end_ns;	/* 0 until it has been seen to end */
 };
 
-/* Returns a descriptor that is readable once @pid has ended, or ends the program. */
-int workload_watch(pid_t pid);
 /* On failure, says why and sets the status. */
-bool workload_start(struct workload *workload, char **command, bool stdout_to_stderr);
+bool workload_start(struct workload *workload, char **command, int stdout_fd);
 /* Also reaps the orphans among its descendants. */
 bool workload_running(struct workload *workload);
 /* Says in a capture how it ended, if it has. Returns 0 or a negative errno. */

@@ -7,7 +7,21 @@
 #include <stdint.h>
 
 #define ARGUMENT_NOTE		"arg"
+#define MAX_TARGETS		4096
+/* These two repeat: the processes to centre on, and with -t the only threads of theirs. */
 #define TARGET_NOTE		"target"
+#define TARGET_THREAD_NOTE	"target_thread"
+/* With -a: a report is about all processes, and not only the target. */
+#define ALL_PROCESSES_NOTE	"all_processes"
+/* With -D: the raw time before which spans are left out. */
+#define DELAYED_UNTIL_NOTE	"delayed_until_ns"
+/* "perf". A capture that has cores and no such note is the module's. */
+#define SOURCE_NOTE		"source"
+/* Repeats: what perf events counted, and how. */
+#define PERF_LIMIT_NOTE		"perf_limit"
+#define LIMIT_PROGRAM		"program"
+#define LIMIT_USER		"user"
+#define LIMIT_POLLED		"polled"
 /* The path of a cgroup to centre on instead. */
 #define CGROUP_NOTE		"cgroup"
 /* The recorder's own process id. */

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "memory.h"
 #include "parse.h"
+#include "pmupipe_ioctl.h"
 #include "text.h"
 
 unsigned int parse_whole(const char *option, const char *text, int least)
@@ -48,8 +49,14 @@ static uint64_t to_integer(double value)
 uint64_t parse_duration_ns(const char *option, const char *text)
 {
 	static const struct unit units[] = {
-		{ "ns", 1 }, { "us", 1e3 }, { "µs", 1e3 }, { "ms", 1e6 }, { "s", 1e9 },
-		{ "m", 60e9 }, { "min", 60e9 }, { "h", 3600e9 }, {},
+		{ "ns", 1 }, { "nsec", 1 }, { "nsecs", 1 },
+		/* The micro sign, and the Greek letter that looks the same. */
+		{ "us", 1e3 }, { "usec", 1e3 }, { "usecs", 1e3 }, { "µs", 1e3 }, { "μs", 1e3 },
+		{ "µsec", 1e3 }, { "μsec", 1e3 },
+		{ "ms", 1e6 }, { "msec", 1e6 }, { "msecs", 1e6 },
+		{ "s", 1e9 }, { "sec", 1e9 }, { "secs", 1e9 }, { "second", 1e9 }, { "seconds", 1e9 },
+		{ "m", 60e9 }, { "min", 60e9 }, { "mins", 60e9 }, { "minute", 60e9 },
+		{ "minutes", 60e9 }, { "h", 3600e9 }, { "hour", 3600e9 }, { "hours", 3600e9 }, {},
 	};
 	uint64_t ns = to_integer(parse_quantity(text, units));
 
@@ -65,13 +72,25 @@ uint64_t parse_time_or_zero_ns(const char *option, const char *text)
 	return !strcmp(text, "0") || !strcmp(text, "0s") ? 0 : parse_duration_ns(option, text);
 }
 
-uint64_t parse_interval_ns(const char *option, const char *text)
+static uint64_t parse_in_unit_ns(const char *option, const char *text, const char *unit)
 {
 	bool is_bare = strtod(text, NULL) > 0 && !text[strspn(text, "0123456789.")];
-	char *with_unit = format("%s%s", text, is_bare ? "s" : "");
-	uint64_t interval_ns = parse_duration_ns(option, with_unit);
+	char *with_unit = format("%s%s", text, is_bare ? unit : "");
+	uint64_t ns = parse_duration_ns(option, with_unit);
 
 	free(with_unit);
+	return ns;
+}
+
+uint64_t parse_milliseconds_ns(const char *option, const char *text)
+{
+	return strcmp(text, "0") != 0 ? parse_in_unit_ns(option, text, "ms") : 0;
+}
+
+uint64_t parse_interval_ns(const char *option, const char *text)
+{
+	uint64_t interval_ns = parse_in_unit_ns(option, text, "s");
+
 	if (interval_ns < 100 * NS_PER_MS || interval_ns > 3600 * NS_PER_S)
 		errx(EXIT_USAGE, "an interval of %s is out of range: choose from 100ms to 1h",
 		     as_duration(interval_ns).text);
@@ -100,6 +119,8 @@ uint64_t parse_frequency_as_period_ns(const char *option, const char *text)
 	};
 	double hertz = parse_quantity(text, units);
 
+	if (!strcmp(text, "max"))
+		return PMUPIPE_PERIOD_MIN_NS;
 	if (hertz <= 0)
 		errx(EXIT_USAGE, "bad %s '%s': give samples per second, from 0.1 to 100000", option,
 		     text);

@@ -15,7 +15,7 @@
 #define MAX_GENERATIONS	1000
 
 /* The numbers of /proc/PID/stat, from the parent on. */
-enum { STAT_PARENT, STAT_FLAGS = 5, STAT_THREADS = 16, NR_STAT_FIELDS };
+enum { STAT_PARENT, STAT_FLAGS = 5, STAT_THREADS = 16, STAT_START = 18, NR_STAT_FIELDS };
 
 char *first_line(const char *path, char line[LINE_BYTES])
 {
@@ -53,14 +53,39 @@ struct process_stat process_read_stat(pid_t pid)
 	task.parent = (pid_t)fields[STAT_PARENT];
 	task.flags = fields[STAT_FLAGS];
 	task.threads = fields[STAT_THREADS];
+	task.start_ticks = fields[STAT_START];
 	return task;
 }
 
-bool process_descends_from(pid_t pid, pid_t ancestor)
+bool pid_list_has(const pid_t *list, pid_t id)
 {
-	for (int i = 0; pid > 0 && pid != ancestor && i < MAX_GENERATIONS; i++)
+	for (; list && *list; list++)
+		if (*list == id)
+			return true;
+	return false;
+}
+
+void pid_list_add(pid_t **list, pid_t id)
+{
+	size_t nr = 0;
+
+	if (pid_list_has(*list, id))
+		return;
+	while (*list && (*list)[nr])
+		nr++;
+	*list = checked(reallocarray(*list, nr + 2, sizeof(**list)));
+	(*list)[nr] = id;
+	(*list)[nr + 1] = 0;
+}
+
+bool process_descends_from(pid_t pid, const pid_t *ancestors)
+{
+	for (int i = 0; ancestors && pid > 0 && i < MAX_GENERATIONS; i++) {
+		if (pid_list_has(ancestors, pid))
+			return true;
 		pid = process_read_stat(pid).parent;
-	return pid == ancestor;
+	}
+	return false;
 }
 
 struct pid_list {
@@ -120,6 +145,14 @@ struct proc_task process_read_task(pid_t tid)
 	};
 }
 
+pid_t process_of_thread(pid_t tid)
+{
+	struct pmupipe_task_status status;
+
+	read_status(&status, tid);
+	return innermost_id(&status, "\nTgid:");
+}
+
 struct proc_task process_summary(pid_t pid)
 {
 	struct proc_task process = {};
@@ -155,14 +188,14 @@ bool process_has_thread(pid_t pid, pid_t tid)
 	return !syscall(SYS_tgkill, pid, tid, 0) || errno != ESRCH;
 }
 
-bool process_tree_has_user(pid_t ancestor, uid_t uid)
+bool process_tree_has_user(const pid_t *ancestors, uid_t uid)
 {
 	struct pmupipe_task_status status;
 	bool found = false;
 	char *at;
 
 	for_each_pid(pid, ALL_PROCESSES) {
-		if (found || !process_descends_from(*pid, ancestor))
+		if (found || !process_descends_from(*pid, ancestors))
 			continue;
 		read_status(&status, *pid);
 		at = strstr(status.text, "\nUid:");

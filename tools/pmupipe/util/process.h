@@ -18,6 +18,7 @@ struct process_stat {
 	pid_t parent;
 	long flags;
 	long threads;
+	uint64_t start_ticks;
 	char comm[16];
 };
 
@@ -41,9 +42,16 @@ struct proc_task process_summary(pid_t pid);
 bool process_may_map(pid_t pid, const char *name);
 /* True of one that is out of our reach, too. */
 bool process_has_thread(pid_t pid, pid_t tid);
-/* Whether @uid runs @ancestor or one of its descendants. */
-bool process_tree_has_user(pid_t ancestor, uid_t uid);
-/* True of @ancestor itself, too. */
-bool process_descends_from(pid_t pid, pid_t ancestor);
+/* The process that @tid is a thread of, or 0. */
+pid_t process_of_thread(pid_t tid);
+
+/* A list of ids ends with 0, and NULL is an empty one. */
+bool pid_list_has(const pid_t *list, pid_t id);
+/* To an allocated one, unless it is there already. */
+void pid_list_add(pid_t **list, pid_t id);
+/* Whether @uid runs one of @ancestors or of their descendants. */
+bool process_tree_has_user(const pid_t *ancestors, uid_t uid);
+/* True of @ancestors themselves, too. */
+bool process_descends_from(pid_t pid, const pid_t *ancestors);
 
 #endif

@@ -7,12 +7,15 @@
 
 #include "codec/span_limits.h"
 
-#define NR_SPAN_WAYS		(PMUPIPE_WAY_MODULE + 1)
-#define NR_SPAN_OBSTACLES	(PMUPIPE_OBSTACLE_COST + 1)
+#define NR_SPAN_WAYS		(PMUPIPE_WAY_PERF + 1)
+#define NR_SPAN_OBSTACLES	(PMUPIPE_OBSTACLE_DESCRIPTORS + 1)
 
+/* NULL for a number that is no way. */
 static inline const char *span_way_name(enum pmupipe_span_way way)
 {
-	static const char *const names[NR_SPAN_WAYS] = { "none", "direct", "module" };
+	static const char *const names[NR_SPAN_WAYS] = {
+		"none", "direct", "module", [PMUPIPE_WAY_PERF] = "perf",
+	};
 
 	return names[way];
 }
@@ -30,6 +33,7 @@ static inline const char *span_obstacle_text(enum pmupipe_span_obstacle obstacle
 		"the kernel has no Arm core PMU: leave out -e",
 		"the PMU has no overflow interrupt, so only the module's way is exact",
 		"reading the registers took longer than the module here, as in a virtual machine",
+		"a descriptor for each thread would leave the program too few: raise ulimit -n",
 	};
 
 	return texts[obstacle];

@@ -130,12 +130,31 @@ static bool have_same_scope(const struct input *one, const struct input *other)
 	       (one->scope != SCOPE_CPUS || !memcmp(&one->cpus, &other->cpus, sizeof(one->cpus)));
 }
 
+static const char *source_name(const struct description *description)
+{
+	if (!description->is_from_perf)
+		return "the module";
+	return description->is_user_only ? "perf events in user space only" : "perf events";
+}
+
+/* Each source adds its own cost to a program, and starts to count it at another moment. */
+static bool are_measured_alike(const struct description *one, const struct description *other)
+{
+	return !description_source(one) || !description_source(other) ||
+	       !strcmp(source_name(one), source_name(other));
+}
+
 static void check_alike(struct gate *gate, const struct comparison *comparison,
 			const struct input *input)
 {
 	const struct input *first = comparison->inputs;
 
-	if (!comparison->nr_patterns && !have_same_scope(first, input))
+	if (!are_measured_alike(&first->reader->description, &input->reader->description))
+		gate_add_problem(gate, "source",
+				 format("%s is from %s, but %s from %s, which does not measure alike: record both with the same --source and privileges.",
+					first->path, source_name(&first->reader->description),
+					input->path, source_name(&input->reader->description)));
+	else if (!comparison->nr_patterns && !have_same_scope(first, input))
 		gate_add_problem(gate, "scope",
 				 format("The totals of %s and %s are not of the same thing: record both as a command, or both on the same CPUs.",
 					first->path, input->path));

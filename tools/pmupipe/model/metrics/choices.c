@@ -70,7 +70,7 @@ void catalogs_choose(const struct catalogs *catalogs, const char *names,
 {
 	char *list = checked(strdup(names)), *rest = list;
 
-	while (rest) {
+	while (rest && (*rest || rest == list)) {
 		char *name = strsep(&rest, ",");
 		uint32_t flags = take_modifier(name);
 		bool known = false;

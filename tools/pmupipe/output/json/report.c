@@ -15,6 +15,8 @@ static void put_summary(struct json_out *out, const struct model *model)
 	while ((word = description_next_note(description, ARGUMENT_NOTE, &next)))
 		json_put_member(out, json_string(word));
 	json_put(out, "kernel", json_pack("s?", description_note(description, "kernel")));
+	json_put(out, "source", json_pack("s?", description_source(description)));
+	json_put(out, "user_space_only", json_boolean(description->is_user_only));
 	json_put(out, "duration_ns", json_count(cpus->end_ns - cpus->start_ns));
 	json_put(out, "period_ns", json_count_if(has_one_period, cpus->max_period_ns));
 }

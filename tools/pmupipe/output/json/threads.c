@@ -44,7 +44,7 @@ static json_t *describe_states(const struct thread *thread)
 
 static json_t *describe_time(const struct model *model, const struct thread *thread)
 {
-	bool has_faults = model->description->has_states;
+	bool has_faults = model->description->has_states || model->description->is_from_perf;
 	uint64_t in_kernel_ns;
 	bool has_modes = kernel_ns(thread, &in_kernel_ns);
 
@@ -85,8 +85,10 @@ static json_t *describe_process(const struct model *model, const struct process 
 
 static json_t *describe_rest(const struct model *model, const struct work *work)
 {
-	return model->description->has_switches ? add_work(json_object(), model, work) :
-						  json_null();
+	bool is_known = !model->description->is_of_program || work == &model->threads.unattributed;
+
+	return model->description->has_switches && is_known ? add_work(json_object(), model, work) :
+							      json_null();
 }
 
 void put_threads(struct json_out *out, const struct model *model)
@@ -104,8 +106,8 @@ void put_threads(struct json_out *out, const struct model *model)
 		json_put_member(out, describe_process(model, process));
 	if (model->description->has_switches && has_target(totals))
 		target = add_scheduled_work(json_pack("{s:o,s:s?}", "pid",
-						      json_count_if(totals->target_pid,
-								    totals->target_pid),
+						      json_count_if(target_pid(totals),
+								    target_pid(totals)),
 						      "cgroup", totals->target_cgroup),
 					    model, &totals->target);
 	json_put(out, "target", target);

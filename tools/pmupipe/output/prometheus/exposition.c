@@ -24,17 +24,24 @@ void expose_single(FILE *out, const char *name, const char *help, double value)
 	expose_value(out, name, NULL, value);
 }
 
+/* The format has an escape for a newline, and none for other control characters. */
 void add_label(char **labels, const char *key, const char *utf8)
 {
-	char *escaped = zeroed(2 * strlen(utf8) + 1, 1), *to = escaped, *label;
+	char *label = format("%s=\"", key), *copy = format("%s", utf8);
 
-	for (; *utf8; utf8++) {
-		if (strchr("\\\"\n", *utf8))
-			*to++ = '\\';
-		*to++ = (char)(*utf8 == '\n' ? 'n' : *utf8);
+	for (char *rest = copy; rest;) {
+		char *line = for_terminal(strsep(&rest, "\n"));
+
+		for (const char *at = line; *at;) {
+			int length = 1 + (int)strcspn(at + 1, "\\\"");
+
+			extend_text(&label, "%s%.*s", strchr("\\\"", *at) ? "\\" : "", length, at);
+			at += length;
+		}
+		extend_text(&label, "%s", rest ? "\\n" : "\"");
+		free(line);
 	}
-	label = format("%s=\"%s\"", key, escaped);
 	extend_list(labels, label);
 	free(label);
-	free(escaped);
+	free(copy);
 }

@@ -122,7 +122,9 @@ void print_functions(const struct output *output)
 	table_print(&table);
 	printf("~: a statistical share of the threads' exact totals, from %s samples.\n",
 	       as_count(functions->samples).text);
-	if (has_ipc(model->description, model->description->nr_events))
+	if (model->description->is_polled)
+		puts("The ticks brought no counts, so a function's counts mostly follow its time.");
+	else if (has_ipc(model->description, model->description->nr_events))
 		printf("A function's ratios take %d intervals that began and ended in it.\n",
 		       MIN_FUNCTION_INTERVALS);
 	if (nr_hidden)

@@ -15,6 +15,8 @@ struct short_text mark_coverage(struct marks *marks, struct scaled_count count)
 	} else if (count_coverage(count) < 1) {
 		snprintf(mark.text, sizeof(mark.text), "(%.0f%%)", counted);
 		*(count.scaled ? &marks->scaled : &marks->partial) = true;
+	} else {
+		marks->divided |= count.scaled;
 	}
 	return mark;
 }
@@ -64,6 +66,8 @@ void marks_explain(const struct marks *marks, const char *whole)
 		printf("(N%%): counted for only that share of %s, and not scaled up.\n", whole);
 	if (marks->scaled)
 		printf("(N%%) ~: an estimate, from turns that cover that share of %s.\n", whole);
+	if (marks->divided)
+		puts("~: an estimate: perf events cannot be read as threads take turns on a CPU.");
 	if (marks->partly_scaled)
 		printf("(N%% of M%%) ~: an estimate for only M%% of %s, from turns in N%%.\n",
 		       whole);

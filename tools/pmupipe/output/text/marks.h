@@ -12,6 +12,7 @@ struct marks {
 	bool partial;
 	bool scaled;
 	bool partly_scaled;
+	bool divided;
 };
 
 /* Like "(33%)", or empty for a count that is whole. */

@@ -110,10 +110,13 @@ static void print_summary(const struct output *output)
 	print_ending(description);
 	print_date(description);
 	for (size_t i = 0; i < description->nr_cores; i++)
-		print_line(i ? "" : "Cores", "%s: %s, MIDR 0x%08x",
-			   description->cores[i].cpu_list,
-			   description->cores[i].pmu,
+		print_line(i ? "" : "Cores", description->cores[i].midr ? "%s: %s, MIDR 0x%08x" : "%s: %s",
+			   description->cores[i].cpu_list, description->cores[i].pmu,
 			   description->cores[i].midr);
+	if (description->is_from_perf)
+		print_line("Source", "perf events, of %s%s",
+			   description->is_of_program ? "the program alone" : "whole CPUs",
+			   description->is_user_only ? "; counts are of user space only" : "");
 	print_sampling(&model->cpus);
 	if (model->trigger.cause)
 		print_line("Trigger", "%s", model->findings.all[0].text);

@@ -149,6 +149,7 @@ static void print_ways(const struct reader *reader)
 		"had no counters for spans",
 		"read span counters directly, with no system call",
 		"read span counters through the module, with a system call at each edge",
+		[PMUPIPE_WAY_PERF] = "read span counters from perf, with two system calls at each edge",
 	};
 
 	for (int way = 0; way < NR_SPAN_WAYS; way++) {

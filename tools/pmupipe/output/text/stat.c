@@ -1,46 +1,9 @@
 // SPDX-License-Identifier: MIT
+/* The table of "stat". */
 #include <math.h>
 
 #include "marks.h"
-#include "stat.h"
-
-void summary_init(struct summary *summary, const struct model *model)
-{
-	size_t nr_events = model->description->nr_events;
-
-	*summary = (struct summary) {
-		model->description, &model->metrics,
-		.events = zeroed(nr_events, sizeof(*summary->events)),
-		.sums = zeroed(nr_events, sizeof(*summary->sums)),
-	};
-}
-
-void summary_free(struct summary *summary)
-{
-	free(summary->events);
-	free(summary->sums);
-}
-
-void summary_add(struct summary *summary, const struct model *model, uint64_t elapsed_ns)
-{
-	const struct thread_totals *threads = &model->threads;
-	const struct usage *usage = threads->target.total;
-
-	summary->nr_repeats++;
-	spread_add(&summary->elapsed_ns, elapsed_ns);
-	spread_add(&summary->cpu_ns, usage->time_ns);
-	spread_add(&summary->switches, usage->switches);
-	spread_add(&summary->migrations, threads->target.migrations);
-	for (size_t i = 0; i < usage->nr_events; i++) {
-		struct scaled_count count = work_count(summary->description, &threads->target, i);
-
-		if (count.counted)
-			spread_add(&summary->events[i], count.total);
-		count_add(&summary->sums[i], count);
-	}
-	summary->lost_records += model->cpus.lost_switches;
-	summary->unattributed_ns += threads->unattributed.total->time_ns;
-}
+#include "output/summary.h"
 
 static void end_row(struct table *table)
 {
@@ -63,11 +26,13 @@ static void add_spread(struct table *table, const struct spread *spread, const c
 
 static void add_events(struct table *table, struct marks *marks, const struct summary *summary)
 {
-	for (size_t i = 0; i < summary->description->nr_events; i++) {
-		const char *name = summary->description->events[i].name;
+	for (size_t i = 0; i < summary->model->description->nr_events; i++) {
+		const char *name = summary->model->description->events[i].name;
 		struct scaled_count sum = summary->sums[i];
 		struct short_text mark;
 
+		if (!summary_shows(summary, i))
+			continue;
 		if (!sum.counted) {
 			table_cell(table, "%s", name);
 			table_cell(table, "not counted");
@@ -76,14 +41,15 @@ static void add_events(struct table *table, struct marks *marks, const struct su
 		}
 		mark = mark_coverage(marks, sum);
 		table_cell(table, "%s%s%s", name, *mark.text ? " " : "", mark.text);
-		add_spread(table, &summary->events[i], sum.scaled ? "~" : "", as_count);
+		add_spread(table, &summary->events[i], sum.scaled ? "~" : "",
+			   is_clock(summary->model->description->events[i].code) ? as_duration : as_count);
 	}
 }
 
 static void add_ipc(struct table *table, const struct summary *summary)
 {
-	struct metric_value ipc = counts_ipc(summary->description, summary->description->nr_events,
-					     summary->sums);
+	const struct description *description = summary->model->description;
+	struct metric_value ipc = counts_ipc(description, description->nr_events, summary->sums);
 
 	if (isnan(ipc.value))
 		return;
@@ -94,8 +60,8 @@ static void add_ipc(struct table *table, const struct summary *summary)
 
 static void add_metrics(struct table *table, const struct summary *summary)
 {
-	for (size_t i = 0; i < summary->metrics->nr; i++) {
-		const struct metric *metric = &summary->metrics->all[i];
+	for (size_t i = 0; i < summary->model->metrics.nr; i++) {
+		const struct metric *metric = &summary->model->metrics.all[i];
 
 		table_cell(table, "%s", metric->name);
 		table_cell(table, "%s",
@@ -106,13 +72,13 @@ static void add_metrics(struct table *table, const struct summary *summary)
 
 static void print_suspects(const struct summary *summary)
 {
-	for (size_t i = 0; i < summary->description->nr_events; i++)
-		if (description_is_suspect(summary->description, i, ANY_CORE_TYPE))
+	for (size_t i = 0; i < summary->model->description->nr_events; i++)
+		if (description_is_suspect(summary->model->description, i, ANY_CORE_TYPE))
 			printf("%s stayed at 0: these cores may lack it.\n",
-			       summary->description->events[i].name);
+			       summary->model->description->events[i].name);
 }
 
-void summary_print(struct summary *summary)
+void summary_print_table(const struct summary *summary)
 {
 	unsigned int nr_repeats = summary->nr_repeats;
 	char *title = format("mean of %u", nr_repeats);
@@ -124,12 +90,8 @@ void summary_print(struct summary *summary)
 	else
 		table_columns(&table, "", title, "stddev", "least", "most", NULL);
 	free(title);
-	for (size_t i = 0; i < summary->description->nr_events; i++)
-		if (description_is_suspect(summary->description, i, ANY_CORE_TYPE))
-			summary->sums[i] = (struct scaled_count) {};
-
 	add_events(&table, &marks, summary);
-	if (summary->metrics->nr)
+	if (summary->model->metrics.nr)
 		add_metrics(&table, summary);
 	else
 		add_ipc(&table, summary);
@@ -145,6 +107,9 @@ void summary_print(struct summary *summary)
 
 	marks_explain(&marks, "the CPU time");
 	print_suspects(summary);
+	if (summary->model->description->is_user_only && !summary->hides_hardware &&
+	    !is_software(summary->model->description->events[0].code))
+		puts("The counts are of user space only.");
 	if (summary->lost_records)
 		printf("%s switches were lost, so the totals may lack %s: raise --buffer-size.\n",
 		       as_count(summary->lost_records).text,

@@ -27,11 +27,12 @@ static void add_thread(struct table *table, const struct thread *thread)
 void print_states(const struct output *output)
 {
 	const struct thread_totals *totals = &output->model->threads;
+	const struct description *description = totals->description;
 	const struct thread *thread;
 	struct table table = {};
 	size_t nr = 0;
 
-	for (size_t i = 0; output->model->description->has_states &&
+	for (size_t i = 0; (description->has_states || description->is_from_perf) &&
 	     (thread = busy_thread(totals, i)) && (nr < MAX_THREADS || output->all); i++) {
 		if (!is_subject(totals, thread->process))
 			continue;

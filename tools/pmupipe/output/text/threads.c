@@ -71,6 +71,7 @@ static void add_processes(struct thread_rows *rows, const struct thread_totals *
 	const struct process *process;
 	struct work rest = {};
 	size_t nr = 0;
+	char *label;
 
 	for (size_t i = 0; (process = busy_process(totals, i)); i++) {
 		if (!is_subject(totals, process))
@@ -90,13 +91,12 @@ static void add_processes(struct thread_rows *rows, const struct thread_totals *
 
 	if (!has_target(totals))
 		return;
-	if (totals->target_cgroup)
-		add_work(rows, 0, format("(cgroup %s)", totals->target_cgroup), &totals->target,
-			 true);
-	else if (nr != 1)
-		add_work(rows, 0, format("(%u and children)", totals->target_pid), &totals->target,
-			 true);
-	add_work(rows, 0, format("(other processes)"), &totals->others, true);
+	label = target_label(totals);
+	if (totals->target_cgroup || nr != 1)
+		add_work(rows, 0, format("(%s)", label), &totals->target, true);
+	if (!rows->description->is_of_program && !totals->shows_all)
+		add_work(rows, 0, format("(other processes)"), &totals->others, true);
+	free(label);
 }
 
 void print_threads(const struct output *output)
@@ -112,9 +112,10 @@ void print_threads(const struct output *output)
 	table_columns(&rows.table, "Process, thread", "time", "switches", "migrations", NULL);
 	table_event_columns(&rows.table, description);
 	add_processes(&rows, totals);
-	if (totals->foreign.total->time_ns)
+	if (totals->foreign.total->time_ns && !description->is_of_program)
 		add_work(&rows, 0, format("(other namespaces)"), &totals->foreign, false);
-	add_work(&rows, 0, format("(idle)"), &totals->idle, false);
+	if (!description->is_of_program)
+		add_work(&rows, 0, format("(idle)"), &totals->idle, false);
 	if (totals->unattributed.total->time_ns)
 		add_work(&rows, 0, format("(unattributed)"), &totals->unattributed, false);
 	putchar('\n');

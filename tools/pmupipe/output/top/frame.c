@@ -92,7 +92,8 @@ static struct sum sum_of_cpus(const struct model *model, const struct cpu_total 
 					NS_PER_S / (double)cpu->usage->time_ns;
 		unknown_ns += (double)cpu->owned_ns[OWNER_UNKNOWN];
 		all_known_ns += (double)known_ns(cpu);
-		idle_ns += (double)cpu->owned_ns[OWNER_IDLE];
+		idle_ns += (double)cpu->owned_ns[model->description->is_of_program ? OWNER_FOREIGN :
+										     OWNER_IDLE];
 	}
 	sum.busy = (struct cell) {
 		all_known_ns ? 100 * (1 - idle_ns / all_known_ns) : NAN,
@@ -135,11 +136,14 @@ static void add_whole(const struct framer *framer)
 		all_known_ns += known_ns(cpu);
 	}
 	list = checked(pmupipe_cpus_format(&cpus));
-	if (model->threads.target_pid) {
+	if (has_target(&model->threads)) {
+		char *label = target_label(&model->threads);
+
 		target = sum_of_work(framer, &model->threads.target);
 		target.busy.value = all_known_ns ? target.busy.value : NAN;
-		add_core_line(framer, target,
-			      format("of process %u and its children", model->threads.target_pid));
+		add_core_line(framer, target, format("of %s%s", model->threads.target_tids ? "" : "process ",
+						     label));
+		free(label);
 	} else {
 		add_core_line(framer, sum_of_cpus(model, NULL, ANY_CORE_TYPE),
 			      format("of CPU%s %s", strpbrk(list, ",-") ? "s" : "", list));
@@ -191,7 +195,7 @@ static void add_threads(const struct framer *framer)
 		line->pid = thread->process->key.id;
 		line->tid = thread->key.id;
 	}
-	if (totals->foreign.total->time_ns && !totals->target_pid)
+	if (totals->foreign.total->time_ns && !has_target(totals))
 		add_thread_line(framer, sum_of_work(framer, &totals->foreign),
 				"(other namespaces)");
 	if (totals->unattributed.total->time_ns) {

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "findings.h"
+#include "record/perf/machine.h"
 #include "util/memory.h"
 #include "util/terminal.h"
 
@@ -25,9 +26,14 @@ void finding(enum verdict verdict, const char *subject, const char *pattern, ...
 
 bool check_everything(void)
 {
-	struct pmupipe_device *device = check_module();
+	struct pmupipe_device *device;
 	const struct pmupipe_pmu *pmu;
+	struct machine machine;
 
+	machine_probe(&machine);
+	device = check_module(machine.access ? VERDICT_NOTE : VERDICT_PROBLEM);
+	check_perf(&machine, device && pmupipe_device_pmu_at(device, 0));
+	machine_free(&machine);
 	for (unsigned int i = 0; device && (pmu = pmupipe_device_pmu_at(device, i)); i++)
 		check_pmu(device, pmu);
 	check_user_reads(device);

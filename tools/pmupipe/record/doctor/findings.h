@@ -6,6 +6,8 @@
 #include <pmupipe.h>
 #include <stdbool.h>
 
+struct machine;
+
 enum verdict {
 	VERDICT_OK,
 	VERDICT_NOTE,		/* something is slower or poorer than it could be */
@@ -18,8 +20,9 @@ void finding(enum verdict verdict, const char *subject, const char *pattern, ...
 /* Returns whether there is no problem. */
 bool check_everything(void);
 
-/* Returns the device, or NULL. */
-struct pmupipe_device *check_module(void);
+/* Returns the device, or NULL. To do without it is as bad as @lack. */
+struct pmupipe_device *check_module(enum verdict lack);
+void check_perf(const struct machine *machine, bool has_module);
 void check_user_reads(const struct pmupipe_device *device);
 void check_io_uring(void);
 void check_socket(void);

@@ -13,7 +13,7 @@
 #include "util/process.h"
 #include "util/span_ways.h"
 
-static void check_signing(bool is_loaded)
+static void check_signing(bool is_loaded, enum verdict lack)
 {
 	char line[LINE_BYTES];
 	bool enforced = *first_line("/sys/module/module/parameters/sig_enforce", line) == 'Y';
@@ -22,11 +22,11 @@ static void check_signing(bool is_loaded)
 	if (!enforced || is_loaded)
 		finding(VERDICT_OK, "signatures", enforced ? "enforced" : "not enforced");
 	else
-		finding(VERDICT_PROBLEM, "signatures",
+		finding(lack, "signatures",
 			"the kernel loads only signed modules: sign pmupipe.ko with its scripts/sign-file, and enrol the key with 'mokutil --import'");
 }
 
-struct pmupipe_device *check_module(void)
+struct pmupipe_device *check_module(enum verdict lack)
 {
 	bool is_loaded = !access("/sys/module/pmupipe", F_OK);
 	struct pmupipe_device *device;
@@ -35,15 +35,15 @@ struct pmupipe_device *check_module(void)
 	if (is_loaded && (err == -EACCES || err == -EPERM || !err))
 		finding(VERDICT_OK, "module", "loaded");
 	else if (err)
-		finding(VERDICT_PROBLEM, "module", "%s", explain_open_error(err));
+		finding(lack, "module", "%s", explain_open_error(err));
 	if (err == -EACCES || err == -EPERM)
-		finding(VERDICT_PROBLEM, "permission", "%s", explain_open_error(err));
+		finding(lack, "permission", "%s", explain_open_error(err));
 	else if (!err)
 		finding(VERDICT_OK, "permission", "this user may open /dev/pmupipe");
-	check_signing(is_loaded);
+	check_signing(is_loaded, lack);
 
 	if (!err && !pmupipe_device_pmu_at(device, 0))
-		finding(VERDICT_PROBLEM, "PMU", NO_PMU_ADVICE);
+		finding(lack, "PMU", NO_PMU_ADVICE);
 	return err ? NULL : device;
 }
 

@@ -189,7 +189,7 @@ static void sleep_until_needed(struct flight *flight)
 	struct source *source = flight->recording->source;
 	bool is_watching = flight->is_armed && !flight->pending.cause;
 	struct pollfd fds[] = {
-		{ flight->recording->pid_fd, POLLIN },
+		{ flight->recording->watch.fd, POLLIN },
 		{ flight->request_fd, POLLIN },
 		{ is_watching ? source_fd(source) : -1, POLLPRI },
 		{},

@@ -96,6 +96,8 @@ int snapshot_write(struct snapshot *snapshot, struct recording *recording, struc
 	int fd = open(unfinished, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, CAPTURE_MODE);
 	int err = fd < 0 ? -errno : write_capture(snapshot, recording, history, fd);
 
+	if (fd >= 0)
+		capture_file_give_to_caller(fd);
 	/* The incident may be the first sign of a crash. */
 	if (!err && fdatasync(fd))
 		err = -errno;

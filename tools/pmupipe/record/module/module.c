@@ -6,6 +6,7 @@
 #include "device/flight.h"
 #include "module.h"
 #include "record/span_setup.h"
+#include "stream/description.h"
 #include "util/memory.h"
 #include "util/parse.h"
 
@@ -67,6 +68,8 @@ static void prepare_spans(struct source *source, struct pmupipe_span_setup *setu
 	bool has_no_other_way = setup->ways == PMUPIPE_WAY_MODULE;
 	struct pmupipe_error error;
 
+	if (setup->ways & PMUPIPE_WAY_MODULE)
+		setup->ways &= ~PMUPIPE_WAY_PERF;
 	pmupipe_device_selection(device, &selection);
 	pmupipe_event_list_parse(&setup->events, selection.events, &error);
 	module_check_span_ways(device, setup);
@@ -80,7 +83,8 @@ static void prepare_spans(struct source *source, struct pmupipe_span_setup *setu
 static int open_stream(struct source *source, struct pmupipe_stream **stream, int fd,
 		       unsigned int flags, struct pmupipe_compressor *compressor)
 {
-	return pmupipe_stream_begin(stream, device_of(source), fd, flags, compressor);
+	return pmupipe_stream_begin(stream, device_of(source), fd, flags, compressor) ?:
+	       pmupipe_describe_events(pmupipe_stream_description(*stream), device_of(source));
 }
 
 static bool start(struct source *source)
@@ -179,20 +183,20 @@ static const struct source_ops ops = {
 	.copy_rings = copy_rings,
 };
 
-bool source_may_open(void)
-{
-	return !access("/dev/pmupipe", R_OK | W_OK);
-}
-
-struct source *source_open(void)
+struct source *module_source_open(char **why_not)
 {
 	struct module_source *module = zeroed(1, sizeof(*module));
 	int err = pmupipe_device_open(&module->device);
 
-	if (err)
-		errx(EXIT_FAILURE, "cannot open /dev/pmupipe: %s", explain_open_error(err));
-	if (!pmupipe_device_pmu_at(module->device, 0))
-		errx(EXIT_FAILURE, NO_PMU_ADVICE);
-	module->source = (struct source) { &ops, pmupipe_device_fd(module->device) };
-	return &module->source;
+	if (!err && pmupipe_device_pmu_at(module->device, 0)) {
+		module->source = (struct source) {
+			&ops, pmupipe_device_fd(module->device),
+			.nr_cpus = pmupipe_device_nr_cpus(module->device), .has_pmu = true,
+		};
+		return &module->source;
+	}
+	*why_not = err ? format("cannot open /dev/pmupipe: %s", explain_open_error(err)) :
+			 format(NO_PMU_ADVICE);
+	close_source(&module->source);
+	return NULL;
 }

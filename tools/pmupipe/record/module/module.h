@@ -19,6 +19,8 @@ static inline struct pmupipe_device *device_of(const struct source *source)
 	return ((const struct module_source *)source)->device;
 }
 
+/* NULL unless it has a PMU to sample, and then @why_not, to be freed, has the cause and the fix. */
+struct source *module_source_open(char **why_not);
 /* The cause and the fix, for an error of pmupipe_device_open(). */
 const char *explain_open_error(int err);
 /* Ends the program with the device's own message if @result is an error. */

@@ -6,16 +6,11 @@
 #include "util/event_list.h"
 #include "util/memory.h"
 #include "util/parse.h"
+#include "util/software_events.h"
 #include "util/text.h"
 
 /* Without its pairs, and with some 30 frames. */
 #define USUAL_STACK_SAMPLE_BYTES	120
-
-/* The most wanted first: those at the end go if counters are short. */
-static const char *const default_events[] = {
-	"cycles", "instructions", "l1d_cache_refill", "br_mis_pred_retired", "stall_backend",
-	"stall_frontend",
-};
 
 static bool any_core_has(const struct pmupipe_device *device, const char *event)
 {
@@ -35,7 +30,7 @@ static int select_defaults(struct pmupipe_device *device, struct pmupipe_selecti
 	int err;
 
 	/* Every core can count cycles. */
-	for (size_t i = 0; i < ARRAY_SIZE(default_events); i++) {
+	for (size_t i = 0; default_events[i]; i++) {
 		const char *event = default_events[i];
 
 		if (!strcmp(event, "br_mis_pred_retired") && !any_core_has(device, event))
@@ -136,13 +131,16 @@ static void record_switches(struct source *source, const struct record_settings 
 	if (settings->no_threads)
 		return;
 	flags |= settings->wants_states ? PMUPIPE_SWITCHES_STATES : 0;
+	for (unsigned int i = 0; i < settings->software_events.nr; i++)
+		flags |= is_fault(settings->software_events.events[i].code) ?
+			 PMUPIPE_SWITCHES_STATES : 0;
 	flags |= wants_ips(settings) ? PMUPIPE_SWITCHES_IPS : 0;
 	flags |= settings->wants_stacks ? PMUPIPE_SWITCHES_STACKS : 0;
 	if (flags != PMUPIPE_SWITCHES_ON && device->features & PMUPIPE_FEATURE_SWITCHES &&
 	    !(device->features & PMUPIPE_FEATURE_IPS))
 		errx(EXIT_FAILURE, "%s", explain_open_error(-EPROTO));
 	err = pmupipe_device_set_switches(device, flags);
-	if (settings->needs_threads)
+	if (settings->needs_threads || settings->software_events.nr)
 		check_device(device, err);
 	if (err)
 		warnx("%s; this capture will show CPUs only", pmupipe_device_error(device));
@@ -154,14 +152,15 @@ void module_prepare(struct source *source, const struct record_settings *setting
 {
 	const struct pmupipe_selection selection = {
 		.size = sizeof(selection),
-		.events = settings->events,
+		/* The module does not tick without an event. */
+		.events = settings->events ?: settings->software_events.nr ? "cycles" : NULL,
 		.cpus = settings->cpus,
 		.period_ns = settings->period_ns,
 		.flags = settings->skip_idle ? PMUPIPE_SELECT_SKIP_IDLE : 0,
 	};
 	struct pmupipe_device *device = device_of(source);
 
-	check_device(device, settings->events && !settings->adds_default_events ?
+	check_device(device, selection.events && !settings->adds_default_events ?
 			     select_named(device, selection, settings->no_multiplex) :
 			     select_defaults(device, selection));
 	check_device(device, map_rings(device, settings));

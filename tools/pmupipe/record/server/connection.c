@@ -106,7 +106,7 @@ void connection_open(struct connection *connection, struct reception *reception,
 
 	getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &credentials, &(socklen_t) { sizeof(credentials) });
 	descends = by_own_path ||
-		   (reception->target && process_descends_from(credentials.pid, reception->target));
+		   process_descends_from(credentials.pid, reception->targets);
 	*connection = (struct connection) {
 		.reception = reception,
 		.line.fd = fd,
@@ -168,7 +168,7 @@ static const char *greet(struct connection *connection, struct pmupipe_reader *b
 	welcome.timeline = reception->span_setup &&
 			   (welcome.hello || reception->starts_timelines) &&
 			   (connection->peer.flags & PMUPIPE_PEER_TARGET ||
-			    (welcome.hello && !reception->target));
+			    (welcome.hello && !reception->targets));
 	return send_welcome(connection->line, welcome) ? NULL : NOT_READING;
 }
 

@@ -41,7 +41,7 @@ struct reception {
 	struct buffer scratch;
 	size_t fullest_ring;	/* of spans, in bytes, since the server last looked */
 	uint32_t period_us;
-	pid_t target;		/* whose descendants are the subject; 0 for none */
+	const pid_t *targets;	/* whose descendants are the subject, or NULL */
 	unsigned int nr_recorded;
 	unsigned int nr_dropped;
 	unsigned int nr_strangers;	/* that are connected now */

@@ -87,7 +87,7 @@ bool presence_show(struct presence *presence)
 }
 
 void presence_announce(struct presence *presence, const struct allowed_users *allowed,
-		       pid_t target, const char *socket_path)
+		       const pid_t *targets, const char *socket_path)
 {
 	char **directories = presence->page_directories;
 
@@ -102,7 +102,7 @@ void presence_announce(struct presence *presence, const struct allowed_users *al
 		}
 	}
 	for (int i = 0; i < 2 && directories[i]; i++)
-		wait_pages_enter(directories[i], presence->id, allowed, target);
+		wait_pages_enter(directories[i], presence->id, allowed, targets);
 	presence_ask_others(PMUPIPE_REQUEST_NOTIFY, presence->id & PMUPIPE_RANK_MASK);
 }
 

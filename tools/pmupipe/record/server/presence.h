@@ -21,7 +21,7 @@ char *presence_prepare(struct presence *presence);
 bool presence_show(struct presence *presence);
 /* And so do those that are running. @socket_path, which may be NULL, is one that users know. */
 void presence_announce(struct presence *presence, const struct allowed_users *allowed,
-		       pid_t target, const char *socket_path);
+		       const pid_t *targets, const char *socket_path);
 void presence_withdraw(struct presence *presence);
 
 /* Sends a request to each recorder whose rank is below @rank, and waits for it. */

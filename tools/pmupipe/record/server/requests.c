@@ -28,26 +28,25 @@ static bool is_allowed(const struct server *server, const struct request *reques
 static bool is_target(const struct server *server, const struct request *request,
 		      const struct pmupipe_request *said)
 {
-	pid_t target = server->reception.target, pid = request->credentials.pid;
+	const pid_t *targets = server->reception.targets;
+	pid_t pid = request->credentials.pid;
 
 	if (request->listener == LISTEN_SPANS_BESIDE_PATH && server->path_is_commands)
 		return true;
 	if (map_find(&server->target_families, said->family))
 		return true;
-	if (!target)
-		return false;
 	/* Of a process that has ended already, only its own word is left. */
 	for (size_t i = 0; i < ARRAY_SIZE(said->ancestors); i++)
-		if (said->ancestors[i] == (uint32_t)target && said->proc_pid == (uint32_t)pid &&
-		    is_allowed(server, request))
+		if (pid_list_has(targets, (pid_t)said->ancestors[i]) &&
+		    said->proc_pid == (uint32_t)pid && is_allowed(server, request))
 			return true;
-	return process_descends_from(pid, target);
+	return process_descends_from(pid, targets);
 }
 
 /* A recorder that has a target leaves others alone, unless they were given its socket. */
 static bool is_for_us(const struct server *server, const struct request *request)
 {
-	return !server->reception.target || request->listener == LISTEN_SPANS_BESIDE_PATH;
+	return !server->reception.targets || request->listener == LISTEN_SPANS_BESIDE_PATH;
 }
 
 /* A process is one client, if it has one service and one arena. */

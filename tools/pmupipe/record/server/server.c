@@ -11,6 +11,7 @@
 #include "accept.h"
 #include "drain.h"
 #include "server.h"
+#include "util/process.h"
 
 /* Clients are threads of somebody's program, not timer interrupts. */
 #define MIN_CLIENT_PERIOD_NS	NS_PER_MS
@@ -256,15 +257,16 @@ static void allow_many_clients(void)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit) { files.rlim_max, files.rlim_max });
 }
 
-void server_start(struct server *server, pid_t target)
+void server_start(struct server *server, const pid_t *targets)
 {
+	bool has_command = pid_list_has(targets, getpid());
 	sigset_t all, usual;
 	int err;
 
 	listeners_warn(&server->listeners);
 	allow_many_clients();
-	server->reception.target = target;
-	server->path_is_commands = target == getpid() && server->listeners.directory;
+	server->reception.targets = targets;
+	server->path_is_commands = has_command && server->listeners.directory;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &usual);
@@ -278,8 +280,8 @@ void server_start(struct server *server, pid_t target)
 		return;
 	}
 	/* A command has yet to start, and finds us by itself. */
-	if (server->reception.span_setup && target != getpid())
-		presence_announce(&server->presence, server->reception.allowed, target,
+	if (server->reception.span_setup && !has_command)
+		presence_announce(&server->presence, server->reception.allowed, targets,
 				  server->listeners.directory ? NULL : server->listeners.path);
 }
 

@@ -41,8 +41,8 @@ struct server {
  */
 bool server_open(struct server *server, const char *socket_path, uint64_t period_ns,
 		 const struct reception *reception);
-/* @target is the process to centre on, with its descendants, or 0. */
-void server_start(struct server *server, pid_t target);
+/* @targets are the processes to centre on, with their descendants, or NULL. They must last. */
+void server_start(struct server *server, const pid_t *targets);
 /* Ends the thread, and takes no later span: once the PMU has stopped, they would lack counts. */
 void server_cut_off(struct server *server);
 /* After that: takes more of the spans from before. False once there are no more. */

@@ -18,7 +18,7 @@
 struct visit {
 	uint64_t id;
 	const struct allowed_users *allowed;
-	pid_t target;
+	const pid_t *targets;
 	unsigned int nr_pauses;
 	bool has_looked_for_sandboxes;
 	uint32_t nr_sandboxed;
@@ -47,7 +47,7 @@ static int open_page(int directory, const char *name, struct visit *visit)
 		return -1;
 	if (!fstat(fd, &file) && pmupipe_is_wait_page(&file) &&
 	    (!visit->allowed || allowed_users_have(visit->allowed, file.st_uid) ||
-	     (visit->target && process_tree_has_user(visit->target, file.st_uid)))) {
+	     (visit->targets && process_tree_has_user(visit->targets, file.st_uid)))) {
 		/* Only a recorder itself changes its live entry, so leaving needs no lock. */
 		while (!(is_locked = !visit->allowed || !flock(fd, LOCK_EX | LOCK_NB)) &&
 		       visit->nr_pauses++ < LOCK_TRIES)
@@ -143,13 +143,13 @@ static bool leave_page(int directory, const char *name, void *context)
 }
 
 void wait_pages_enter(const char *directory, uint64_t id, const struct allowed_users *allowed,
-		      pid_t target)
+		      const pid_t *targets)
 {
 	struct visit *visit = zeroed(1, sizeof(*visit));
 
 	visit->id = id;
 	visit->allowed = allowed;
-	visit->target = target;
+	visit->targets = targets;
 	pmupipe_find_in_directory(directory, PMUPIPE_WAIT_PAGE_PREFIX, enter_page, visit);
 	free(visit);
 }

@@ -7,9 +7,9 @@
 
 #include "users.h"
 
-/* In the pages of the @allowed users and of those who run @target, which may be 0. */
+/* In the pages of the @allowed users and of those who run @targets, which may be NULL. */
 void wait_pages_enter(const char *directory, uint64_t id, const struct allowed_users *allowed,
-		      pid_t target);
+		      const pid_t *targets);
 void wait_pages_leave(const char *directory, uint64_t id);
 
 #endif

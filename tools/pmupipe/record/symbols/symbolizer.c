@@ -41,7 +41,7 @@ struct symbolizer {
 	struct scan scan;
 };
 
-struct symbolizer *symbolizer_new(struct source *source, uint64_t history_ns, pid_t pid)
+struct symbolizer *symbolizer_new(struct source *source, uint64_t history_ns, const pid_t *pids)
 {
 	struct symbolizer *symbolizer = zeroed(1, sizeof(*symbolizer));
 	struct scan *scan = &symbolizer->scan;
@@ -57,8 +57,8 @@ struct symbolizer *symbolizer_new(struct source *source, uint64_t history_ns, pi
 	/* A flight recorder sleeps while it can, even if some file may be gone by then. */
 	if (scan->has_ips)
 		mmap_events_open(&scan->events, !history_ns);
-	if (scan->has_ips && pid)
-		spaces_look(&scan->spaces, spaces_at(&scan->spaces, pid, 0));
+	for (; scan->has_ips && pids && *pids; pids++)
+		spaces_look(&scan->spaces, spaces_at(&scan->spaces, *pids, 0));
 	return symbolizer;
 }
 

@@ -11,8 +11,8 @@
 
 #include "record/source.h"
 
-/* @history_ns is a flight recorder's, or 0. @pid is a process to follow, or 0. */
-struct symbolizer *symbolizer_new(struct source *source, uint64_t history_ns, pid_t pid);
+/* @history_ns is a flight recorder's, or 0. @pids are processes to follow, or NULL. */
+struct symbolizer *symbolizer_new(struct source *source, uint64_t history_ns, const pid_t *pids);
 void symbolizer_free(struct symbolizer *symbolizer);
 
 /* A pmupipe_ring_watcher. Each CPU's packets must come in order. */
