@@ -5,7 +5,7 @@
 # shellcheck source=tools/bench/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-period_ns=100000 compress='' frames='' no_pc=''
+period_ns=100000 compress='' frames='' no_pc='' source=module
 # Long enough to span many drains of a ring of the default size.
 rounds=$(rounds_for 5)
 
@@ -20,7 +20,7 @@ count_in_window() {
 
 record_pmupipe() {
 	pmupipe record ${compress:+-z} ${frames:+-g} ${no_pc:+--no-pc} -C "$cpu" -e "$events" \
-		--period ${period_ns}ns -o capture -- "$@"
+		--source $source --span-counters none --period ${period_ns}ns -o capture -- "$@"
 }
 
 samples_pmupipe() {
@@ -105,6 +105,9 @@ perf_cost=$cost
 measure_empty_timer
 measure pmupipe "pmupipe record, 100 us"
 four_cost=$cost four_bytes=$bytes
+source=perf
+measure pmupipe "pmupipe record --source perf"
+second_cost=$cost source=module
 frames=16
 measure perf_record "perf record -g, 16 frames"
 perf_stack_cost=$cost
@@ -124,6 +127,7 @@ measure pmupipe "the same with one counter"
 
 targets
 at_most "pmupipe's cost / perf record's" "$(calculate "$four_cost / $perf_cost")" 0.50
+at_most "the same with --source perf" "$(calculate "$second_cost / $perf_cost")" 1
 at_most "the same with -z for both" "$(calculate "$compressed_cost / $perf_compressed_cost")" 0.50
 at_most "the same with -g for both" "$(calculate "$stack_cost / $perf_stack_cost")" 0.45
 at_most "bytes per sample with 16 frames" "$stack_bytes" 100

@@ -33,6 +33,7 @@ recorded "pmupipe, four counters, direct" direct --no-pmu -e $four
 four_thread=$in_thread four_all=$in_all
 recorded "pmupipe, three counters, direct, sampler on" direct -C "$cpu" -e $three
 three_thread=$in_thread three_all=$in_all
+recorded "pmupipe, three counters, from perf events" perf --source perf --span-counters perf -e $three
 recorded "pmupipe, four counters, module" module -C "$cpu" -e $four
 
 targets

@@ -8,7 +8,7 @@
 rounds=100000
 
 record_pmupipe() {
-	pmupipe record -C "$cpu" -e $events -o capture -- "$@"
+	pmupipe record --source $source --span-counters none -C "$cpu" -e $events -o capture -- "$@"
 }
 
 switches_pmupipe() {
@@ -58,6 +58,9 @@ time_rounds
 row "Added to a task switch, four counters" "$unit" bytes switches written
 measure perf "perf record, switch-led group"
 perf_cost=$cost
+source=perf
+measure pmupipe "pmupipe record --source perf"
+source=module
 measure pmupipe "pmupipe record"
 
 targets
