@@ -155,7 +155,7 @@ static int parse_terms(struct pmupipe_event *event, char *text, struct pmupipe_e
 	if (!err && *text)
 		err = pmupipe_event_parse_modifiers(event, text + (*text == ':'), error);
 	if (!err && new_name) {
-		strcpy(event->name, new_name);
+		snprintf(event->name, sizeof(event->name), "%s", new_name);
 		event->is_renamed = 1;
 	}
 	return err;

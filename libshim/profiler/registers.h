@@ -38,7 +38,8 @@ static inline void pmupipe_await_retirement(void)
 }
 
 /* Leaves errno alone, and is no cancellation point. */
-static inline void pmupipe_quiet_call(long number, int fd, unsigned long first, unsigned long second)
+static inline void pmupipe_quiet_call(long number, int fd, unsigned long first,
+				      unsigned long second)
 {
 	register long x0 __asm__("x0") = fd;
 	register unsigned long x1 __asm__("x1") = first;
@@ -60,7 +61,8 @@ static inline void pmupipe_await_retirement(void)
 {
 }
 
-static inline void pmupipe_quiet_call(long number, int fd, unsigned long first, unsigned long second)
+static inline void pmupipe_quiet_call(long number, int fd, unsigned long first,
+				      unsigned long second)
 {
 	syscall(number, fd, first, second);
 }

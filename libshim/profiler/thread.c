@@ -189,7 +189,8 @@ static void open_counters(struct pmupipe_thread *thread)
 	if (counters->obstacle && counters->setup.ways & PMUPIPE_WAY_MODULE &&
 	    pmupipe_counts_fd_open())
 		counters->way = PMUPIPE_WAY_MODULE;
-	else if (PMUPIPE_HAS_COUNTERS && counters->obstacle && counters->setup.ways & PMUPIPE_WAY_PERF)
+	else if (PMUPIPE_HAS_COUNTERS && counters->obstacle &&
+		 counters->setup.ways & PMUPIPE_WAY_PERF)
 		pmupipe_thread_counters_open_group(counters);
 	thread->setup_serial = pmupipe_setup_serial;
 	thread->overhead.nr = 0;

@@ -73,7 +73,7 @@ static struct perf_event_attr attributes_of(const struct pmupipe_event *event)
 	};
 }
 
-/* Returns the descriptor, or a negative errno. The mapping keeps the event, and is not inherited. */
+/* Returns the descriptor, or a negative errno. The mapping keeps the event from any child. */
 static int open_mapped(struct perf_event_attr *attributes, int group_fd,
 		       struct perf_event_mmap_page **result)
 {
@@ -82,7 +82,7 @@ static int open_mapped(struct perf_event_attr *attributes, int group_fd,
 	void *page;
 
 	if (fd < 0)
-		return -errno;
+		return errno == ENOENT ? -ENOENT : errno == EINVAL ? -EINVAL : -EPERM;
 	page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
 	if (page == MAP_FAILED) {
 		close(fd);

@@ -106,7 +106,8 @@ TEST(perfs_spellings_are_taken)
 		const char *text, *name;
 		uint32_t flags;
 	} cases[] = {
-		{ "0x11" }, { "R11" }, { "r0x11" }, { "cycles:pppH" }, { "armv8_pmuv3/event=0x11/" },
+		{ "0x11" }, { "R11" }, { "r0x11" }, { "cycles:pppH" },
+		{ "armv8_pmuv3/event=0x11/" },
 		{ "armv8_pmuv3_0/event=17,long/" }, { "armv8_cortex_a76/cpu_cycles/" },
 		{ "cycles,", "cycles" }, { "{cycles}, ", "cycles" },
 		{ "armv8_pmuv3/config=0x11/u", .flags = PMUPIPE_EVENT_EXCLUDE_KERNEL },

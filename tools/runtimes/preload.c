@@ -79,9 +79,9 @@ static void load_ggml(void)
 
 int ggml_graph_compute(struct ggml_cgraph *graph, struct ggml_cplan *plan)
 {
-	static __thread int (*real)(struct ggml_cgraph *, struct ggml_cplan *);
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static __thread typeof(ggml_graph_compute) *real;
 	static __thread void *caller;
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	if (caller != __builtin_return_address(0)) {
 		caller = __builtin_return_address(0);
@@ -95,7 +95,7 @@ int ggml_graph_compute(struct ggml_cgraph *graph, struct ggml_cplan *plan)
 
 const struct OrtApiBase *OrtGetApiBase(void)
 {
-	static __thread const struct OrtApiBase *base;
+	static __thread typeof(OrtGetApiBase()) base;
 	static __thread void *caller;
 	typeof(pmupipe_onnxruntime_attach) *attach;
 	typeof(OrtGetApiBase) *real;

@@ -159,7 +159,7 @@ static bool keep_updating(struct monitor *monitor)
 
 	if (!works)
 		return false;
-	server_start(&monitor->server, 0);
+	server_start(&monitor->server, NULL);
 	for (;;) {
 		signals_poll(fds, ARRAY_SIZE(fds), MIN(due_ns, end_ns));
 		now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);

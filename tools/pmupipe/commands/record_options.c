@@ -52,7 +52,8 @@ static void add_ids(pid_t **list, const char *name, const char *text)
 	do {
 		pid_list_add(list, (pid_t)parse_whole(name, id ?: text, 1));
 		if (++nr > MAX_TARGETS)
-			errx(EXIT_USAGE, "%s takes at most %d ids: use -a or -G", name, MAX_TARGETS);
+			errx(EXIT_USAGE, "%s takes at most %d ids: use -a or -G", name,
+			     MAX_TARGETS);
 	} while ((id = strtok_r(NULL, ", \t\n", &rest)));
 	free(copy);
 }
@@ -207,7 +208,8 @@ static void prepare_functions(struct record_settings *settings, const char *cgro
 	if (settings->wants_stacks && !wants_ips(settings))
 		errx(EXIT_USAGE, "-g needs program counters: leave out %s",
 		     settings->no_pc ? "--no-pc" : settings->no_pmu ? "--no-pmu" : "--no-threads");
-	if (cgroup && (settings->pids || settings->tids || settings->no_threads || settings->no_pmu))
+	if (cgroup &&
+	    (settings->pids || settings->tids || settings->no_threads || settings->no_pmu))
 		errx(EXIT_USAGE, "-G chooses among the threads of all processes: leave out %s",
 		     settings->pids ? "-p" : settings->tids ? "-t" :
 		     settings->no_pmu ? "--no-pmu" : "--no-threads");

@@ -101,7 +101,8 @@ int cmd_report(int argc, char **argv)
 
 	operands = parse(&settings, argc, argv);
 	if (settings.input && *operands)
-		errx(EXIT_USAGE, "'%s' is one argument too many: report reads one capture", *operands);
+		errx(EXIT_USAGE, "'%s' is one argument too many: report reads one capture",
+		     *operands);
 	path = settings.input ?: capture_operand("report", operands);
 	if (settings.html)
 		chart_library = prepare_page(&settings);

@@ -21,7 +21,8 @@ static void check(struct stat_options *options)
 		errx(EXIT_USAGE, "no command: name one, as in 'pmupipe stat -- ls', or give -p or -a");
 	if (options->nr_repeats > 1 && !*settings->command)
 		errx(EXIT_USAGE, "-r repeats a command: name one after --");
-	if (options->nr_repeats > 1 && (options->interval_ns || options->per_cpu || options->per_thread))
+	if (options->nr_repeats > 1 &&
+	    (options->interval_ns || options->per_cpu || options->per_thread))
 		errx(EXIT_USAGE, "-r gives the mean of the totals: leave out -I, -A and --per-thread");
 	if (options->per_cpu && (options->per_thread || !options->of_cpus))
 		errx(EXIT_USAGE, "-A is for whole CPUs: give -a or -C, without -p and --per-thread");
@@ -62,10 +63,10 @@ void stat_options_parse(struct stat_options *options, int argc, char **argv)
 			"stop counting after this long"),
 		OPT_TEXT('x', "field-separator", "SEP", &options->separator,
 			 "CSV, with the fields of perf stat -x"),
-		OPT_FLAG('j', "json", &options->json, "one object for the run, or for each interval"),
+		OPT_FLAG('j', "json", &options->json, "one object for the run or each interval"),
 		OPT_TEXT('o', "output", "FILE", &settings->output, "write the totals there"),
 		OPT_FLAG(0, "append", &options->appends, "add to that file"),
-		OPT_COUNT(0, "log-fd", "FD", &options->log_fd, "or there, like 2 for standard error"),
+		OPT_COUNT(0, "log-fd", "FD", &options->log_fd, "or there; 2 is standard error"),
 		OPT_BUFFER_SIZE(settings),
 		OPT_AS_EVER('B', "big-num"),
 		OPT_AS_EVER(0, "scale"),

@@ -64,9 +64,9 @@ static void add_weights(struct call *call, const struct sample *sample,
 	}
 	for (size_t i = 0; i < nr_events; i++)
 		if (!(description->events[i].flags & excluded))
-			call->weights[i] += factor *
-					    ((double)slice->events[i].count +
-					     (usual ? padding * (double)usual->events[i].count : 0));
+			call->weights[i] +=
+				factor * ((double)slice->events[i].count +
+					  (usual ? padding * (double)usual->events[i].count : 0));
 	call->weights[nr_events] += MAX(time_ns, 1);
 }
 

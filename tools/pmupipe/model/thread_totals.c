@@ -111,12 +111,13 @@ void thread_totals_set_target(struct thread_totals *totals, const pid_t *pids, c
 
 char *target_label(const struct thread_totals *totals)
 {
+	const char *first = totals->target_tids ? "thread " : "";
 	char *label = NULL;
 
 	if (totals->target_cgroup)
 		return format("cgroup %s", totals->target_cgroup);
 	for (const pid_t *id = totals->target_tids ?: totals->target_pids; id && *id; id++)
-		extend_text(&label, "%s%d", label ? "," : totals->target_tids ? "thread " : "", *id);
+		extend_text(&label, "%s%d", label ? "," : first, *id);
 	extend_text(&label, "%s", totals->target_tids ? "" : " and children");
 	return label;
 }

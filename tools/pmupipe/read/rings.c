@@ -96,7 +96,8 @@ static bool refill(struct rings *rings, struct ring *ring)
 
 	ring->notices.used = 0;
 	ring->delivered_bytes = 0;
-	while (!ring_decode(ring, needs_software(description) ? NULL : rings->handler->coalescing)) {
+	while (!ring_decode(ring,
+			    needs_software(description) ? NULL : rings->handler->coalescing)) {
 		if (find_chunk(rings, ring)) {
 			load_chunk(ring);
 			continue;

@@ -107,7 +107,7 @@ static void read_times(struct ring *ring, const struct pmupipe_mux_times *mux)
 	}
 }
 
-/* perf tells only for what share of the time an event has waited. While no program runs, none does. */
+/* perf tells only for what share of the time an event has waited, while the program ran. */
 static void apply_shares(struct ring *ring, size_t nr_events)
 {
 	struct slice *slice = &ring->slice;

@@ -24,7 +24,8 @@ static uint32_t follow_moves(struct rings *rings, struct ring *ring)
 		return 0;
 	place = map_get(&rings->placements, owner->tid, sizeof(*place));
 	if (ring->capture->description->is_from_perf)
-		owner->migrations = place->migrations + (place->is_known && place->cpu != slice->cpu);
+		owner->migrations =
+			place->migrations + (place->is_known && place->cpu != slice->cpu);
 	moves = place->is_known ? owner->migrations - MIN(owner->migrations, place->migrations) : 0;
 	*place = (struct placement) { owner->tid, slice->cpu, owner->migrations, true };
 	return moves;
@@ -38,7 +39,8 @@ void software_complete_slice(struct rings *rings, struct ring *ring)
 	bool is_outside = description->is_of_program && kind == OWNER_FOREIGN;
 	uint64_t time_ns = slice->end_ns - slice->start_ns;
 	const uint64_t counts[] = {
-		[SOFTWARE_TASK_CLOCK - FIRST_SOFTWARE] = is_outside || kind == OWNER_IDLE ? 0 : time_ns,
+		[SOFTWARE_TASK_CLOCK - FIRST_SOFTWARE] = is_outside || kind == OWNER_IDLE ? 0 :
+											    time_ns,
 		[SOFTWARE_CPU_CLOCK - FIRST_SOFTWARE] = is_outside ? 0 : time_ns,
 		[SOFTWARE_PAGE_FAULTS - FIRST_SOFTWARE] = ring->minor_faults + ring->major_faults,
 		[SOFTWARE_MINOR_FAULTS - FIRST_SOFTWARE] = ring->minor_faults,
@@ -71,8 +73,10 @@ void software_complete_sample(struct ring *ring)
 		if (!is_software(description->events[i].code))
 			continue;
 		sample->events[i] = (struct event_count) {
-			ring->software_sums[i], MIN(ring->known_ns, sample->end_ns - sample->start_ns),
-			0, ring->known_ns || sample->start_ns == sample->end_ns,
+			ring->software_sums[i],
+			MIN(ring->known_ns, sample->end_ns - sample->start_ns),
+			0,
+			ring->known_ns || sample->start_ns == sample->end_ns,
 		};
 		ring->software_sums[i] = 0;
 	}

@@ -52,7 +52,8 @@ static void check_pmu_names(const struct pmupipe_event_list *list)
 
 	glob(PMUPIPE_CORE_PMUS "/cpus", 0, NULL, &pmus);
 	for (unsigned int i = 0; pmus.gl_pathc > 1 && i < list->nr; i++)
-		if (strchr(list->events[i].name, '/') && !strstr(list->events[i].name, ANY_CORE_PMU))
+		if (strchr(list->events[i].name, '/') &&
+		    !strstr(list->events[i].name, ANY_CORE_PMU))
 			errx(EXIT_USAGE,
 			     "'%s' names one of several core types: write r%x, and choose its CPUs with -C",
 			     list->events[i].name, list->events[i].code);

@@ -49,14 +49,34 @@ static uint64_t to_integer(double value)
 uint64_t parse_duration_ns(const char *option, const char *text)
 {
 	static const struct unit units[] = {
-		{ "ns", 1 }, { "nsec", 1 }, { "nsecs", 1 },
+		{ "ns", 1 },
+		{ "nsec", 1 },
+		{ "nsecs", 1 },
 		/* The micro sign, and the Greek letter that looks the same. */
-		{ "us", 1e3 }, { "usec", 1e3 }, { "usecs", 1e3 }, { "µs", 1e3 }, { "μs", 1e3 },
-		{ "µsec", 1e3 }, { "μsec", 1e3 },
-		{ "ms", 1e6 }, { "msec", 1e6 }, { "msecs", 1e6 },
-		{ "s", 1e9 }, { "sec", 1e9 }, { "secs", 1e9 }, { "second", 1e9 }, { "seconds", 1e9 },
-		{ "m", 60e9 }, { "min", 60e9 }, { "mins", 60e9 }, { "minute", 60e9 },
-		{ "minutes", 60e9 }, { "h", 3600e9 }, { "hour", 3600e9 }, { "hours", 3600e9 }, {},
+		{ "us", 1e3 },
+		{ "usec", 1e3 },
+		{ "usecs", 1e3 },
+		{ "µs", 1e3 },
+		{ "μs", 1e3 },
+		{ "µsec", 1e3 },
+		{ "μsec", 1e3 },
+		{ "ms", 1e6 },
+		{ "msec", 1e6 },
+		{ "msecs", 1e6 },
+		{ "s", 1e9 },
+		{ "sec", 1e9 },
+		{ "secs", 1e9 },
+		{ "second", 1e9 },
+		{ "seconds", 1e9 },
+		{ "m", 60e9 },
+		{ "min", 60e9 },
+		{ "mins", 60e9 },
+		{ "minute", 60e9 },
+		{ "minutes", 60e9 },
+		{ "h", 3600e9 },
+		{ "hour", 3600e9 },
+		{ "hours", 3600e9 },
+		{},
 	};
 	uint64_t ns = to_integer(parse_quantity(text, units));
 

@@ -28,10 +28,12 @@ static json_t *describe(const struct summary *summary)
 	}
 	object = json_pack("{s:o,s:o,s:o,s:o}", "time_ns", json_mean(&summary->cpu_ns),
 			   "switches", json_mean(&summary->switches),
-			   "migrations", json_mean(&summary->migrations), "stddev_percent", spreads);
+			   "migrations", json_mean(&summary->migrations),
+			   "stddev_percent", spreads);
 	json_add_row(object, summary->model, row, description->nr_events);
 	for (size_t i = 0; i < description->nr_events; i++)
-		for (size_t key = 0; !summary_shows(summary, i) && key < ARRAY_SIZE(by_event); key++)
+		for (size_t key = 0; !summary_shows(summary, i) && key < ARRAY_SIZE(by_event);
+		     key++)
 			json_object_del(json_object_get(object, by_event[key]),
 					description->events[i].name);
 	return object;
@@ -57,10 +59,12 @@ void summary_print_json(const struct summary *whole, const struct summary *parts
 
 	for (size_t i = 0; i < nr_parts; i++)
 		json_array_append_new(parts[i].thread ? threads : cpus, describe_part(&parts[i]));
-	object = json_pack("{s:s,s:b,s:o,s:i,s:o,s:o,s:o}", "source", description_source(description),
+	object = json_pack("{s:s,s:b,s:o,s:i,s:o,s:o,s:o}",
+			   "source", description_source(description),
 			   "user_space_only", description->is_user_only,
 			   "exit_status", json_count_if(exit_status >= 0, exit_status),
-			   "repeats", whole->nr_repeats, "elapsed_ns", json_mean(&whole->elapsed_ns),
+			   "repeats", whole->nr_repeats,
+			   "elapsed_ns", json_mean(&whole->elapsed_ns),
 			   "interval_end_ns", json_count_if(interval.is_set, interval.end_ns),
 			   "lost_switches", json_count(whole->lost_records));
 	json_object_update_new(checked(object), describe(whole));

@@ -42,7 +42,8 @@ static void add_events(struct table *table, struct marks *marks, const struct su
 		mark = mark_coverage(marks, sum);
 		table_cell(table, "%s%s%s", name, *mark.text ? " " : "", mark.text);
 		add_spread(table, &summary->events[i], sum.scaled ? "~" : "",
-			   is_clock(summary->model->description->events[i].code) ? as_duration : as_count);
+			   is_clock(summary->model->description->events[i].code) ? as_duration :
+										   as_count);
 	}
 }
 

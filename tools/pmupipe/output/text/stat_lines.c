@@ -82,9 +82,12 @@ static void put_event_text(const struct line *line, size_t event)
 	struct scaled_count sum = line->summary->sums[event];
 	struct short_text mark = mark_coverage(&(struct marks) {}, sum);
 
-	put_column(line, !sum.counted ? format("not counted") :
-			 format("%s%s", sum.scaled ? "~" : "",
-				(is_clock(about->code) ? as_duration : as_count)(sum.total).text), 18);
+	put_column(line,
+		   !sum.counted ?
+			   format("not counted") :
+			   format("%s%s", sum.scaled ? "~" : "",
+				  (is_clock(about->code) ? as_duration : as_count)(sum.total).text),
+		   18);
 	printf("%s%s%s\n", about->name, sum.counted && *mark.text ? " " : "",
 	       sum.counted ? mark.text : "");
 }

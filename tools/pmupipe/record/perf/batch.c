@@ -53,6 +53,8 @@ static struct perf_slice *end_slice(struct batch *batch, uint64_t end_ns, enum s
 	slice->time_ns = end_ns - batch->last_ns;
 	slice->end = end;
 	slice->account = account;
+	slice->major_faults = batch->major_faults;
+	batch->major_faults = 0;
 	slice->is_idle = !batch->task && batch->id == PMUPIPE_ID_IDLE;
 	batch->last_ns = end_ns;
 	if (!account)
@@ -197,23 +199,60 @@ static void make_current(struct batch *batch, struct sample_id id, bool has_just
 
 static void add_sample(struct batch *batch, const struct sample_record *sample)
 {
-	const struct group_values *values = (const void *)sample->rest;
-
 	make_current(batch, sample->id, false);
-	if (sample->period == 1) {
-		batch->at_switch = values;
+	if (!is_tick(sample)) {
+		if (sample->header.size == sizeof(*sample) + sizeof(*sample->rest))
+			batch->major_faults++;
+		else
+			batch->at_switch = (const void *)(sample->rest + 1);
 		return;
 	}
 	add_withheld_ticks(batch, sample->id.time_ns, true);
 	end_slice(batch, sample->id.time_ns, END_TICK)->tick = sample;
 	if (batch->plan->ticks_have_counts)
-		settle(batch, values);
+		settle(batch, values_of(sample));
+}
+
+/* Most records are of these, so they are spared the cost of a slice each. */
+size_t batch_add_ticks(struct batch *batch, const struct perf_event_header *record, const void *end,
+		       uint64_t until_ns)
+{
+	const struct sample_record *first = (const void *)record, *last = first, *next;
+	const struct plan *plan = batch->plan;
+	uint64_t longest_ns = plan->machine->access == ACCESS_USER ? plan->period_ns * 3 / 2 :
+								     UINT64_MAX;
+	bool has_faults = plan->has_switches;
+	struct perf_slice *slice;
+	uint64_t nr = 0;
+
+	if (record->type != PERF_RECORD_SAMPLE || !plan->ticks_have_counts || !is_tick(first) ||
+	    !batch->account || values_of(first)->nr != batch->events->groups[1].nr_members)
+		return 0;
+	for (next = next_sample(last); (const void *)next < end; next = next_sample(last), nr++) {
+		if (next->header.type != PERF_RECORD_SAMPLE ||
+		    (const void *)next_sample(next) > end || next->id.tid != first->id.tid ||
+		    values_of(next)->nr == 1 || next->id.time_ns > until_ns ||
+		    next->id.time_ns - last->id.time_ns > longest_ns ||
+		    (has_faults && values_of(next)->counts[1] != values_of(first)->counts[1]))
+			break;
+		last = next;
+	}
+	if (!nr)
+		return 0;
+	slice = end_slice(batch, last->id.time_ns, END_TICKS);
+	slice->tick = first;
+	slice->nr_ticks = nr;
+	slice->last_tick = last;
+	batch->account->unsampled_ns += (int64_t)(slice->time_ns - nr * plan->period_ns);
+	settle(batch, values_of(last));
+	return (const char *)next - (const char *)next_sample(first);
 }
 
 static void add_switch(struct batch *batch, const struct switch_record *record)
 {
-	enum pmupipe_departure departure = record->header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ?
-					   PMUPIPE_DEPARTURE_PREEMPTED : PMUPIPE_DEPARTURE_OTHER;
+	bool is_preempted = record->header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+	enum pmupipe_departure departure = is_preempted ? PMUPIPE_DEPARTURE_PREEMPTED :
+							  PMUPIPE_DEPARTURE_OTHER;
 	bool leaves = record->header.misc & PERF_RECORD_MISC_SWITCH_OUT;
 	struct sample_id id = *id_of(&record->header);
 
@@ -295,8 +334,10 @@ static void share_rest(struct batch *batch, uint64_t *left)
 {
 	uint64_t busy_ns = 0, idle_ns = 0;
 
-	for_each_slice(slice, batch)
-		*(slice->is_idle ? &idle_ns : &busy_ns) += slice->account ? slice->time_ns : 0;
+	for_each_slice(slice, batch) {
+		if (slice->account)
+			*(slice->is_idle ? &idle_ns : &busy_ns) += slice->time_ns;
+	}
 	if (busy_ns)
 		idle_ns = 0;
 	for_each_slice(slice, batch) {

@@ -11,7 +11,7 @@
 #include "tasks.h"
 #include "util/buffer.h"
 
-enum slice_end { END_TICK, END_SWITCH, END_LOST, END_THROTTLED, END_BATCH };
+enum slice_end { END_TICK, END_TICKS, END_SWITCH, END_LOST, END_THROTTLED, END_BATCH };
 
 struct perf_slice {
 	uint64_t end_ns;
@@ -25,6 +25,9 @@ struct perf_slice {
 	struct perf_task *next;
 	const struct sample_record *tick;	/* NULL for one in the kernel that perf withheld */
 	uint64_t nr_missing;		/* records or ticks */
+	uint64_t major_faults;
+	uint64_t nr_ticks;		/* of END_TICKS: those that follow @tick in the ring */
+	const struct sample_record *last_tick;
 	uint64_t counts[];		/* by column */
 };
 
@@ -47,6 +50,7 @@ struct batch {
 	struct account *of_cpu;		/* NULL for a program, whose threads have their own */
 	struct account *unattributed;
 	const struct group_values *at_switch;	/* from the sample that precedes its record */
+	uint64_t major_faults;		/* since the last slice */
 	uint64_t throttled_ns;		/* since when, or 0 */
 	uint64_t given[MAX_COLUMNS];	/* to all slices so far */
 };
@@ -61,6 +65,12 @@ void batch_init(struct batch *batch, const struct plan *plan, const struct cpu_e
 void batch_free(struct batch *batch);
 /* @record must stay until the batch has been written. */
 void batch_add(struct batch *batch, const struct perf_event_header *record);
+/*
+ * After batch_add() of @record: takes the ticks of the same thread that follow it, before @end and
+ * up to @until_ns, as one slice. Returns their bytes.
+ */
+size_t batch_add_ticks(struct batch *batch, const struct perf_event_header *record, const void *end,
+		       uint64_t until_ns);
 /* If no record has said who has the CPU. @task may be NULL, and then @id is a PMUPIPE_ID_*. */
 void batch_assume(struct batch *batch, struct perf_task *task, uint32_t id);
 /* @counts are since the events were opened. Any that find no slice wait for the next batch. */

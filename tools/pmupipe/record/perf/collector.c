@@ -12,7 +12,7 @@ struct task_record {
 };
 
 /* Valid until the tail moves past it. At most one in a ring's length goes round the end. */
-static const struct perf_event_header *record_at(struct perf_cpu *cpu, uint64_t position)
+static inline const struct perf_event_header *record_at(struct perf_cpu *cpu, uint64_t position)
 {
 	const struct perf_event_mmap_page *ring = cpu->events.ring;
 	const uint8_t *data = (const uint8_t *)ring + ring->data_offset;
@@ -42,10 +42,16 @@ static void follow_tasks(struct collector *collector)
 
 	for (struct perf_cpu *cpu = collector->cpus; cpu < collector->cpus + collector->nr_cpus;
 	     cpu++) {
-		for (uint64_t head = head_of(cpu); cpu->head < head;) {
-			const struct perf_event_header *record = record_at(cpu, cpu->head);
+		const uint8_t *data = (uint8_t *)cpu->events.ring + cpu->events.ring->data_offset;
+		uint64_t head = head_of(cpu), mask = cpu->events.ring_bytes - 1, at = cpu->head;
 
-			cpu->head += record->size;
+		for (cpu->head = head; at < head;) {
+			const struct perf_event_header *record = (const void *)(data + (at & mask));
+
+			at += record->size;
+			if (record->type == PERF_RECORD_SAMPLE)
+				continue;
+			record = record_at(cpu, at - record->size);
 			if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_COMM ||
 			    record->type == PERF_RECORD_EXIT)
 				*append(all, nr) = (struct task_record) {
@@ -69,7 +75,8 @@ static void put_shares(struct perf_cpu *cpu, const struct plan *plan)
 
 	for (unsigned int i = 0; i < plan->events.nr; i++) {
 		double own_ns = (double)(int64_t)(now[plan->groups[i]] - before[plan->groups[i]]);
-		bool has_waited = whole_ns - own_ns > MIN(skew_ns, MAX(READING_SKEW_NS, whole_ns / 4));
+		bool has_waited = whole_ns - own_ns >
+				  MIN(skew_ns, MAX(READING_SKEW_NS, whole_ns / 4));
 
 		has_waited |= whole_ns > 0 && own_ns <= 0 && cpu->packets.is_multiplexed;
 		shares[i] = has_waited ? MAX(own_ns, 0) / whole_ns : 1;
@@ -98,7 +105,7 @@ static bool identify(struct collector *collector, struct perf_cpu *cpu, bool is_
 
 static void close_batch(struct collector *collector, struct perf_cpu *cpu, bool is_last)
 {
-	uint64_t tail = cpu->events.ring->data_tail;
+	uint64_t tail = cpu->events.ring->data_tail, mask = cpu->events.ring_bytes - 1;
 
 	while (tail < cpu->head) {
 		const struct perf_event_header *record = record_at(cpu, tail);
@@ -106,6 +113,10 @@ static void close_batch(struct collector *collector, struct perf_cpu *cpu, bool 
 		if (id_of(record)->time_ns > cpu->read_ns)
 			break;
 		batch_add(&cpu->batch, record);
+		if ((const void *)record != cpu->wrapped.data)
+			tail += batch_add_ticks(&cpu->batch, record, (const char *)record +
+						MIN(cpu->head - tail, mask + 1 - (tail & mask)),
+						cpu->read_ns);
 		tail += record->size;
 	}
 	if (!identify(collector, cpu, is_last))

@@ -48,7 +48,9 @@ static void add_member(struct attachment *to, struct group *group, struct perf_e
 {
 	int fd;
 
-	attr.read_format = GROUP_FORMAT;
+	/* The time would cost each sample a reading of the clock. */
+	attr.read_format = PERF_FORMAT_GROUP |
+			   (attr.sample_period ? 0 : PERF_FORMAT_TOTAL_TIME_RUNNING);
 	attr.sample_type |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 	attr.sample_id_all = true;
 	attr.inherit = to->tid >= 0 && to->plan->inherits;
@@ -56,13 +58,14 @@ static void add_member(struct attachment *to, struct group *group, struct perf_e
 	attr.enable_on_exec = !group->nr_members && !to->tid;
 	fd = open_event(to, attr, group->nr_members ? group->fd : -1);
 	/* The small cores of a hybrid x86 take no generic event. */
-	if (fd == -ENOENT && column >= FIRST_EVENT_COLUMN && column != NO_COLUMN)
+	if (fd == -ENOENT && is_event_column(column))
 		to->events->present &= ~(UINT64_C(1) << (column - FIRST_EVENT_COLUMN));
 	else if (fd < 0 && !to->is_gone)
 		refuse(to, fd);
 	if (fd < 0)
 		return;
 	group->fd = group->nr_members ? group->fd : fd;
+	group->read_fd = attr.sample_period ? group->read_fd : fd;
 	group->columns[group->nr_members++] = column;
 }
 
@@ -75,7 +78,8 @@ static struct perf_event_attr clock_attr(const struct plan *plan)
 	/* The kernel would soon throttle it there, and with it all of its group. */
 	attr.exclude_idle = true;
 	if (plan->has_stacks) {
-		attr.sample_type |= PERF_SAMPLE_CALLCHAIN | (USER_REGISTERS ? PERF_SAMPLE_REGS_USER : 0);
+		attr.sample_type |= PERF_SAMPLE_CALLCHAIN |
+				    (USER_REGISTERS ? PERF_SAMPLE_REGS_USER : 0);
 		attr.sample_regs_user = USER_REGISTERS;
 		attr.exclude_callchain_kernel = true;
 	}
@@ -86,17 +90,16 @@ static void add_clock(struct attachment *to, struct group *group)
 {
 	const struct plan *plan = to->plan;
 	const struct machine *machine = plan->machine;
-	struct perf_event_attr attr = machine_software_attr(machine, PERF_COUNT_SW_CONTEXT_SWITCHES);
+	struct perf_event_attr attr =
+		machine_software_attr(machine, PERF_COUNT_SW_CONTEXT_SWITCHES);
 
 	add_member(to, group, clock_attr(plan), NO_COLUMN);
 	if (!plan->has_switches)
 		return;
 	add_member(to, group, machine_software_attr(machine, PERF_COUNT_SW_PAGE_FAULTS_MIN),
 		   COLUMN_MINOR_FAULTS);
-	add_member(to, group, machine_software_attr(machine, PERF_COUNT_SW_PAGE_FAULTS_MAJ),
-		   COLUMN_MAJOR_FAULTS);
 	attr.sample_period = 1;
-	attr.sample_type = sample_type_of(plan);
+	attr.sample_type = sample_type_of(plan) | PERF_SAMPLE_PERIOD;
 	if (plan->ticks_have_counts && !plan->is_of_program)
 		add_member(to, group, attr, NO_COLUMN);
 }
@@ -131,10 +134,16 @@ void cpu_events_attach(struct cpu_events *events, const struct plan *plan, pid_t
 	attr.comm = plan->has_switches;
 	attr.comm_exec = plan->has_switches;
 	add_member(&to, &sideband, attr, NO_COLUMN);
+	/* These are rare and slow, so a sample of each costs less than a count in every tick. */
+	attr = machine_software_attr(plan->machine, PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+	attr.sample_period = 1;
+	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD;
+	if (plan->has_switches)
+		add_member(&to, &sideband, attr, NO_COLUMN);
 	keep(events, &sideband);
 
 	for (unsigned int number = 0; number < plan->nr_groups; number++) {
-		struct group group = { .number = number };
+		struct group group = { .read_fd = -1, number };
 
 		if (!number)
 			add_clock(&to, &group);
@@ -201,26 +210,26 @@ void cpu_events_control(const struct cpu_events *events, unsigned long request)
 
 static void add_group(const struct group *group, struct cpu_reading *reading)
 {
-	uint64_t words[sizeof(struct group_values) / sizeof(uint64_t) + MAX_COLUMNS + 2];
-	const struct group_values *values = (const void *)words;
+	struct { uint64_t nr, running_ns, counts[MAX_COLUMNS + 2]; } values;
 	int tries = 0;
 
-	while (read(group->fd, words, sizeof(words)) <= 0) {
+	while (read(group->read_fd, &values, sizeof(values)) <= 0) {
 		if (errno != ECHILD || ++tries == READ_TRIES)
 			return;
 		usleep(tries);
 	}
-	reading->running_ns[group->number] += values->running_ns;
-	for (unsigned int i = 0; i < MIN(values->nr, group->nr_members); i++)
+	reading->running_ns[group->number] += values.running_ns;
+	for (unsigned int i = 0; i < MIN(values.nr, group->nr_members); i++)
 		if (group->columns[i] != NO_COLUMN)
-			reading->counts[group->columns[i]] += values->counts[i];
+			reading->counts[group->columns[i]] += values.counts[i];
 }
 
 void cpu_events_read(const struct cpu_events *events, struct cpu_reading *reading)
 {
 	*reading = (struct cpu_reading) {};
 	for (size_t i = 0; i < events->nr_groups; i++)
-		add_group(&events->groups[i], reading);
+		if (events->groups[i].read_fd >= 0)
+			add_group(&events->groups[i], reading);
 }
 
 void cpu_events_close(struct cpu_events *events)

@@ -7,6 +7,7 @@
 
 struct group {
 	int fd;
+	int read_fd;			/* of a member that takes no samples, or -1 */
 	unsigned int number;		/* as in the plan, or SIDEBAND */
 	unsigned int nr_members;
 	uint8_t columns[MAX_COLUMNS + 2];	/* by member, or NO_COLUMN */
@@ -15,6 +16,11 @@ struct group {
 #define NO_COLUMN	UINT8_MAX
 /* The event that tells of switches and tasks. It runs whenever the others should. */
 #define SIDEBAND	(PMUPIPE_MAX_EVENTS + 1)
+
+static inline bool is_event_column(unsigned int column)
+{
+	return column >= FIRST_EVENT_COLUMN && column != NO_COLUMN;
+}
 
 struct cpu_events {
 	unsigned int cpu;

@@ -21,7 +21,8 @@ static void load(struct kallsyms *table)
 	while (file && getline(&line, &room, file) > 0) {
 		uint64_t start = strtoull(line, &rest, 16);
 
-		if (start && strlen(rest) > 3 && (tolower(rest[1]) == 't' || tolower(rest[1]) == 'w'))
+		if (start && strlen(rest) > 3 &&
+		    (tolower(rest[1]) == 't' || tolower(rest[1]) == 'w'))
 			*append(table->all, table->nr) = (struct kallsym) {
 				start, checked(strndup(rest + 3, strcspn(rest + 3, "\n"))),
 			};

@@ -211,7 +211,8 @@ void machine_probe(struct machine *machine)
 				    !try_open(machine_attr(machine, &cycles), 0, -1);
 	machine->lacks_interrupt = is_arm && lacks_interrupt(machine, &cycles);
 	if (!machine->nr_pmus)
-		add_pmus(machine, machine->has_pmu ? "cpu" : "no_pmu", CPU_DIRECTORY "/online", NULL);
+		add_pmus(machine, machine->has_pmu ? "cpu" : "no_pmu", CPU_DIRECTORY "/online",
+			 NULL);
 	for (size_t i = 0; i < machine->nr_pmus; i++)
 		machine->pmus[i].public.cpus = checked(pmupipe_cpus_format(&machine->pmus[i].cpus));
 }
@@ -230,7 +231,7 @@ char *machine_explain(const struct machine *machine, enum perf_access needed)
 	static const int levels[] = { [ACCESS_USER] = 2, [ACCESS_KERNEL] = 1, [ACCESS_CPUS] = 0 };
 	int level = (int)read_number(format("/proc/sys/kernel/perf_event_paranoid"), INT32_MAX);
 
-	if (level == INT32_MAX && machine->refusal == ENOSYS)
+	if (level == INT32_MAX && machine->refusal != EPERM && machine->refusal != EACCES)
 		return format("this kernel has no perf events: use one with CONFIG_PERF_EVENTS");
 	if (level == INT32_MAX || level <= levels[needed])
 		return format("a sandbox forbids perf_event_open(): give the container CAP_PERFMON, as with 'docker run --cap-add PERFMON'");

@@ -97,7 +97,8 @@ static void put_switch(struct packets *packets, const struct batch *batch,
 void packets_put_state(struct packets *packets, const struct batch *batch,
 		       enum pmupipe_state_reason reason)
 {
-	struct pmupipe_pkt_state *packet = begin_packet(packets, PMUPIPE_PKT_STATE, batch->start_ns);
+	struct pmupipe_pkt_state *packet =
+		begin_packet(packets, PMUPIPE_PKT_STATE, batch->start_ns);
 	uint8_t *at = (uint8_t *)(packet + 1);
 
 	packet->period_ns = batch->plan->period_ns;
@@ -143,7 +144,7 @@ static uint8_t *put_address(uint8_t *at, uint64_t address, uint64_t *last)
 /* perf's chain has a mark, the program counter of user space, and the return addresses. */
 static uint8_t *put_stack(uint8_t *at, const struct batch *batch, const struct sample_record *tick)
 {
-	const struct group_values *values = (const void *)tick->rest;
+	const struct group_values *values = values_of(tick);
 	const uint64_t *chain = batch->plan->ticks_have_counts ? values->counts + values->nr :
 								 tick->rest;
 	uint64_t last = pmupipe_ip_is_kernel(tick->ip) ? 0 : tick->ip & ~UINT64_C(3);
@@ -186,12 +187,86 @@ static void put_sample(struct packets *packets, const struct batch *batch,
 	packets->stats.samples++;
 }
 
+/* The usual tick: it has an address and no stack, and all of its counts are narrow. */
+static void put_plain_ticks(struct packets *packets, const struct batch *batch,
+			    const struct perf_slice *slice)
+{
+	const struct group *group = &batch->events->groups[1];
+	const struct sample_record *tick = slice->tick;
+	size_t first = 0, nr = 0, bytes;
+	uint16_t uids[MAX_COLUMNS];
+	uint8_t *at;
+
+	for (size_t i = group->nr_members; i--;)
+		if (is_event_column(group->columns[i]))
+			first = i;
+	for (; first && first + nr < group->nr_members; nr++)
+		uids[nr] = uid_of(batch, group->columns[first + nr] - FIRST_EVENT_COLUMN);
+	bytes = sizeof(struct pmupipe_pkt_ip) + nr * sizeof(struct pmupipe_pkt_pair);
+	at = buffer_end(&packets->bytes, slice->nr_ticks * bytes);
+	packets->bytes.used += slice->nr_ticks * bytes;
+	packets->stats.samples += slice->nr_ticks;
+
+	for (uint64_t left = slice->nr_ticks; left--; at += bytes) {
+		const uint64_t *before = values_of(tick)->counts + first, *now;
+		struct pmupipe_pkt_pair *pairs = (void *)(at + sizeof(struct pmupipe_pkt_ip));
+
+		tick = next_sample(tick);
+		now = values_of(tick)->counts + first;
+		*(struct pmupipe_pkt_ip *)at = (struct pmupipe_pkt_ip) {
+			{ PMUPIPE_PKT_IP, bytes - sizeof(struct pmupipe_pkt_header) },
+			tick->id.time_ns, tick->ip,
+		};
+#pragma GCC unroll 4
+		for (size_t i = 0; i < nr; i++)
+			pairs[i] = (struct pmupipe_pkt_pair) { uids[i], now[i] - before[i] };
+	}
+}
+
+/* Each gets what it counted since the one before, as far as the slice has been given that much. */
+static void put_ticks(struct packets *packets, const struct batch *batch,
+		      const struct perf_slice *slice)
+{
+	const struct group *group = &batch->events->groups[1];
+	const struct sample_record *tick = slice->tick, *last = slice->last_tick;
+	bool is_plain = batch->plan->has_ips && !batch->plan->has_stacks;
+	uint64_t left[MAX_COLUMNS];
+
+	memcpy(left, slice->counts, plan_columns(batch->plan) * sizeof(*left));
+	for (size_t i = 0; i < group->nr_members; i++)
+		if (is_event_column(group->columns[i]))
+			is_plain &= left[group->columns[i]] <= UINT32_MAX &&
+				    left[group->columns[i]] ==
+				    values_of(last)->counts[i] - values_of(tick)->counts[i];
+	if (is_plain) {
+		put_plain_ticks(packets, batch, slice);
+		return;
+	}
+	while (tick != last) {
+		const uint64_t *before = values_of(tick)->counts;
+
+		tick = next_sample(tick);
+		for (size_t i = 0; i < group->nr_members; i++) {
+			unsigned int column = group->columns[i];
+			uint64_t count = values_of(tick)->counts[i] - before[i];
+
+			if (!is_event_column(column))
+				continue;
+			count = tick == last ? left[column] : MIN(count, left[column]);
+			packets->since_sample[column - FIRST_EVENT_COLUMN] = count;
+			left[column] -= count;
+		}
+		put_sample(packets, batch, &(struct perf_slice) { tick->id.time_ns, .tick = tick });
+	}
+}
+
 static void put_faults(struct packets *packets, const struct perf_slice *slice)
 {
-	struct pmupipe_pkt_faults *packet = begin_packet(packets, PMUPIPE_PKT_FAULTS, slice->end_ns);
+	struct pmupipe_pkt_faults *packet =
+		begin_packet(packets, PMUPIPE_PKT_FAULTS, slice->end_ns);
 
 	packet->minor = slice->counts[COLUMN_MINOR_FAULTS];
-	packet->major = slice->counts[COLUMN_MAJOR_FAULTS];
+	packet->major = slice->major_faults;
 	end_packet(packets, packet, packet + 1);
 }
 
@@ -227,10 +302,13 @@ void packets_put_batch(struct packets *packets, const struct batch *batch)
 	unsigned int nr_events = batch->plan->events.nr;
 
 	for_each_slice(slice, batch) {
+		if (slice->end == END_TICKS) {
+			put_ticks(packets, batch, slice);
+			continue;
+		}
 		for (unsigned int i = 0; i < nr_events; i++)
 			packets->since_sample[i] += slice->counts[FIRST_EVENT_COLUMN + i];
-		if (packets->has_task &&
-		    slice->counts[COLUMN_MINOR_FAULTS] | slice->counts[COLUMN_MAJOR_FAULTS])
+		if (packets->has_task && slice->counts[COLUMN_MINOR_FAULTS] | slice->major_faults)
 			put_faults(packets, slice);
 
 		if (slice->end == END_TICK || slice->end == END_BATCH)

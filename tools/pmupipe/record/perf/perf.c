@@ -106,8 +106,9 @@ static void find_threads(struct perf_source *perf, const struct record_settings 
 	struct collector *collector = &perf->collector;
 
 	for_each_pid(pid, ALL_PROCESSES) {
-		if (*pid == getpid() || !(settings->tids ? pid_list_has(settings->pids, *pid) :
-							   process_descends_from(*pid, settings->pids)))
+		if (*pid == getpid() ||
+		    !(settings->tids ? pid_list_has(settings->pids, *pid) :
+				       process_descends_from(*pid, settings->pids)))
 			continue;
 		for_each_pid(tid, *pid) {
 			struct perf_task *task;
@@ -157,7 +158,8 @@ static void prepare(struct source *source, const struct record_settings *setting
 	struct perf_source *perf = perf_of(source);
 	const struct plan *plan = &perf->plan;
 	uint64_t poll_ns = MIN(MAX(settings->period_ns, POLL_NS), LONGEST_POLL_NS);
-	const struct timespec interval = { (time_t)(poll_ns / NS_PER_S), (long)(poll_ns % NS_PER_S) };
+	const struct timespec interval = { (time_t)(poll_ns / NS_PER_S),
+					   (long)(poll_ns % NS_PER_S) };
 
 	plan_make(&perf->plan, &perf->machine, settings);
 	perf->collector = (struct collector) { plan, .tasks = { perf->machine.nr_cpus } };
@@ -168,7 +170,8 @@ static void prepare(struct source *source, const struct record_settings *setting
 	source->has_states = plan->has_ips;
 	source->has_ips = plan->has_ips;
 	if (plan->events.nr && (!plan->ticks_have_counts || perf->machine.lacks_interrupt))
-		timerfd_settime(perf->timer_fd, 0, &(struct itimerspec) { interval, interval }, NULL);
+		timerfd_settime(perf->timer_fd, 0, &(struct itimerspec) { interval, interval },
+				NULL);
 }
 
 /* Only arm64 has the library's code for counters. */

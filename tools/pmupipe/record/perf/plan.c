@@ -136,7 +136,8 @@ static void arrange(struct plan *plan, const struct record_settings *settings)
 
 	plan->nr_groups = 1;
 	group_events(plan, most);
-	plan->ticks_have_counts = !plan->is_of_program && plan->nr_groups == 1;
+	plan->ticks_have_counts = !plan->is_of_program && plan->nr_groups == 1 &&
+				  plan->has_switches;
 	if (plan->nr_groups != 2 || plan->events.nr > most)
 		return;
 	if (plan->is_of_program &&

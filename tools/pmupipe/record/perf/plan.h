@@ -7,7 +7,7 @@
 #include "record/settings.h"
 
 /* What is counted, in this order wherever there is an array of counts. */
-enum column { COLUMN_MINOR_FAULTS, COLUMN_MAJOR_FAULTS, FIRST_EVENT_COLUMN };
+enum column { COLUMN_MINOR_FAULTS, FIRST_EVENT_COLUMN };
 #define MAX_COLUMNS	(FIRST_EVENT_COLUMN + PMUPIPE_MAX_EVENTS)
 
 struct plan {

@@ -5,7 +5,6 @@
 
 #include "plan.h"
 
-#define GROUP_FORMAT	(PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_RUNNING)
 /* Only the link register names the caller of a leaf. */
 #ifdef __aarch64__
 #define USER_REGISTERS	(UINT64_C(1) << 30)
@@ -15,7 +14,6 @@
 
 struct group_values {
 	uint64_t nr;
-	uint64_t running_ns;
 	uint64_t counts[];
 };
 
@@ -26,18 +24,36 @@ struct sample_id {
 	uint64_t time_ns;
 };
 
-/* The group's values follow if ticks have counts, and then a tick's stack and registers. */
+/*
+ * The group's values follow if ticks have counts, and then a tick's stack and registers. A switch
+ * has its period of 1 before the values, and a major fault has that alone.
+ */
 struct sample_record {
 	struct perf_event_header header;
 	uint64_t ip;
 	struct sample_id id;
-	uint64_t period;	/* 1 for a switch */
 	uint64_t rest[];
 };
 
+/* Its values are of two events at least, and its stack is empty or has a mark and an address. */
+static inline bool is_tick(const struct sample_record *sample)
+{
+	return sample->header.size == sizeof(*sample) || sample->rest[0] != 1;
+}
+
+static inline const struct group_values *values_of(const struct sample_record *sample)
+{
+	return (const void *)sample->rest;
+}
+
+static inline const struct sample_record *next_sample(const struct sample_record *sample)
+{
+	return (const void *)((const char *)sample + sample->header.size);
+}
+
 static inline uint64_t sample_type_of(const struct plan *plan)
 {
-	return PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD |
+	return PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 	       (plan->ticks_have_counts ? PERF_SAMPLE_READ : 0);
 }
 
