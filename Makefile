@@ -121,7 +121,8 @@ ifeq ($(NATIVE),1)
 		build/kmod/selftests/kmod
 else
 	@tools/install-deps bench
-	@tools/bench/host; host=$$?; echo; KERNEL=$(KERNEL) tools/bench/run && exit $$host
+	@tools/bench/host; host=$$?; echo; tools/bench/page || host=1; echo; \
+		KERNEL=$(KERNEL) tools/bench/run && exit $$host
 endif
 
 fuzz:

@@ -41,8 +41,16 @@ $(SLOW_PATHS:%=$(O)/obj/libshim/%.o): PIC += -Os -fno-plt -fno-asynchronous-unwi
 $(O)/obj/libshim/profiler/slow_path.o: PIC += -Os -fno-plt
 $(O)/obj/libshim/profiler/span.o: PIC += -fno-plt
 
+PMUPIPE_DYGRAPHS ?= /usr/share/javascript/dygraphs
+DYGRAPHS := $(PMUPIPE_DYGRAPHS)/dygraph.min.js
 # The assembler embeds these, and the compiler's list of dependencies lacks them.
-$(O)/obj/tools/pmupipe/output/html/assets.o: $(wildcard tools/pmupipe/output/html/assets/*)
+$(O)/obj/tools/pmupipe/output/html/assets.o: $(wildcard tools/pmupipe/output/html/assets/*) \
+	$(DYGRAPHS)
+$(O)/obj/tools/pmupipe/output/html/assets.o: PIC := -DDYGRAPHS='"$(DYGRAPHS)"'
+
+$(DYGRAPHS):
+	@echo "There is no $@: install libjs-dygraphs, or set PMUPIPE_DYGRAPHS to a" \
+		"directory that has dygraph.min.js." >&2; exit 1
 
 $(ARCHIVE): $(LIBRARY)
 	@echo "  AR      $@"

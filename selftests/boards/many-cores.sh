@@ -9,7 +9,7 @@ every_cpu_is_sampled_and_its_ticks_add_up() {
 	reports pmupipe.pmu '[.cpus[].cpu] == [range(16)] and all(.cpus[]; .samples > 100 and
 		(.samples + .lost + .missed - 1 - .time_ns / 1e7 | fabs) < 1 and
 		(.totals.cycles / .time_ns - 1 | fabs) < 0.001)'
-	expect 0 pmupipe report
+	expect 0 pmupipe report --all
 	lacks out '.{81}'
 }
 

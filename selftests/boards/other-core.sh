@@ -20,7 +20,7 @@ a_common_event_that_the_core_lacks_is_not_counted() {
 a_raw_code_that_stays_at_zero_is_pointed_out() {
 	expect 0 pmupipe record -e cycles,rc0 -- true
 	reports pmupipe.pmu '[.suspect_events[].event] == ["rc0"] and .cpus[0].totals.rc0 == null'
-	expect 0 pmupipe report
+	expect 0 pmupipe report --all
 	holds out '^Warning +rc0 stayed at 0: armv8_.* may lack it'
 	expect 0 pmupipe stat -e cycles,rc0 -- true
 	holds out '^rc0 stayed at 0'

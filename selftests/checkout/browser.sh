@@ -2,61 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The page as a user meets it in Chromium, and the trace as Chromium's own engine reads it.
 # shellcheck disable=SC2016 # JavaScript's and jq's dollars
-# shellcheck source=selftests/lib/check.sh
-. "$(dirname "$0")/../lib/check.sh"
-# shellcheck source=selftests/lib/browser.sh
-. "$helpers/browser.sh"
-# shellcheck source=selftests/lib/scenes.sh
-. "$helpers/scenes.sh"
-
-top=$(readlink -f "$helpers/../..")
-probes=$(<"$helpers/page_probes.js")
-make -s -C "$top" selftests-host >/dev/null || exit
-helpers=$top/build/host/selftests/lib
-PATH=$top/build/host/bin:$PATH
-
-# In 100 MB of address space, which is more than the memory that is used.
-in_100_mb() {
-	(ulimit -v 97000 && "$@")
-}
-
-# open_page [OPTION...]: of a.pmu.
-open_page() {
-	in_100_mb pmupipe report a.pmu --html a.html "$@"
-	[ "$(stat -c %s a.html)" -lt 10000000 ] || fail "$(stat -c %s a.html) bytes"
-	visit "file://$PWD/a.html"
-	evaluate <<<"$probes" >/dev/null
-	sees errors '. == []'
-}
-
-# sees EXPRESSION FILTER: the jq filter is true of the JavaScript's value.
-sees() {
-	evaluate <<<"$1" >seen
-	is_true seen "$2" --argjson texts "$awkward_texts"
-}
-
-# point TYPE EXPRESSION [MEMBERS]: a real mouse event at the [x, y] that the JavaScript yields.
-point() {
-	local x y
-
-	IFS='[,]' read -r _ x y _ < <(evaluate <<<"$2")
-	mouse "$1" "$x" "$y" "${3-}"
-}
-
-left='"button": "left", "clickCount": 1'
-
-# click SELECTOR TEXT
-click() {
-	point mousePressed "middleOf('$1', '$2')" "$left"
-	point mouseReleased "middleOf('$1', '$2')" "$left"
-}
-
-# hovers GROUP TITLE MILLISECONDS PATTERN
-hovers() {
-	point mouseMoved "spot('$1', '$2', $3)"
-	evaluate <<<'byId("tooltip").innerText' >tooltip
-	holds tooltip "$4"
-}
+# shellcheck source=selftests/lib/page.sh
+. "$(dirname "$0")/../lib/page.sh"
 
 hovering_gives_values_and_says_what_is_not_known() {
 	eventful_scene
@@ -89,8 +36,9 @@ only_what_was_counted_has_a_line_and_an_estimates_is_dashed() {
 a_finding_a_drag_and_the_wheel_zoom_tracks_and_lanes_together() {
 	eventful_scene
 	open_page
-	point mousePressed 'spot("cpu-0", "ipc", 5)' "$left"
-	point mouseReleased 'spot("cpu-0", "ipc", 10 - 0.01)' "$left"
+	drag cpu-0 ipc 5 9.99
+	click '#scope button' 'Zoom to it'
+	evaluate <<<'boxOf(byId("thread-7")).then(() => 0)' >/dev/null
 	sees 'shownTimes()' 'map(round) == [5, 10]'
 	sees '[inked("cpu-0", "ipc", 5.1, 5.9), inked("cpu-0", "ipc", 6.1, 8.9),
 		inked("thread-7", "spans, depth 1", 5.1, 8.9), inked("thread-7", "spans, depth 1", 9.1, 9.9)]' \
@@ -104,28 +52,32 @@ a_finding_a_drag_and_the_wheel_zoom_tracks_and_lanes_together() {
 tables_sort_and_mark_their_figures() {
 	eventful_scene
 	open_page
+	tab CPUs
 	sees 'column("cpus", "instructions")' '. == ["10,000,000", "(50%) 4,000,000", "(40%) ~5,000,000"]'
 	click '#cpus th' instructions
 	sees 'column("cpus", "CPU")' '. == ["0", "2", "1"]'
 	click '#cpus th' instructions
 	sees 'column("cpus", "CPU")' '. == ["1", "2", "0"]'
+	tab Spans
 	click '#spans th' instructions
 	click '#spans th' instructions
 	sees 'column("spans", "instructions")' '. == ["4,000,000", "not counted"]'
+	tab Threads
 	click '#threads th' thread
 	sees '[column("threads", "thread"), column("threads", "ipc")]' \
-		'. == [["app", "other", "rival"], ["0.50", "n/a", "0.50"]]'
+		'. == [["(idle)", "(unattributed)", "app", "other", "rival"],
+			["n/a", "n/a", "0.50", "n/a", "0.50"]]'
 }
 
 filters_apply() {
 	eventful_scene
 	open_page -C 0 --time 2ms,6ms --span long
 	sees '[shownTimes(), groups(), column("spans", "span"), byId("summary").innerText]' \
-		'.[:3] == [[2, 9], ["cpu-0", "thread-7", "thread-8"], ["long"]] and
+		'.[:3] == [[2, 9], ["thread-7", "thread-8", "cpu-0"], ["long"]] and
 		 (.[3] | contains("--time 2ms,6ms"))'
 	hovers cpu-0 instructions 7 'not sampled'
 	open_page --thread rival
-	sees 'groups().slice(3)' '. == ["thread-8"]'
+	sees 'groups().slice(0, -3)' '. == ["thread-8"]'
 	hovers cpu-0 instructions 3 'instructions: 1G'
 	hovers cpu-0 instructions 1 'instructions: 0 '
 }
@@ -133,7 +85,13 @@ filters_apply() {
 names_stay_text() {
 	awkward_scene
 	open_page
-	sees '[column("spans", "span"), column("threads", "thread")]' 'all(sort == ($texts | sort))'
+	sees 'column("spans", "span")' 'sort == ($texts | sort)'
+	click '#spans td' '</script>'
+	sees 'byId("run-list").firstChild.textContent' '. == "</script><b>"'
+	tab Threads
+	click '#scope button' Clear
+	click '#toolbar button' All
+	sees 'column("threads", "thread")' 'unique == ($texts | sort)'
 	click '#more-threads' 'more thread'
 	hovers thread-16 'spans, depth 1' 13 '^"bad.+xff'
 	hovers thread-12 'spans, depth 1' 5 '^"</script><b>'

@@ -23,10 +23,10 @@ read_plots() {
 demo_shows_functions_three_phases_and_counts_per_layer() {
 	expect 0 make -sC "$top" demo
 	cat out
-	holds out '^sqlite3VdbeExec +libsqlite3[^ ]* +[1-9][0-9][.][0-9]% '
+	holds out '^sqlite3VdbeExec +[1-9][0-9][.][0-9]% '
 	read_plots <out >phases
 	holds phases '^.?u{20,}.?\.{20,}.?k{20,}.?$'
-	holds out '^  conv +~1.00 +~[0-9.]+M '
+	holds out '^conv +[0-9.]+% .* ~1.00 +~[0-9.]+M'
 }
 
 run_cases demo_shows_functions_three_phases_and_counts_per_layer

@@ -80,5 +80,18 @@ includes_against_the_flow_are_found() {
 	holds out 'read/planted.h:1: .*read/ may not use model/'
 }
 
-run_cases faults_in_the_module_are_found faults_in_user_space_are_found \
+faults_in_the_pages_scripts_are_found() {
+	assets=tools/pmupipe/output/html/assets
+	copy_tree
+	mkdir -p $assets
+	cp "$top/tools/eslint.config.js" tools
+	echo 'function shared() {}' >$assets/one.js
+	echo 'shared(missing);' >$assets/planted.js
+	expect 1 tools/lint $assets/planted.js
+	holds out "'missing' is not defined"
+	lacks out "'shared'"
+}
+
+run_cases faults_in_the_pages_scripts_are_found \
+	faults_in_the_module_are_found faults_in_user_space_are_found \
 	includes_against_the_flow_are_found

@@ -10,9 +10,9 @@ the_causes_are_named_and_clients_are_still_recorded() {
 		pmupipe record -e cycles -- true 2>named && exit 1
 		pmupipe doctor >findings || exit 1
 		pmupipe record -o b.pmu -- /usr/local/selftests/lib/functions three 10000000 2>word &&
-			pmupipe report b.pmu >by_clock || exit 1
+			pmupipe report --all b.pmu >by_clock || exit 1
 		pmupipe record --no-pmu --io-uring -o a.pmu -- /usr/local/selftests/lib/spans nested &&
-			pmupipe report a.pmu >report
+			pmupipe report --all a.pmu >report
 	END
 	expect 0 "$helpers/../../tools/vm/run" --board no-pmu --cpus 1 --share . -- sh job
 	holds refusal 'no core PMU.*virtual PMU.*device tree.*--no-pmu'

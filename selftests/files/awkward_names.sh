@@ -84,7 +84,7 @@ page() {
 	page_data a.html >data
 	is_text data
 	lacks data '<'
-	is_true data '($texts | sort) as $all | all(.tables[:2][]; [.rows[][0]] | sort == $all) and
+	is_true data '($texts | sort) as $all | all(.tables[1, 3]; [.rows[][0]] | unique == $all) and
 		$all - .labels == [] and $all - [.lanes[].title] == [] and
 		(.findings[0].text | contains($texts[0]))' --argjson texts "$awkward_texts"
 }

@@ -60,7 +60,7 @@ core_types_are_scaled_apart_and_then_added() {
 	reports a.pmu 'all(.threads[0], .processes[0], .target, .spans[0]; .estimated and
 		.totals.abc == 4400 and .raw_totals.abc == 3100 and .coverage.abc == 0.5 and
 		.scaled_coverage.abc == 1) and .spans[0].process_estimates.abc == 4400'
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^all .*\(50%\) ~4,400 +~1.50$'
 	holds out '^  on big .*\(75%\) ~4,000 +~2.00$'
 }
@@ -73,7 +73,7 @@ a_core_type_where_an_event_had_no_turn_is_left_out() {
 	reports a.pmu '.cpus[0].totals.abc == null and
 		.threads[0].core_types[0].totals.abc == null and
 		all(.threads[0], .spans[0]; .totals.abc == 4000 and .scaled_coverage.abc == 0.5)'
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^all .*\(37% of 50%\) ~4,000'
 }
 
@@ -112,7 +112,7 @@ there_is_no_ratio_of_different_turns() {
 		sample 2000 0 400 2 300
 		ring 0
 	EOF
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '\(60%\) ~500 +not counted +-$'
 }
 

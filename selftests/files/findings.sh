@@ -152,7 +152,7 @@ the_plot_has_a_line_for_each_cpu_and_gaps_stay_empty() {
 		sample 1150000000 1 15000000
 		ring 1
 	EOF
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^ins per second, from 0 \(_\) to 700M \(#\)$'
 	holds out '^CPU 0   _{35}..#{35}$'
 	holds out '^CPU 1    {35,36}-{18,20}$'
@@ -163,11 +163,11 @@ colour_is_for_terminals_that_want_it() {
 	away $preempted 8
 	escape=$(printf '\033')
 	export TERM=xterm NO_COLOR=
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	lacks out "$escape|.{81}"
-	"$helpers/on_terminal" pmupipe report a.pmu >out
+	"$helpers/on_terminal" pmupipe report --all a.pmu >out
 	holds out "$escape.1;31mStall"
-	NO_COLOR=1 "$helpers/on_terminal" pmupipe report a.pmu >out
+	NO_COLOR=1 "$helpers/on_terminal" pmupipe report --all a.pmu >out
 	lacks out "$escape"
 }
 

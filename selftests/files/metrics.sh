@@ -57,7 +57,7 @@ each_cpu_core_type_thread_and_span_has_metrics() {
 
 the_memory_bound_span_is_named() {
 	capture
-	expect 0 pmupipe report a.pmu -M topdown,cache
+	expect 0 pmupipe report --all a.pmu -M topdown,cache
 	holds out '^span add +n/a +75.0'
 	holds out '^Most backend_stalled_cycles: span add, at 75.0 percent of cycles'
 	tr '\n' ' ' <out >line
@@ -91,7 +91,7 @@ only_events_of_the_same_turns_make_a_metric() {
 	EOF
 	reports a.pmu '.cpus[0] | .estimated and .metrics ==
 		{l1d_cache_mpki: 10, branch_mpki: 20, branch_misprediction_ratio: null}'
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^CPU 0 +~10.0 +~20.0 +n/a$'
 }
 
@@ -103,7 +103,7 @@ a_spec_gives_its_own_cores_their_formulas() {
 	# One figure for a thread would mix two formulas.
 	reports a.pmu '[.cpus[].metrics.bound] == [10, 60] and .threads[0].metrics == {bound: null, free: 1.625}' \
 		--spec little.json --spec big.json -M LEVEL_1
-	expect 0 pmupipe report a.pmu --spec big.json -C 1 -M topdown
+	expect 0 pmupipe report --all a.pmu --spec big.json -C 1 -M topdown
 	tr '\n' ' ' <out >line
 	holds line 'is bound, at 60.0 percent of slots.*-M Deeper -M free'
 }

@@ -30,15 +30,15 @@ misses_or_stalls_show_what_memory_bounds() {
 		with $evidence
 		reports a.pmu "$bounds"' == [["COPY", "memory"], ["GEMM", "core"]]'
 	done
-	expect 0 pmupipe report a.pmu
-	holds out '^Bound by memory: COPY\.$'
+	expect 0 pmupipe report --all a.pmu
+	holds out '^Bound +Bound by memory: COPY\.$'
 }
 
 without_evidence_nothing_is_claimed() {
 	with instructions 1000 4000000
 	reports a.pmu "$bounds"' == [["COPY", null], ["GEMM", null]]'
-	expect 0 pmupipe report a.pmu
-	holds out '^To see what is bound by memory, record -M'
+	expect 0 pmupipe report --all a.pmu
+	holds out '^Bound +To see what is bound by memory, record -M'
 }
 
 run_cases misses_or_stalls_show_what_memory_bounds without_evidence_nothing_is_claimed

@@ -62,12 +62,12 @@ json_has_the_totals() {
 
 table_has_the_totals_and_marks_estimates() {
 	write_whole a.pmu
-	expect 0 pmupipe report a.pmu
-	holds out '^Command +app --fast$'
+	expect 0 pmupipe report --all a.pmu
+	holds out '^Ran +app --fast, '
 	holds out '^0 +3 +3 +2 +800 +350 +0\.44$'
 	holds out '^1 +1 +0 +0 +10,000,000,001 +not counted +-$'
 	holds out '^all +4 +3 +2 +10,000,000,801 +\(88%\) 350 +-$'
-	holds out '^Data +3 samples found the ring full'
+	holds out '^Warning +3 samples found the ring full'
 	lacks out '.{81}| $'
 	[ ! -s err ] || fail "a message about a whole file: $(cat err)"
 }
@@ -202,9 +202,9 @@ names_stay_text() {
 
 a_pipe_can_be_read() {
 	write_whole a.pmu
-	pmupipe report a.pmu >expected
+	pmupipe report --all - <a.pmu >expected
 	# shellcheck disable=SC2002 # it must not be seekable
-	cat a.pmu | pmupipe report - | diff expected -
+	cat a.pmu | pmupipe report --all - | diff expected -
 }
 
 what_is_no_capture_is_refused() {

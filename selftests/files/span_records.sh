@@ -34,7 +34,7 @@ an_open_span_is_kept_in_every_output() {
 		'"$books"' == [[1, 2, 0]] and .unfinished_spans[1].parent == "main" and
 		(.findings[] | select(.cause == "unfinished").text | test("was =<b>step"))'
 	reports a.pmu '[.spans[].name] == ["=<b>step"] and .spans[0].unfinished == 1' --span '*step'
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^main +7 +8 +0.000001s +4 us$'
 	expect 0 pmupipe export a.pmu -f csv
 	holds out "^1300,3700,7,8,unfinished,1,'=<b>step,,,3,1\$"
@@ -44,7 +44,7 @@ an_open_span_is_kept_in_every_output() {
 	expect 0 pmupipe report a.pmu --html a.html
 	lacks a.html '=<b>'
 	page_data a.html >data
-	is_true data '(.tables[3].rows | length == 2) and any(.labels[]; . == "unfinished: main")'
+	is_true data '(.tables[6].rows | length == 2) and any(.labels[]; . == "unfinished: main")'
 	expect 0 pmupipe dump a.pmu
 	holds out '^  open path=2 start=1300 seen=5000$'
 }
@@ -55,7 +55,7 @@ the_text_has_the_ten_longest() {
 		seq -f 'open 1 1 %g 100 1' 25
 		echo 'spans 0 0'
 	} | written a.pmu
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --sections unfinished a.pmu
 	holds out '^15 more were open'
 	holds out '^task +7 +8 .* 90 ns$'
 	lacks out '^task +7 +8 .* 89 ns$'
@@ -129,7 +129,7 @@ an_uncounted_run_costs_its_edges_and_hides_the_self_count() {
 		run 2 0 2 3;run 1 0 1 4 1 610;run 1 0 5 6 1 50;spans 0 0
 	END
 	reports a.pmu "$counts"' == [["top", 540, null], ["inner", null, null]]'
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^top +540 +\(50%\) 40$'
 }
 
@@ -145,7 +145,7 @@ a_span_that_leaves_the_stack_passes_its_overhead_on() {
 # loses CAUSE PATTERN: a.pmu says so in the report, its JSON and the gate.
 loses() {
 	reports a.pmu "any(.findings[]; .cause == \"$1\" and (.text | test(\"$2\")))"
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^Warning'
 	expect 4 pmupipe diff a.pmu a.pmu --fail-above time=1% --json
 	is_true out "any(.problems[]; .cause == \"dropped_spans\" and (.text | test(\"$2\")))"

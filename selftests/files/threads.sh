@@ -52,7 +52,7 @@ a_migrating_thread_is_added_up_by_core_type() {
 			[[10, "app", true], [20, "other", false]] and
 		.idle.totals.cycles == 3 and .other_namespaces.totals.cycles == 70'
 
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^app 10 +700 ns +2 +1 +1,400 +\(57%\) 200'
 	holds out '^    on big +300 ns +1 +1,000 +not counted'
 	holds out '^\(other processes\) +500 ns +1 +0 +30 +3'
@@ -144,7 +144,7 @@ a_counter_that_is_taken_away_is_not_zero() {
 names_stay_text() {
 	write_migration a.pmu "$(printf '=a,"\033[2J\377')"
 	reports a.pmu '.processes[0].comm == "=a,\"\u001b[2J\\xff"'
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^=a,"\\x1b\[2J\\xff 10 '
 	expect 0 pmupipe export a.pmu --format csv --table threads
 	holds out "^thread,10,11,\"'=a,\"\""

@@ -29,10 +29,6 @@ mistakes_leave_every_file_as_it_was() {
 	refused 2 'needs a file' pmupipe report a.pmu --html --flat
 	refused 2 'goes with --format csv' pmupipe export a.pmu --format chrome --table spans
 	refused 1 'no span named' pmupipe report a.pmu --html a.html --span none
-	refused 1 'libjs-dygraphs.*PMUPIPE_DYGRAPHS' \
-		env PMUPIPE_DYGRAPHS=. pmupipe report a.pmu --html a.html
-	touch dygraph.min.js
-	refused 1 'is not dygraphs' env PMUPIPE_DYGRAPHS=. pmupipe report a.pmu --html a.html
 	cmp a.pmu b.pmu
 	holds a.html '^earlier$'
 }
@@ -81,7 +77,7 @@ a_clients_counters_and_layers_need_no_pmu() {
 		length == $(pmupipe export b.stream --format csv | sed 1d | wc -l)"
 	pmupipe report a.stream --html a.html
 	page_data a.html >data
-	is_true data '.cpus == [] and .slices != "" and (.tables[0].rows | length > 1)'
+	is_true data '.cpus == [] and .slices != "" and (.tables[1].rows | length > 1)'
 }
 
 run_cases the_page_is_one_file_with_its_librarys_licence mistakes_leave_every_file_as_it_was \

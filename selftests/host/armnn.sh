@@ -24,7 +24,7 @@ every_inference_and_layer_is_in_the_report() {
 	reports a.pmu 'all(.findings[]; .cause != "no_timeline")'
 	reports a.pmu '(.counters[] | select(.name == "Inferences run") | .total) == 12'
 	reports a.pmu ".clients[0].clock == if $is_20_08 then \"monotonic_raw\" else \"monotonic\" end"
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^  conv +12 '
 	holds out '^Inferences run +ArmNN_Runtime +12 '
 }
@@ -42,7 +42,7 @@ a_timeline_is_not_turned_on_unasked() {
 	expect 0 env NO_TIMELINE=1 pmupipe record --no-pmu -o a.pmu -- "$network" 3
 	reports a.pmu '.spans == [] and (.counters[] | select(.name == "Inferences run") | .total) == 3'
 	reports a.pmu '[.findings[].cause] == ["no_timeline"]'
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out m_TimelineEnabled
 	refused 2 'name a command' pmupipe record --no-pmu --timeline
 }

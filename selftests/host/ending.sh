@@ -19,15 +19,15 @@ the_capture_has_the_exit_status() {
 	record 0 "$client"
 	reports a.pmu '.exit_status == 0 and .findings == []'
 	lacks err 'nothing|running'
-	expect 0 pmupipe report a.pmu
-	lacks out '^Exit'
+	expect 0 pmupipe report --all a.pmu
+	lacks out '^Warning'
 	cp a.pmu good.pmu
 	record 3 "$client; exit 3"
 	reports a.pmu '.exit_status == 3'
 	record 137 "$client"'; kill -9 $$'
 	reports a.pmu '.exit_status == 137 and [.findings[].cause] == ["exit_status"]'
-	expect 0 pmupipe report a.pmu
-	holds out '^Exit +status 137: it was killed by signal 9'
+	expect 0 pmupipe report --all a.pmu
+	holds out '^Warning +The command was killed by signal 9'
 	expect 4 pmupipe diff good.pmu a.pmu --fail-above time=100%
 }
 

@@ -28,9 +28,11 @@ the_text_leads_with_operators_and_keeps_names_as_text() {
 	recorded graph
 	expect 0 pmupipe report a.pmu
 	sed '1,/^$/d' out | head -n 1 >first
-	holds first '^Operator +share +time +runs$'
-	holds out '^step +10 +tokens '
+	holds first '^Operator +share +time +runs'
+	holds out '^  step .* tokens'
 	lacks out attn-0
+	expect 0 pmupipe report a.pmu --sections values
+	holds out '^step +10 +tokens '
 	expect 0 pmupipe report a.pmu --by node --all
 	holds out '^MATMUL attn-0 '
 	holds out '^NORM .x1b\[2J<b>".xff'

@@ -130,8 +130,8 @@ names_and_paths_past_the_limit_are_counted() {
 	recorded 0 many_paths
 	# Its JSON would have a row for each path.
 	expect 0 pmupipe report --flat a.pmu
-	holds out 'dropped 262,145 '
-	[ "$(awk '/^(root|left|right) / { printf "%s %s ", $1, $2 }' out)" = \
+	holds out '^Warning .*262,145 '
+	[ "$(awk '/^(root|left|right) / { sub(/ #+ /, " "); printf "%s %s ", $1, $5 }' out)" = \
 		'root 1 left 131,071 right 131,070 ' ] || fail "not the longest first: $(cat out)"
 }
 

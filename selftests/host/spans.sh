@@ -19,9 +19,9 @@ shape='(.span_tree | map([.name, .depth, .count]))'
 spans_nest() {
 	both_ways nested "$shape"' == [["outer", 0, 10], ["inner", 1, 30]] and (.span_tree |
 		.[1].time_ns >= 3000000 and .[0].time_ns == .[0].self_ns + .[1].time_ns)'
-	expect 0 pmupipe report recorded
+	expect 0 pmupipe report --all recorded
 	holds out '^  inner +30 '
-	expect 0 pmupipe report --flat recorded
+	expect 0 pmupipe report --all --flat recorded
 	holds out '^inner +30 '
 	expect 0 pmupipe dump recorded
 	holds out '^  path 3 parent=2 backend= name=inner$'
@@ -53,7 +53,7 @@ names_are_kept_apart() {
 	reports recorded '[.span_tree[:5][] | [.name, .count]] == [["=1+1", 1],
 		["a\u001b[2J\nb", 1], ["café", 1], ["\\xff", 1], ["(unnamed)", 2]]'
 	expect 0 pmupipe report recorded
-	holds out '^29[0-9]{2} shorter spans are left out'
+	holds out '^\(2,99[0-9] more, with '
 	expect 0 pmupipe report recorded --all
 	holds out '^a\\x1b\[2J\\x0ab '
 }
@@ -77,7 +77,7 @@ spans_survive_kill_9() {
 a_full_ring_drops_and_counts() {
 	expect 0 pmupipe record --no-pmu -o a.pmu -- "$spans" flood
 	reports a.pmu '.clients[0].drops > 0 and .clients[0].drops + .spans[0].count == 100000'
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^Warning +it dropped [0-9,]+ packets or spans'
 }
 

@@ -26,7 +26,7 @@ threads_and_idle_add_up_to_the_cpus() {
 		$(thread nap=500).tid == $(id_of nap=500) and $(thread nap=500).switches >= 500 and
 		($(thread hop=40).migrations | . >= 40 and . <= 42)"
 
-	expect 0 pmupipe report
+	expect 0 pmupipe report --all
 	holds out '^crew [0-9]+ '
 	holds out '^  hop=40 [0-9]+ +[0-9.]+ .?s +[0-9]+ +4[0-9] '
 	holds out '^\(idle\) '
@@ -47,9 +47,10 @@ short_lived_children_and_orphans_are_the_commands() {
 	reports pmupipe.pmu "([.processes[] | select(.comm == \"spin\" and .target)] | length) == 30 and
 		$(thread nap=1).target and
 		all(.threads[] | select(.comm | test(\"^(kworker|rcu|init)\")); .target | not)"
-	expect 0 pmupipe report
-	holds out '^\([0-9]+ more\) '
+	expect 0 pmupipe report --all
 	holds out '^\([0-9]+ and children\) '
+	expect 0 pmupipe report
+	holds out '^spin \(30\) '
 }
 
 a_running_process_is_followed_with_its_descendants() {

@@ -42,7 +42,7 @@ a_run_without_an_incident_leaves_nothing() {
 a_ratio_triggers() {
 	fly kernel
 	finds counters
-	expect 0 pmupipe report only
+	expect 0 pmupipe report --all only
 	holds out "^Trigger +At 0\\.[12][0-9]+s on CPU 0, in culprit $culprit: 'instructions:u/"
 	expect 0 pmupipe report only --html page.html
 	holds page.html '"kind":"trigger"'

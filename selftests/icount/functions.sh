@@ -43,7 +43,7 @@ three_functions_get_their_shares_and_their_callers() {
 	reports pmupipe.pmu '[.functions[] | select(.samples > 100) | .name] == ["medium"]' \
 		--function 'calls_m*'
 	refused 1 "no sample found a function named 'hevy'" pmupipe report --function hevy
-	expect 0 pmupipe report
+	expect 0 pmupipe report --all
 	holds out '^heavy +functions +(59|60)\.[0-9]% +(59|60)\.[0-9]% '
 	holds out '^  calls_heavy +(59|60)\.[0-9]% '
 }

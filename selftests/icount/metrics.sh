@@ -12,7 +12,7 @@ each_layer_gets_metrics() {
 	holds err "'l1d_cache_refill' is not counted"
 	has_span pmupipe.pmu conv '.estimated and (.metrics | (.ipc - 1 | fabs) < 0.01 and
 		.backend_stalled_cycles == 0 and has("l2_cache_mpki") and .l2_cache_mpki == null)'
-	expect 0 pmupipe report --flat
+	expect 0 pmupipe report --all --flat
 	# Where the table wraps depends on the length of the threads' ids.
 	sed -n 's/^layer conv//p' out | xargs >figures
 	holds figures '^~1.00 ~0.00 ~0.00( n/a){4}$'

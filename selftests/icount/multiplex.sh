@@ -49,7 +49,7 @@ a_steady_load_on_two_counters_is_within_2_percent() {
 		within_2_percent '.threads[0]'
 		within_2_percent '.spans[0]'
 	done
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^0 .*\(3[0-9]%\) ~[1-9],[0-9,]{11}'
 	holds out '^spans .*\(3[0-9]%\) ~[1-9],[0-9,]{11}'
 	holds out '^steady +~1.00 +\(3[0-9]%\) ~[1-9],'
@@ -127,7 +127,7 @@ a_counter_lost_midway_is_not_made_up_for() {
 	reports a.pmu "all(.cpus[0], .target; .estimated and
 		$(near '.scaled_coverage["instructions:u"]' 0.5 0.05) and
 		$(near '.totals["instructions:u"]' $half 0.05))"
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^0 .*\([23][0-9]% of (4[89]|5[012])%\) ~'
 
 	expect 0 "$hold" later 1 0x23 6 pmupipe stat -e instructions:u -- sh -c "$load"

@@ -27,7 +27,7 @@ a_report_has_the_same_answers() {
 			[ -s out ] || fail "an empty $format"
 		done
 		expect 0 pmupipe report -i pmupipe.pmu --stdio
-		holds out '^heavy +functions '
+		holds out '^heavy +[0-9.]+% '
 		expect 0 pmupipe dump
 		expect 0 pmupipe diff pmupipe.pmu pmupipe.pmu --fail-above instructions:u=1%
 	done

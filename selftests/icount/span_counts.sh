@@ -60,7 +60,7 @@ the_report_says_how_to_get_the_faster_way() {
 	user_access 0
 	expect 0 pmupipe record -e $three -o a.pmu -- "$spans" known
 	read_by module perf_user_access=1
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out 'through the module'
 	holds out 'sysctl kernel.perf_user_access=1'
 	holds out '^  known +[0-9,]{11} +[0-9,]{11} '
@@ -117,7 +117,7 @@ other_workers_are_in_the_processs_estimate() {
 	kill $!
 	has_span a.pmu known ".totals[\"instructions:u\"] < 1e5 and (.too_short | not) and
 		$(near .process_estimates 1e8 0.02)"
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^All threads during'
 	holds out '^  known .* ~10[0-9]M'
 }
@@ -140,7 +140,7 @@ layers_of_arm_nn_get_estimates() {
 		and (.totals.instructions / .time_ns - 1 | fabs) < 0.05 * $slowness
 		and (.ipc - 1 | fabs) < 0.01"
 	has_span a.pmu softmax '.too_short'
-	expect 0 pmupipe report a.pmu
+	expect 0 pmupipe report --all a.pmu
 	holds out '^  conv +~1.00 +~'
 	holds out '^  softmax +\?'
 }

@@ -9,9 +9,9 @@
 # follow_recipe WAY: leaves the report in out, on one line.
 follow_recipe() {
 	expect 0 pmupipe record --period $((50 * slowness))us -- "$helpers/stalling" "$1" $slowness
-	pmupipe report >text
+	pmupipe report --all >text
 	tr -s '\n ' ' ' <text >out
-	sed -n '/^Findings/,$s/^/# /p' text >&3
+	sed -n '/^Stall/,/^Next/s/^/# /p' text >&3
 }
 
 # The kernel's own threads may preempt at any time, but keep no beat.

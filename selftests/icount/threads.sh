@@ -30,7 +30,7 @@ lost_switches_are_unattributed_and_nobodys_gain() {
 		.idle.totals[\"instructions:u\"] == 0 and
 		all(.threads[] | select(.comm != \"spin=100000000\");
 			.totals[\"instructions:u\"] < 5e7)"
-	expect 0 pmupipe report
+	expect 0 pmupipe report --all
 	holds out '^\(unattributed\) '
 	holds out 'switches were lost.*raise --buffer-size'
 }

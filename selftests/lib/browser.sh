@@ -23,7 +23,10 @@ start_browser() {
 		'{"width": 1280, "height": 900, "deviceScaleFactor": 1, "mobile": false}' >/dev/null
 	ask Page.enable '{}' >/dev/null
 	ask Page.addScriptToEvaluateOnNewDocument '{"source": "window.errors = [];'\
-' addEventListener(\"error\", event => errors.push(event.message), true)"}' >/dev/null
+' addEventListener(\"error\", event => errors.push(event.message), true);'\
+' for (const type of [\"unhandledrejection\", \"securitypolicyviolation\"])'\
+' addEventListener(type, () => errors.push(type));'\
+' console.error = console.warn = text => errors.push(text)"}' >/dev/null
 }
 
 stop_browser() {

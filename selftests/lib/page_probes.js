@@ -43,7 +43,7 @@ async function middleOf(selector, text) {
 }
 
 function markedTimes() {
-	const mark = byId('mark').getBoundingClientRect(), axis = byId('axis').getBoundingClientRect();
+	const mark = byId('selection').getBoundingClientRect(), axis = byId('axis').getBoundingClientRect();
 
 	return [mark.left, mark.right].map(x => timeOf(x - axis.left, axis.width));
 }
@@ -70,7 +70,7 @@ function inked(group, title, from, to) {
 }
 
 function ground(group, title, time) {
-	const all = pixels(group, title), colour = all[Math.round(xOf(time, all.length))][40];
+	const all = pixels(group, title), colour = all[Math.round(xOf(time, all.length))][36];
 	const key = [...document.querySelectorAll('.key')].find(one =>
 		getComputedStyle(one).backgroundColor === `rgb(${colour.slice(0, 3).join(', ')})`);
 
@@ -94,4 +94,46 @@ function column(table, title) {
 	const index = [...head.children].findIndex(cell => cell.textContent === title);
 
 	return rows.map(row => row.children[index].textContent);
+}
+
+// A list of rows by their columns' titles. A time is its exact value, and a count a number.
+function figures(table) {
+	const [head, ...rows] = byId(table).querySelectorAll('tr');
+	const figureOf = ({ className, title, textContent }) => className === 'text' ? textContent :
+		Number((title || textContent).replace(/[, ns%]/g, ''));
+
+	return rows.map(row => Object.fromEntries([...row.children].map((cell, i) =>
+		[head.children[i].textContent, figureOf(cell)])));
+}
+
+function indents(table) {
+	return [...byId(table).querySelectorAll('td:first-child')].map(cell => parseInt(cell.style.paddingLeft));
+}
+
+function isInSight(id) {
+	const box = byId(id).getBoundingClientRect(), { top, bottom } = byId('scroller').getBoundingClientRect();
+
+	return box.height > 0 && box.top >= top && box.bottom <= bottom + 1;
+}
+
+// Once the page has written it.
+function settledAddress() {
+	return new Promise(resolve => setTimeout(() => resolve(location.href), 200));
+}
+
+function lightness(target) {
+	return total(getComputedStyle(target).backgroundColor.match(/\d+/g).slice(0, 3).map(Number)) / 765;
+}
+
+function colourAt(group, title, time) {
+	const all = pixels(group, title);
+
+	return [...all[Math.round(xOf(time, all.length))][16]].slice(0, 3);
+}
+
+function frameSpot(name) {
+	const { frame, left, width } = panel.flame.boxes.find(box => box.frame.function[0] === name);
+	const box = byId('flame').getBoundingClientRect();
+
+	return [box.left + left + width / 2, box.top + 18 * frame.depth + 9];
 }

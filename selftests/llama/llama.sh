@@ -33,7 +33,7 @@ operators_are_those_of_the_model() {
 		--span generation --skip 1
 	reports a.pmu '(.operators[] | select(.name == "ffn_up-*") | .count) == 14' --by name
 	expect 0 pmupipe report a.pmu
-	[ "$(wc -l <out)" -le 100 ] || fail "$(cat out)"
+	[ "$(wc -l <out)" -le 60 ] || fail "$(cat out)"
 }
 
 four_workers_add_up_in_either_way() {
@@ -44,8 +44,9 @@ four_workers_add_up_in_either_way() {
 			all(.spans[] | select(.kind == "operator"); .adoptions == 3 * .count)'
 	done
 	expect 0 pmupipe report a.pmu
-	holds out '^The workers waited'
-	[ "$(wc -l <out)" -le 100 ] || fail "$(cat out)"
+	holds out '^Time +Operators: [0-9]+% in MUL_MAT'
+	holds out '^Bound +The workers waited'
+	[ "$(wc -l <out)" -le 60 ] || fail "$(cat out)"
 }
 
 the_same_tokens_are_generated() {

@@ -38,7 +38,7 @@ is_left_as_it_was() {
 		(.spans[] | select(.name == "conv1") | .values.flops.total == 5 * 2 * 16 * 62 * 62 * 27 and
 			(.totals.instructions / .time_ns - 1 | fabs) < 0.1)'
 	expect 0 pmupipe report a.pmu
-	[ "$(wc -l <out)" -le 100 ] || fail "$(cat out)"
+	[ "$(wc -l <out)" -le 60 ] || fail "$(cat out)"
 }
 
 from_python() {

@@ -17,7 +17,7 @@ operators_are_those_of_its_profiler_with_their_workers() {
 		(.spans[] | select(.name == "aten::max_pool2d_with_indices") | .adoptions) == 3' \
 		--span step
 	expect 0 pmupipe report a.pmu
-	[ "$(wc -l <out)" -le 100 ] || fail "$(cat out)"
+	[ "$(wc -l <out)" -le 60 ] || fail "$(cat out)"
 }
 
 run_cases operators_are_those_of_its_profiler_with_their_workers

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * bench-synthetic [-c CPUS] [-s SPANS] [-n NAMES] [-m] [-z] SAMPLES: writes a capture to standard
- * output. Each CPU counts four noisy events every 100 us, and switches among 16 threads of one
- * process every 10 samples. With -m the events are multiplexed, and -z is that of "record".
+ * bench-synthetic [-c CPUS] [-s SPANS] [-n NAMES] [-g] [-m] [-z] SAMPLES: writes a capture to
+ * standard output. Each CPU counts four noisy events every 100 us, and switches among 16 threads of
+ * one process every 10 samples. With -m the events are multiplexed; -g and -z are as for "record".
  */
 #include <err.h>
 #include <getopt.h>
@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "codec/names.h"
 #include "codec/spans.h"
 #include "device/cpus.h"
 #include "record/compressor.h"
@@ -23,6 +24,10 @@
 #define CHUNK_SPANS	1000
 #define NR_EVENTS	ARRAY_SIZE(events)
 #define PID		1
+/* A stack has one of these on each level. The functions lie one after another. */
+#define STACK_DEPTH	12
+#define NR_CALLEES	2
+#define FUNCTION_BYTES	64
 
 /* A sample counts from four to six fifths of the mean. */
 static const struct {
@@ -38,7 +43,7 @@ static uint8_t payload[PMUPIPE_CHUNK_MAX_BYTES];
 static struct pmupipe_writer out = { payload, sizeof(payload) };
 static struct pmupipe_compressor *compressor;
 static uint64_t file_bytes, nr_cpus = 4, nr_spans, nr_names = 4, nr_ticks;
-static bool multiplexes;
+static bool multiplexes, has_stacks;
 
 static void emit(const void *bytes, size_t length)
 {
@@ -69,6 +74,27 @@ static void emit_chunk(uint32_t type, uint32_t source, uint64_t *position)
 	out.used = 0;
 }
 
+static void describe_functions(void)
+{
+	for (uint32_t id = 1; id <= STACK_DEPTH * NR_CALLEES; id++) {
+		const struct pmupipe_range range = {
+			PID, id, 0, (uint64_t)id * FUNCTION_BYTES, FUNCTION_BYTES,
+		};
+		size_t body = pmupipe_begin_packet(&out, PMUPIPE_PKT_FUNCTION);
+		char name[32];
+
+		snprintf(name, sizeof(name), "function_%u", id);
+		pmupipe_put_u64(&out, id);
+		pmupipe_put_text(&out, "/usr/bin/program");
+		pmupipe_put_text(&out, name);
+		pmupipe_end_packet(&out, body);
+		body = pmupipe_begin_packet(&out, PMUPIPE_PKT_RANGE);
+		pmupipe_put(&out, &range, sizeof(range));
+		pmupipe_end_packet(&out, body);
+	}
+	emit_chunk(PMUPIPE_CHUNK_NAMES, 0, NULL);
+}
+
 static void describe(void)
 {
 	const struct pmupipe_file_header header = {
@@ -84,6 +110,8 @@ static void describe(void)
 		pmupipe_put_text(&out, events[id].name);
 		emit_chunk(PMUPIPE_CHUNK_EVENT, id, NULL);
 	}
+	if (has_stacks)
+		describe_functions();
 	if (!nr_spans)
 		return;
 	pmupipe_put(&out, &(struct pmupipe_chunk_peer) { PID }, sizeof(struct pmupipe_chunk_peer));
@@ -141,23 +169,45 @@ static void put_counts(size_t body, unsigned int cpu, uint64_t tick, uint32_t pa
 	pmupipe_end_packet(&out, body);
 }
 
+/* The program counter, and the distances to the others as zigzags of words, in a byte each. */
+static void put_stack(void)
+{
+	uint64_t address = FUNCTION_BYTES + FUNCTION_BYTES / 2;
+	uint8_t distances[STACK_DEPTH + 1] = {};
+
+	pmupipe_put_u64(&out, address);
+	for (uint64_t level = 1; level < STACK_DEPTH; level++) {
+		uint64_t caller =
+			(1 + level * NR_CALLEES + lrand48() % NR_CALLEES) * FUNCTION_BYTES +
+			FUNCTION_BYTES / 2;
+
+		distances[1 + level] = (caller - address) / 2;
+		address = caller;
+	}
+	pmupipe_put_u16(&out, sizeof(distances));
+	pmupipe_put(&out, distances, sizeof(distances));
+}
+
 static void put_tick(unsigned int cpu, uint64_t tick)
 {
 	uint64_t since_ns = (tick + 1) * PERIOD_NS;
+	size_t body;
 
 	if (!tick || (multiplexes && tick % ROTATE_EVERY == 0))
 		put_state(cpu, since_ns + !!tick * PERIOD_NS / 4, tick);
 	if (tick % SWITCH_EVERY == 0) {
-		size_t body = begin(PMUPIPE_PKT_SWITCH, since_ns + PERIOD_NS / 2);
-
+		body = begin(PMUPIPE_PKT_SWITCH, since_ns + PERIOD_NS / 2);
 		pmupipe_put_u32(&out, PID);
 		pmupipe_put_u32(&out, 1 + cpu + nr_cpus * (lrand48() % THREADS_PER_CPU));
 		pmupipe_put_u32(&out, 0);
 		pmupipe_put_u16(&out, PMUPIPE_DEPARTURE_PREEMPTED);
 		put_counts(body, cpu, tick, 2);
 	}
-	put_counts(begin(PMUPIPE_PKT_SAMPLE, since_ns + PERIOD_NS + lrand48() % JITTER_NS), cpu,
-		   tick, 1);
+	body = begin(has_stacks ? PMUPIPE_PKT_STACK : PMUPIPE_PKT_SAMPLE,
+		     since_ns + PERIOD_NS + lrand48() % JITTER_NS);
+	if (has_stacks)
+		put_stack();
+	put_counts(body, cpu, tick, 1);
 }
 
 /* One thread has them all, evenly spread, and each lasts for half of its turn. */
@@ -207,9 +257,11 @@ static void parse(int argc, char **argv)
 {
 	int option;
 
-	while ((option = getopt(argc, argv, "c:s:n:mz")) != -1) {
+	while ((option = getopt(argc, argv, "c:s:n:gmz")) != -1) {
 		if (option == 'm')
 			multiplexes = true;
+		else if (option == 'g')
+			has_stacks = true;
 		else if (option == 'z')
 			compressor = compressor_new();
 		else if (option != '?')
@@ -217,7 +269,7 @@ static void parse(int argc, char **argv)
 				strtoull(optarg, NULL, 10);
 	}
 	if (optind + 1 != argc || !nr_cpus || nr_cpus > PMUPIPE_MAX_CPUS || !nr_names)
-		errx(2, "usage: bench-synthetic [-c CPUS] [-s SPANS] [-n NAMES] [-m] [-z] SAMPLES");
+		errx(2, "usage: bench-synthetic [-c CPUS] [-s SPANS] [-n NAMES] [-g] [-m] [-z] SAMPLES");
 	nr_ticks = strtoull(argv[optind], NULL, 10) / nr_cpus;
 }
 

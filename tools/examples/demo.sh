@@ -29,7 +29,7 @@ pmupipe record -e cycles,instructions -o "$scratch/sqlite.pmu" -- sqlite3 :memor
 	'with recursive n(i) as (select 1 union all select i + 1 from n limit 200000)
 	select count(distinct i * 7 % 1000) from n' 2>&1
 echo
-pmupipe report "$scratch/sqlite.pmu" | sed -n '/^Time of /,$p'
+pmupipe report "$scratch/sqlite.pmu"
 
 cat <<EOF
 
@@ -45,10 +45,10 @@ cp "$0" "$scratch/demo.sh"
 (cd "$scratch" &&
 	pmupipe record -e cycles,instructions:u,instructions:k -o demo.pmu -- sh demo.sh workload 2>&1)
 echo
-pmupipe report "$scratch/demo.pmu"
+pmupipe report "$scratch/demo.pmu" --sections plot,threads
 
 printf '\n\nRecording an image classifier on stock Arm NN, layer by layer:\n\n'
 pmupipe record -e cycles,instructions --period 20us -o "$scratch/armnn.pmu" -- \
 	"$(dirname "$0")/armnn_network" 10 2>&1
 echo
-pmupipe report "$scratch/armnn.pmu" | sed -n '/^Counter /,$p'
+pmupipe report "$scratch/armnn.pmu"

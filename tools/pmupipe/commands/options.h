@@ -5,9 +5,8 @@
 
 #include <stdbool.h>
 
+#include "util/notes.h"
 #include "util/parse.h"
-
-#define DEFAULT_CAPTURE	"pmupipe.pmu"
 
 /* A table ends with an empty one. */
 struct command_option {

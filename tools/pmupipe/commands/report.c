@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <limits.h>
+
 #include "commands.h"
 #include "destination.h"
 #include "operator_options.h"
@@ -15,6 +17,24 @@ struct settings {
 	struct output output;
 };
 
+static void add_sections(const struct command_option *option, const char *name, const char *text)
+{
+	*(unsigned int *)option->to |= report_parse_sections(text);
+}
+
+static void set_top(const struct command_option *option, const char *name, const char *text)
+{
+	*(unsigned int *)option->to = strcasecmp(text, "all") ? parse_whole(name, text, 1) :
+								UINT_MAX;
+}
+
+static void add_group(const struct command_option *option, const char *name, const char *text)
+{
+	struct output *output = option->to;
+
+	*append(output->groups, output->nr_groups) = text;
+}
+
 static char **parse(struct settings *settings, int argc, char **argv)
 {
 	struct filter *filter = &settings->filter;
@@ -26,11 +46,22 @@ static char **parse(struct settings *settings, int argc, char **argv)
 		OPT_FLAG(0, "json", &settings->json, "for scripts"),
 		OPT_TEXT(0, "html", "OUT", &settings->html,
 			 "one page with a timeline and tables, which works offline"),
+		OPT_CALLBACK(0, "top", "N", set_top, &settings->output.top,
+			     "that many rows in each table, or all"),
+		OPT_TEXT('s', "sort", "KEY", &settings->output.sort,
+			 "time, self, count, name, median, p99, max, an event\n"
+			 "or a metric (time)"),
+		OPT_CALLBACK(0, "group", "PATTERN", add_group, &settings->output,
+			     "one row for all names like 'worker*'; repeatable"),
+		OPT_CALLBACK(0, "sections", "LIST", add_sections, &settings->output.sections,
+			     "only these: findings, cores, clients, operators, spans,\n"
+			     "values, unfinished, functions, callers, threads, states,\n"
+			     "cgroups, counters, plot, cpus, metrics"),
 		OPT_FLAG(0, "flat", &settings->output.flat,
 			 "spans by name, the longest first, instead of as a tree"),
 		OPT_GROUPING(&settings->grouping),
 		OPT_FLAG(0, "all", &settings->output.all,
-			 "every row and finding, not only the top ones"),
+			 "every section, row and figure"),
 		OPT_METRICS(&settings->metrics, "like ipc,cache (all whose events were recorded)"),
 		OPT_TEXT(0, "time", "FROM,TO", &filter->time,
 			 "only that part, like 1.5s,2s; either may be left out"),
@@ -79,7 +110,7 @@ static void check_matches(const struct model *model)
 }
 
 /* Whatever can fail early does so before the capture is read. */
-static char *prepare_page(const struct settings *settings)
+static void check_page(const struct settings *settings)
 {
 	if (settings->json)
 		errx(EXIT_USAGE, "--json and --html are two reports: ask for one at a time");
@@ -87,14 +118,12 @@ static char *prepare_page(const struct settings *settings)
 	if (settings->html[0] == '-' && settings->html[1])
 		errx(EXIT_USAGE, "--html needs a file to write, like --html report.html");
 	destination_check(settings->html);
-	return page_load_chart_library();
 }
 
 int cmd_report(int argc, char **argv)
 {
 	struct settings settings = { .output.out = stdout };
 	struct output *output = &settings.output;
-	char *chart_library = NULL;
 	struct reader *reader;
 	const char *path;
 	char **operands;
@@ -104,9 +133,15 @@ int cmd_report(int argc, char **argv)
 		errx(EXIT_USAGE, "'%s' is one argument too many: report reads one capture",
 		     *operands);
 	path = settings.input ?: capture_operand("report", operands);
+	if ((settings.json || settings.html) &&
+	    (output->top || output->sort || output->nr_groups || output->sections))
+		errx(EXIT_USAGE, "--top, --sort, --group and --sections shape the text: leave out %s",
+		     settings.json ? "--json" : "--html");
 	if (settings.html)
-		chart_library = prepare_page(&settings);
+		check_page(&settings);
 
+	output->path = path;
+	output->has_chosen_metrics = settings.metrics.names;
 	reader = reader_open(path, true);
 	filter_prepare(&settings.filter, reader);
 	output->model = model_new(reader, &settings.filter, &settings.metrics);
@@ -115,15 +150,15 @@ int cmd_report(int argc, char **argv)
 	check_matches(output->model);
 	if (settings.html) {
 		output->out = destination_open(settings.html, "--html");
-		report_print_page(output, chart_library);
+		report_print_page(output);
 		destination_close(output->out, settings.html, "--html");
 	} else if (settings.json) {
 		report_print_json(output);
 	} else {
 		report_print_text(output);
 	}
-	free(chart_library);
 	model_free(output->model);
+	free(output->groups);
 	map_free(&settings.filter.tids);
 	metric_options_free(&settings.metrics);
 	reader_close(reader, path);

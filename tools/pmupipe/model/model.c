@@ -147,21 +147,27 @@ static void add_slice(void *context, const struct slice *slice)
 		pass->observer.on_slice(pass->context, slice, thread);
 }
 
-static void add_call(struct model *model, const struct sample *sample, bool is_admitted)
+static void add_call(struct pass *pass, const struct sample *sample, bool is_admitted)
 {
+	struct model *model = pass->model;
 	const struct filter *filter = model->filter;
 	struct thread *thread = model->threads.table.running[sample->cpu];
+	bool is_in_span;
 
 	if (!thread || thread->key.id != sample->owner.tid)
 		thread = thread_table_find(&model->threads.table, sample->owner.pid,
 					   sample->owner.tid);
 	if (!thread)
 		return;
-	slow_runs_add_sample(sample, thread);
-	if (is_admitted && filter_admits_thread(filter, sample->owner.pid, sample->owner.tid))
-		call_tree_add(&model->calls, sample, thread,
-			      !filter->span || thread->nr_wanted_spans ||
-			      thread->process->nr_wanted_layers);
+	if (pass->fills)
+		slow_runs_add_sample(sample, thread);
+	if (!is_admitted || !filter_admits_thread(filter, sample->owner.pid, sample->owner.tid))
+		return;
+	is_in_span = !filter->span || thread->nr_wanted_spans || thread->process->nr_wanted_layers;
+	if (pass->fills)
+		call_tree_add(&model->calls, sample, thread, is_in_span);
+	if (pass->observer.on_call && is_in_span)
+		pass->observer.on_call(pass->context, sample, thread);
 }
 
 static void add_sample(void *context, const struct sample *sample)
@@ -171,8 +177,8 @@ static void add_sample(void *context, const struct sample *sample)
 
 	if (pass->fills && is_admitted)
 		cpu_totals_add_sample(&pass->model->cpus, sample);
-	if (pass->fills && sample->depth)
-		add_call(pass->model, sample, is_admitted);
+	if (sample->depth && (pass->fills || pass->observer.on_call))
+		add_call(pass, sample, is_admitted);
 	if (pass->finds_stalls)
 		on_cpu_add_sample(&pass->model->stalls, sample, is_admitted);
 	if (pass->observer.on_reading)
@@ -246,16 +252,12 @@ static void begin_run(struct model *model, const struct span *span)
 	if (mark && description->has_states && !(span->flags & SPAN_DETACHED))
 		slow_runs_begin(mark, thread_table_find(&model->threads.table, span->client->pid,
 							span->thread), description->has_ips);
-	if (model->filter->span)
-		count_open(model, span, 1);
 }
 
 static void end_run(struct model *model, const struct span_run *run)
 {
 	slow_runs_end(&model->slow_runs, &model->spans, run, span_run_mark(run->span));
 	span_tree_add(&model->spans, run);
-	if (model->filter->span)
-		count_open(model, run->span, -1);
 }
 
 /* One that is filtered out still takes its share out of its parent's. */
@@ -271,6 +273,8 @@ static void begin_span(void *context, struct span *span)
 		return;
 	if (pass->fills)
 		begin_run(pass->model, span);
+	if (pass->filter->span)
+		count_open(pass->model, span, 1);
 	if (pass->observer.on_span_begin)
 		pass->observer.on_span_begin(pass->context, span);
 }
@@ -286,6 +290,8 @@ static void end_span(void *context, struct span *span)
 		return;
 	if (pass->fills)
 		end_run(model, &run);
+	if (pass->filter->span)
+		count_open(model, span, -1);
 	if (pass->fills && span->flags & SPAN_UNFINISHED)
 		*append(model->unfinished, model->nr_unfinished) = (struct unfinished_span) {
 			span->client, run.node, span->thread, span->start_ns,

@@ -90,6 +90,8 @@ struct scaled_count span_run_count(const struct span_tree *tree, const struct sp
 {
 	if (view == SPAN_TOTAL && run->span->counts[event].counted)
 		return scale(tree, run->span->counts[event].total, run->pools[view], event);
+	if (view == SPAN_SELF && run->span->counts[event].counted)
+		return scale(tree, run->span->counts[event].self, run->pools[view], event);
 	if (view == SPAN_PROCESS && run->estimates && !isnan(run->estimates[event]))
 		return scale(tree, rounded_count(run->estimates[event]), run->pools[view], event);
 	return (struct scaled_count) {};
@@ -344,23 +346,6 @@ size_t span_tree_prune(struct span_tree *tree)
 	}
 	free(nodes);
 	return nr_pruned;
-}
-
-size_t span_tree_keep_longest(struct span_tree *tree, size_t nr_kept)
-{
-	struct span_node **sorted = sort_nodes(tree, compare_longest_first);
-
-	for (size_t i = 0; sorted[i]; i++)
-		sorted[i]->wanted = i < nr_kept;
-	free(sorted);
-	return span_tree_prune(tree);
-}
-
-void span_tree_drop_operators(struct span_tree *tree)
-{
-	for_each_span_node(node, tree)
-		node->wanted = !span_is_of_operators(node);
-	span_tree_prune(tree);
 }
 
 void span_tree_free(struct span_tree *tree)

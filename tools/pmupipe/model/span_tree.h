@@ -98,10 +98,6 @@ void span_tree_rank(struct span_tree *groups);
 
 /* Unlinks each node that is not wanted and holds none that is. Returns how many. */
 size_t span_tree_prune(struct span_tree *tree);
-/* The same, where the longest are the wanted ones. */
-size_t span_tree_keep_longest(struct span_tree *tree, size_t nr_kept);
-/* Unlinks what only the table of operators shows. Arm NN's layers have no type, and stay. */
-void span_tree_drop_operators(struct span_tree *tree);
 
 struct span_node *span_node_next(const struct span_node *node);
 /* Whether a span of its name is around it. One that never ended has no totals to hold it. */
@@ -113,7 +109,7 @@ const char *span_run_kind_name(const struct span *span);
 /* What can honestly be said of a span. Its shares are of its runs, and within those of the time. */
 struct scaled_count span_count(const struct span_tree *tree, const struct span_node *node,
 			       size_t event, enum span_view view);
-/* The same of one run, for SPAN_TOTAL or SPAN_PROCESS. */
+/* The same of one run, for the first three views. */
 struct scaled_count span_run_count(const struct span_tree *tree, const struct span_run *run,
 				   size_t event, enum span_view view);
 

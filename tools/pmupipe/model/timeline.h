@@ -38,6 +38,8 @@ struct observer {
 	void (*on_span_begin)(void *context, const struct span *span);
 	void (*on_span)(void *context, const struct span_run *run);
 	void (*on_value)(void *context, const struct counter_value *value);
+	/* A sample that counts for a function of that thread. */
+	void (*on_call)(void *context, const struct sample *sample, const struct thread *thread);
 };
 
 /* Makes readings and sched slices. Starts as all zero but for the first three. */

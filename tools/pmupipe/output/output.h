@@ -10,6 +10,13 @@ struct output {
 	FILE *out;
 	bool flat;		/* spans by name, and not as a tree */
 	bool all;		/* the text leaves nothing out */
+	const char *path;	/* of the capture. It and the next six are for a report */
+	unsigned int sections;	/* as from report_parse_sections(), or 0 */
+	unsigned int top;	/* rows in a table, or 0 */
+	const char *sort;	/* or NULL */
+	const char **groups;	/* patterns */
+	size_t nr_groups;
+	bool has_chosen_metrics;
 	uint64_t client;	/* for a format that is of one */
 	bool has_data;		/* beyond a heading */
 };
@@ -43,12 +50,12 @@ const struct output_format *export_format_at(size_t index);
 /* Loads the model while it writes. Returns whether there was any data. */
 bool output_write(const struct output_format *format, struct output output);
 
-/* The reports, of a model that has been loaded. The text drops the spans that it does not show. */
+/* The reports, of a model that has been loaded. */
 void report_print_text(const struct output *output);
+/* Ends the program unless each is a section of the text. */
+unsigned int report_parse_sections(const char *list);
 void report_print_json(const struct output *output);
-void report_print_page(const struct output *output, const char *chart_library);
-/* The text of dygraphs, to be freed. Ends the program if that is not installed. */
-char *page_load_chart_library(void);
+void report_print_page(const struct output *output);
 
 /* Without @all, it leaves out the shorter spans that are within their limits. */
 void diff_print_text(const struct comparison *comparison, const struct gate *gate, bool all);

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define DEFAULT_CAPTURE		"pmupipe.pmu"
+
 #define ARGUMENT_NOTE		"arg"
 #define MAX_TARGETS		4096
 /* These two repeat: the processes to centre on, and with -t the only threads of theirs. */

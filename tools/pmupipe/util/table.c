@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <stdarg.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "memory.h"
@@ -9,8 +10,11 @@
 
 #define GUTTER		2
 /* So that the first column and any other fit side by side. */
-#define MAX_LABEL_WIDTH	38
-#define MAX_CELL_WIDTH	(TABLE_WIDTH - GUTTER - MAX_LABEL_WIDTH)
+#define MAX_CELL_WIDTH	(terminal_width() / 2)
+#define MAX_LABEL_WIDTH	(terminal_width() - GUTTER - MAX_CELL_WIDTH)
+/* What the first column gets before any other is dropped for it. */
+#define LABEL_PART	3
+#define MIN_LABEL_WIDTH	8
 
 void table_column(struct table *table, enum alignment alignment, const char *title)
 {
@@ -35,7 +39,7 @@ void table_cell(struct table *table, const char *pattern, ...)
 	char *raw = format_arguments(pattern), *cell = for_terminal(raw);
 
 	free(raw);
-	if (!table->cuts_last_column || column == table->columns)
+	if (column == table->columns ? !table->will_be_fitted : !table->cuts_last_column)
 		cut_to_width(cell, column == table->columns ? MAX_LABEL_WIDTH : MAX_CELL_WIDTH);
 
 	column->width = MAX(column->width, text_width(cell));
@@ -64,19 +68,36 @@ static void print_block(const struct table *table, size_t first, size_t end)
 		fputs(style(row ? STYLE_NONE : STYLE_BOLD), stdout);
 		print_cell(&table->columns[0], table->cells[row], &owed);
 		for (size_t i = first; i < end; i++)
-			print_cell(&table->columns[i], table->cells[row + i], &owed);
+			if (!table->columns[i].is_dropped)
+				print_cell(&table->columns[i], table->cells[row + i], &owed);
 		puts(style(row ? STYLE_NONE : STYLE_END));
 	}
 }
 
 static void cut_last_column(struct table *table)
 {
-	size_t last = table->nr_columns - 1, room = TABLE_WIDTH;
+	size_t last = table->nr_columns - 1, room = terminal_width();
 
 	for (size_t i = 0; i < last; i++)
-		room -= table->columns[i].width + GUTTER;
+		room -= MIN(table->columns[i].width + GUTTER, room - strlen("..."));
 	table->columns[last].width = MIN(table->columns[last].width, room);
 	for (size_t i = last; i < table->nr_cells; i += table->nr_columns)
+		cut_to_width(table->cells[i], room);
+}
+
+void table_fit(struct table *table, size_t nr_kept)
+{
+	size_t room = terminal_width(), label = MIN(table->columns[0].width, room / LABEL_PART);
+
+	for (size_t i = 1; i < table->nr_columns; i++) {
+		struct table_column *column = &table->columns[i];
+		size_t needed = GUTTER + column->width;
+
+		column->is_dropped = needed + (i < nr_kept ? MIN_LABEL_WIDTH : label) > room;
+		room -= column->is_dropped ? 0 : needed;
+	}
+	table->columns[0].width = MIN(table->columns[0].width, room);
+	for (size_t i = 0; i < table->nr_cells; i += table->nr_columns)
 		cut_to_width(table->cells[i], room);
 }
 
@@ -90,8 +111,9 @@ void table_print(struct table *table)
 		size_t width = table->columns[0].width;
 
 		for (end = first; end < table->nr_columns; end++) {
-			width += GUTTER + table->columns[end].width;
-			if (width > TABLE_WIDTH && end > first)
+			width += table->columns[end].is_dropped ? 0 :
+				 GUTTER + table->columns[end].width;
+			if (width > terminal_width() && end > first)
 				break;
 		}
 		if (end < table->nr_columns && table->columns[end].stays_with_previous)

@@ -17,6 +17,7 @@ struct lane {
 	uint32_t depth;		/* of its spans; 0 for the thread's own */
 	uint32_t number;
 	const char *title;
+	bool is_other;		/* than the target */
 };
 
 struct stored_box {
@@ -68,7 +69,8 @@ static void offer_lane(struct lanes *lanes, const struct thread *thread)
 {
 	if (thread && thread->work.total && lanes->nr < MAX_THREAD_LANES &&
 	    !find_lane(lanes, key_of(thread)))
-		add_lane(lanes, key_of(thread));
+		add_lane(lanes, key_of(thread))->is_other =
+			!is_subject(&lanes->model->threads, thread->process);
 }
 
 /* Those of the findings, then the program's, then the rest; and of each, the busiest first. */
@@ -221,7 +223,8 @@ void lanes_describe(struct lanes *lanes, json_t *root)
 		const struct lane *lane = lanes->all[i];
 		char *tid = format("%" PRIu64, lane->tid);
 
-		data_append(all, json_pack("{s:i,s:I,s:s,s:i,s:o}", "number", lane->number,
+		data_append(all, json_pack("{s:i,s:b,s:I,s:s,s:i,s:o}", "number", lane->number,
+					   "is_other", lane->is_other,
 					   "pid", (json_int_t)lane->pid, "tid", tid,
 					   "depth", lane->depth,
 					   "title", data_text(lane->title ?: "", MAX_TITLE_WIDTH)),

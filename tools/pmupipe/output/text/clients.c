@@ -8,6 +8,8 @@ void print_clients(const struct output *output)
 {
 	const struct reader *reader = output->model->reader;
 
+	if (reader->nr_clients)
+		putchar('\n');
 	for (size_t i = 0; i < reader->nr_clients; i++) {
 		const struct client *client = reader->clients[i];
 
@@ -32,7 +34,7 @@ void print_clients(const struct output *output)
 	}
 }
 
-static struct short_text scaled(const struct counter *counter, double value)
+static struct short_text as_counter_value(const struct counter *counter, double value)
 {
 	struct short_text result;
 
@@ -50,14 +52,16 @@ static void add_row(struct table *table, const struct counter *counter,
 		   counter->device ?: "", counter->device ? ")" : "");
 	table_cell(table, "%s", counter->category);
 	if (counter->absolute) {
-		table_cell(table, "%s", scaled(counter, summary->min).text);
+		table_cell(table, "%s", as_counter_value(counter, summary->min).text);
 		table_cell(table, "%s",
-			   scaled(counter, (double)summary->sum / (double)summary->samples).text);
-		table_cell(table, "%s", scaled(counter, summary->max).text);
+			   as_counter_value(counter,
+					    (double)summary->sum / (double)summary->samples)
+				   .text);
+		table_cell(table, "%s", as_counter_value(counter, summary->max).text);
 	} else if (counter->multiplier == 1) {
 		table_cell(table, "%s", as_count(summary->sum).text);
 	} else {
-		table_cell(table, "%s", scaled(counter, (double)summary->sum).text);
+		table_cell(table, "%s", as_counter_value(counter, (double)summary->sum).text);
 	}
 	table_cell(table, "%s", counter->units ?: "");
 }
@@ -111,4 +115,52 @@ void print_counters(const struct output *output)
 	}
 	if (unsampled)
 		printf("\nCounters that were declared but never sampled: %zu.\n", unsampled);
+}
+
+size_t count_counters(const struct model *model)
+{
+	const struct reader *reader = model->reader;
+	size_t nr = 0;
+
+	for (size_t i = 0; i < reader->nr_clients; i++)
+		for (size_t j = 0; j < reader->clients[i]->nr_counters; j++)
+			nr += !!counter_summary(reader->clients[i]->counters[j]).samples;
+	return nr;
+}
+
+static void add_brief_row(struct table *table, const struct client *client,
+			  const struct counter *counter, struct counter_total summary)
+{
+	double value = (double)summary.sum / (counter->absolute ? (double)summary.samples : 1);
+
+	table_cell(table, "%s", counter->name);
+	table_cell(table, "%s%s", counter->absolute ? "mean " : "",
+		   as_counter_value(counter, value).text);
+	table_cell(table, "%s", counter->units ?: "");
+	table_cell(table, "%s %u", client->process ?: "?", client->pid);
+}
+
+void print_first_counters(const struct model *model, size_t most)
+{
+	const struct reader *reader = model->reader;
+	struct table table = { .will_be_fitted = true };
+	size_t nr = 0;
+
+	table_columns(&table, "Counter", "total", NULL);
+	table_column(&table, ALIGN_LEFT, "units");
+	table_column(&table, ALIGN_LEFT, "of");
+	for (size_t i = 0; i < reader->nr_clients; i++) {
+		for (size_t j = 0; j < reader->clients[i]->nr_counters; j++) {
+			const struct counter *counter = reader->clients[i]->counters[j];
+			struct counter_total summary = counter_summary(counter);
+
+			if (summary.samples && nr++ < most)
+				add_brief_row(&table, reader->clients[i], counter, summary);
+		}
+	}
+	table_fit(&table, 2);
+	putchar('\n');
+	table_print(&table);
+	if (nr > most)
+		printf("(%s more)\n", as_count(nr - most).text);
 }

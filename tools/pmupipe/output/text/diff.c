@@ -74,7 +74,7 @@ static struct short_text as_change(struct change change)
 /* A long name gets a line of its own: cut, it might look like another. */
 static void print_label(const char *name)
 {
-	char *label = cut_to_width(for_terminal(name), TABLE_WIDTH - 2);
+	char *label = cut_to_width(for_terminal(name), terminal_width() - 2);
 	int padding = LABEL_WIDTH - (int)text_width(label);
 
 	if (padding < 0)
@@ -133,7 +133,7 @@ static void print_runs(const struct comparison *comparison, const struct subject
 
 static void print_subject(struct printer *printer, const struct subject *subject, char *title)
 {
-	char *safe = cut_to_width(for_terminal(title), TABLE_WIDTH);
+	char *safe = cut_to_width(for_terminal(title), terminal_width());
 
 	printf("%s%s%s\n", style(STYLE_BOLD), safe, style(STYLE_END));
 	if (subject->name)

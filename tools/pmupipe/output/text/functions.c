@@ -5,10 +5,7 @@
 #include "report.h"
 #include "util/terminal.h"
 
-#define MAX_SHOWN		15
 #define MIN_SELF_SHARE		0.005
-/* For one that mostly calls others. */
-#define MIN_TOTAL_SHARE		0.05
 #define MAX_WITH_CALLERS	5
 #define MAX_CALLERS		3
 #define MAX_OBJECT_WIDTH	22
@@ -55,18 +52,7 @@ static bool is_hot(const struct functions *functions, const struct function_tota
 	       function_share(functions, total->self.time_ns) >= MIN_SELF_SHARE;
 }
 
-static bool is_shown(const struct output *output, size_t index, size_t *nr_outer)
-{
-	const struct functions *functions = &output->model->functions;
-	const struct function_total *total = functions->all[index];
-
-	if (output->all || (index < MAX_SHOWN && is_hot(functions, total)))
-		return true;
-	return function_share(functions, total->total.time_ns) >= MIN_TOTAL_SHARE &&
-	       (*nr_outer)++ < MAX_SHOWN;
-}
-
-static void print_callers(const struct output *output)
+void print_callers(const struct output *output)
 {
 	const struct functions *functions = &output->model->functions;
 	const char *pattern = output->model->filter->function;
@@ -102,7 +88,6 @@ void print_functions(const struct output *output)
 {
 	const struct model *model = output->model;
 	const struct functions *functions = &model->functions;
-	size_t nr_hidden = 0, nr_outer = 0;
 	struct table table = {};
 
 	if (!functions->samples)
@@ -112,12 +97,8 @@ void print_functions(const struct output *output)
 	table_columns(&table, "self", model->description->has_stacks ? "total" : NULL, NULL);
 	table_columns(&table, "samples", NULL);
 	table_event_columns(&table, model->description);
-	for (size_t i = 0; i < functions->nr; i++) {
-		if (is_shown(output, i, &nr_outer))
-			add_function(&table, model, functions->all[i]);
-		else
-			nr_hidden++;
-	}
+	for (size_t i = 0; i < functions->nr; i++)
+		add_function(&table, model, functions->all[i]);
 	putchar('\n');
 	table_print(&table);
 	printf("~: a statistical share of the threads' exact totals, from %s samples.\n",
@@ -127,7 +108,4 @@ void print_functions(const struct output *output)
 	else if (has_ipc(model->description, model->description->nr_events))
 		printf("A function's ratios take %d intervals that began and ended in it.\n",
 		       MIN_FUNCTION_INTERVALS);
-	if (nr_hidden)
-		printf("%s more functions: --all shows them.\n", as_count(nr_hidden).text);
-	print_callers(output);
 }

@@ -42,6 +42,12 @@ void table_ipc(struct table *table, struct metric_value ipc)
 		table_cell(table, "%s%.2f", ipc.estimated ? "~" : "", ipc.value);
 }
 
+void table_percentile(struct table *table, const struct histogram *times, unsigned int percent)
+{
+	table_cell(table, "%s%s", histogram_is_exact(times, percent) ? "" : "~",
+		   times->count ? as_duration(histogram_percentile(times, percent)).text : "-");
+}
+
 void table_event_columns(struct table *table, const struct description *description)
 {
 	for (size_t i = 0; i < description->nr_events; i++)

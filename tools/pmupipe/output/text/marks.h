@@ -19,6 +19,7 @@ struct marks {
 struct short_text mark_coverage(struct marks *marks, struct scaled_count count);
 void table_count(struct table *table, struct marks *marks, struct scaled_count count);
 void table_ipc(struct table *table, struct metric_value ipc);
+void table_percentile(struct table *table, const struct histogram *times, unsigned int percent);
 /* The sampled events and their IPC. The second takes over @row. */
 void table_event_columns(struct table *table, const struct description *description);
 void table_row(struct table *table, struct marks *marks, const struct description *description,

@@ -2,6 +2,7 @@
 /* The table of metrics, and where the top-down tree leads from them. */
 #include <math.h>
 
+#include "model/answer.h"
 #include "report.h"
 #include "util/terminal.h"
 
@@ -80,19 +81,10 @@ static void print_units(const struct metrics *metrics)
 /* Takes over @row. */
 static void print_next_step(const struct model *model, const char *whose, struct row row)
 {
-	const struct metric *largest = NULL;
-	struct metric_value most = {};
+	struct metric_value most;
+	const struct metric *largest = largest_topdown_part(model, row, &most);
 	char *text;
 
-	for (size_t i = 0; i < model->metrics.nr; i++) {
-		const struct metric *metric = &model->metrics.all[i];
-		struct metric_value value = row_metric(row, metric);
-
-		if (*metric->next && value.value > most.value) {
-			largest = metric;
-			most = value;
-		}
-	}
 	free(row.counts);
 	if (!largest)
 		return;

@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* The tables of a runtime's operators, and what they come to. */
+/* The tables of a runtime's operators, with all of their figures. */
 #include <math.h>
 
-#include "codec/events.h"
 #include "report.h"
-#include "util/terminal.h"
 
-#define MAX_SHOWN		8
-#define MAX_SHOWN_OPENED	20
 #define MAX_PHASES		3
 #define MAX_PHASE_WIDTH		12
-/* An operator with less of the time than this makes no conclusion. */
-#define NOTABLE_SHARE		0.05
 
 /* Of the table of counts: an event, unless it has one of the others. */
 struct column {
@@ -23,8 +17,6 @@ struct column {
 struct printer {
 	const struct model *model;
 	const struct operators *operators;
-	size_t nr_shown;
-	bool all;
 	struct column *columns;
 	size_t nr_columns;
 	struct marks marks;
@@ -86,7 +78,7 @@ static void print_times(const struct printer *printer)
 		table_column(&table, ALIGN_RIGHT, cut_to_width(title, MAX_PHASE_WIDTH + 3));
 		free(title);
 	}
-	for (size_t i = 0; i < printer->nr_shown; i++) {
+	for (size_t i = 0; i < printer->operators->nr; i++) {
 		const struct operator *operator = operators->all[i];
 
 		add_name(&table, operators, operator->sum);
@@ -123,23 +115,16 @@ static void add_count(struct printer *printer, struct table *table, const struct
 
 static bool any_has_value(const struct printer *printer, const char *unit)
 {
-	for (size_t i = 0; i < printer->nr_shown; i++)
+	for (size_t i = 0; i < printer->operators->nr; i++)
 		if (!isnan(span_values_find(&printer->operators->all[i]->sum->total.values, unit)))
 			return true;
 	return false;
 }
 
-/* Metrics say more than the events that they are made of. */
 static bool shows_event(const struct printer *printer, size_t event)
 {
-	const struct model *model = printer->model;
-	uint32_t code = model->spans.events[event].code;
-
-	if (!printer->all && code != PMUPIPE_CPU_CYCLES && code != PMUPIPE_INST_RETIRED &&
-	    description_note(model->description, METRIC_NOTE))
-		return false;
-	for (size_t i = 0; i < printer->nr_shown; i++)
-		if (own_count(&model->spans, printer->operators->all[i]->sum, event).total)
+	for (size_t i = 0; i < printer->operators->nr; i++)
+		if (own_count(&printer->model->spans, printer->operators->all[i]->sum, event).total)
 			return true;
 	return false;
 }
@@ -148,7 +133,7 @@ static bool shows_metric(const struct printer *printer, const struct metric *met
 {
 	bool has_value = false;
 
-	for (size_t i = 0; !has_value && i < printer->nr_shown; i++) {
+	for (size_t i = 0; !has_value && i < printer->operators->nr; i++) {
 		struct row row = row_of_span(printer->model, printer->operators->all[i]->sum);
 
 		has_value = row_metric(row, metric).value > 0;
@@ -205,7 +190,7 @@ static void print_counts(struct printer *printer)
 		table_free(&table);
 		return;
 	}
-	for (size_t i = 0; i < printer->nr_shown; i++) {
+	for (size_t i = 0; i < printer->operators->nr; i++) {
 		const struct operator *operator = printer->operators->all[i];
 		struct row row = row_of_span(printer->model, operator->sum);
 
@@ -227,70 +212,11 @@ static void print_counts(struct printer *printer)
 	free(printer->columns);
 }
 
-static void print_bound(const struct model *model)
-{
-	const struct operators *operators = &model->operators;
-	bool is_known = false;
-	char *names = NULL;
-
-	for (size_t i = 0; i < operators->nr; i++) {
-		const struct operator *operator = operators->all[i];
-		struct row row = row_of_span(model, operator->sum);
-		enum bound bound = bound_of(model->spans.events, model->spans.nr_events,
-					    row.counts);
-
-		free(row.counts);
-		is_known |= bound != BOUND_UNKNOWN;
-		if (bound == BOUND_MEMORY && share_of(operators, operator) >= NOTABLE_SHARE)
-			extend_text(&names, "%s%s", names ? ", " : "", operator->sum->name);
-	}
-	if (names)
-		print_paragraph("", 0, "Bound by memory: %s.", names);
-	else if (is_known)
-		printf("No operator with %.0f%% of the time is bound by memory.\n",
-		       100 * NOTABLE_SHARE);
-	else if (model->spans.nr_events)
-		puts("To see what is bound by memory, record -M ipc,cache on cores that count misses.");
-	free(names);
-}
-
-static void print_waiting(const struct operators *operators)
-{
-	const struct operator *worst = operators->all[0];
-	uint64_t work_ns = 0, wait_ns = 0;
-
-	for (size_t i = 0; i < operators->nr; i++) {
-		work_ns += operator_work_ns(operators->all[i]);
-		wait_ns += operators->all[i]->wait_ns;
-		if (operators->all[i]->wait_ns > worst->wait_ns)
-			worst = operators->all[i];
-	}
-	if (wait_ns)
-		print_paragraph("", 0,
-				"The workers waited for each other for %.0f%% of their time, the longest in %s. The counts leave that out.",
-				100.0 * (double)wait_ns / (double)(wait_ns + work_ns),
-				worst->sum->name);
-}
-
-static void print_problems(const struct description *description)
-{
-	const char *note;
-	size_t next = 0;
-
-	while ((note = description_next_note(description, OPERATOR_PROBLEM_NOTE, &next)))
-		print_paragraph("Warning", LABEL_WIDTH, "%s", note);
-}
-
 void print_operators(const struct output *output)
 {
 	const struct operators *operators = &output->model->operators;
-	size_t most = operators->grouping == BY_TYPE ? MAX_SHOWN : MAX_SHOWN_OPENED;
-	struct printer printer = {
-		output->model, operators, output->all ? operators->nr : MIN(operators->nr, most),
-		output->all,
-	};
+	struct printer printer = { output->model, operators };
 
-	print_problems(output->model->description);
 	if (!operators->nr)
 		return;
 	print_times(&printer);
@@ -300,9 +226,6 @@ void print_operators(const struct output *output)
 	if (printer.has_short_runs)
 		puts("?: a poor one, for runs of under two periods: record with a shorter --period.");
 	marks_explain(&printer.marks, "the operator's runs");
-	print_bound(output->model);
-	print_waiting(operators);
-	if (printer.nr_shown < operators->nr)
-		printf("%s more: --all shows them. --by node, shape or name opens them up.\n",
-		       as_count(operators->nr - printer.nr_shown).text);
+	if (operators->barriers.nr_nodes)
+		puts("The counts leave out the waiting.");
 }

@@ -6,7 +6,6 @@
 #include "util/terminal.h"
 
 #define CPU_WIDTH	8
-#define MAX_COLUMNS	(TABLE_WIDTH - CPU_WIDTH)
 /* Past this, neighbouring CPUs share a line, which shows the busiest at each time. */
 #define MAX_LINES	16
 
@@ -14,7 +13,7 @@ struct plot {
 	struct line {
 		unsigned int first_cpu;
 		unsigned int last_cpu;
-		double rates[MAX_COLUMNS];
+		double rates[MAX_TERMINAL_WIDTH];
 	} *lines;
 	size_t nr_lines;
 	size_t nr_columns;
@@ -72,7 +71,7 @@ static void print_rates(const struct plot *plot, const struct line *line, bool u
 static void print_plot(const struct model *model, const struct plot *plot, const char *event)
 {
 	bool utf8 = terminal_has_utf8();
-	char *name = cut_to_width(for_terminal(event), TABLE_WIDTH / 3);
+	char *name = cut_to_width(for_terminal(event), terminal_width() / 3);
 	struct short_text start = as_moment(model->cpus.start_ns - model->origin_ns);
 
 	printf("\n%s%s per second%s, from 0 (%s) to %s (%s)\n", style(STYLE_BOLD), name,
@@ -93,7 +92,7 @@ void print_plots(const struct output *output)
 	uint64_t nr_periods = (cpus->end_ns - cpus->start_ns) / (cpus->max_period_ns ?: 1);
 
 	for (size_t nth = 0; nr_periods > 1 && nth < model->rates.nr_events; nth++) {
-		struct plot plot = { .nr_columns = MIN(nr_periods, MAX_COLUMNS) };
+		struct plot plot = { .nr_columns = MIN(nr_periods, terminal_width() - CPU_WIDTH) };
 
 		fill(&plot, model, nth, output->all);
 		if (plot.peak > 0)

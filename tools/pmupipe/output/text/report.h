@@ -21,19 +21,18 @@ void print_spans(const struct output *output);
 void print_values(const struct output *output);
 void print_unfinished(const struct output *output);
 void print_metrics(const struct output *output);
-void print_findings(const struct output *output);
+void print_callers(const struct output *output);
 
-/* A line of the summary, cut to fit. */
+/* Returns its lines. Unless it @is_whole, they are bounded. */
+size_t print_head(const struct output *output, bool is_whole);
+/* When, where and how. To be freed. */
+char *describe_recording(const struct model *model);
+/* Those of the clients that have values. */
+size_t count_counters(const struct model *model);
+void print_first_counters(const struct model *model, size_t most);
+
+/* Cut to fit. */
 __attribute__((format(printf, 2, 3))) void print_line(const char *label, const char *pattern, ...);
-
-/* A runtime's operators are the answer, so the machine's tables wait to be asked for. */
-static inline bool is_brief(const struct output *output)
-{
-	const struct model *model = output->model;
-
-	return model->operators.has_types && !output->all && !model->filter->function &&
-	       !model->filter->thread && !model->filter->cpu_list;
-}
 
 static inline struct span_tree *shown_spans(const struct output *output)
 {

@@ -4,13 +4,12 @@
 
 #include "report.h"
 
-#define MAX_SHOWN	50
-#define MAX_IN_BRIEF	6
 #define MAX_INDENT	16
 
 /* The marks that need explaining. */
 struct notes {
 	struct marks marks;
+	bool percentiles;
 	bool estimated;
 	bool too_short;
 	bool unattributed;
@@ -39,8 +38,9 @@ static void print_times(const struct span_tree *spans, struct notes *notes)
 		table_cell(&table, "%s", as_count(total->times.count).text);
 		add_time(&table, total, total->time_ns);
 		add_time(&table, total, total->self_ns);
-		add_time(&table, total, histogram_percentile(&total->times, 50));
-		add_time(&table, total, histogram_percentile(&total->times, 99));
+		table_percentile(&table, &total->times, 50);
+		table_percentile(&table, &total->times, 99);
+		notes->percentiles |= !histogram_is_exact(&total->times, 50);
 		notes->unattributed |= !strcmp(node->name, UNATTRIBUTED_SPAN_NAME);
 	}
 	putchar('\n');
@@ -168,6 +168,8 @@ static void print_ways(const struct reader *reader)
 
 static void print_notes(const struct notes *notes)
 {
+	if (notes->percentiles)
+		puts("~: a median or a p99 that is known to within 0.4%.");
 	if (notes->estimated)
 		puts("~: an estimate: the whole process on the sampled CPUs, interpolated at edges.");
 	if (notes->too_short)
@@ -186,21 +188,14 @@ void print_spans(const struct output *output)
 	const struct model *model = output->model;
 	struct span_tree *spans = shown_spans(output);
 	struct notes notes = {};
-	size_t nr_hidden = 0, most = is_brief(output) ? MAX_IN_BRIEF : MAX_SHOWN;
 
-	if (!output->all) {
-		span_tree_drop_operators(spans);
-		nr_hidden = span_tree_keep_longest(spans, most);
-	}
 	if (spans->root.first_child)
 		print_times(spans, &notes);
 	if (any_has_own_counts(spans))
 		print_counts(model, spans, &notes);
-	if (any_has_process_counts(spans) && !is_brief(output))
+	if (any_has_process_counts(spans))
 		print_process_counts(spans, &notes);
 	print_notes(&notes);
 	if (spans->root.first_child || model->operators.nr)
 		print_ways(model->reader);
-	if (nr_hidden)
-		printf("%zu shorter spans are left out: --all shows them.\n", nr_hidden);
 }

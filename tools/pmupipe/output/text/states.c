@@ -5,7 +5,7 @@
 #define MAX_THREADS	8
 #define MAX_CGROUPS	8
 
-static void add_thread(struct table *table, const struct thread *thread)
+static void add_thread(struct table *table, const struct model *model, const struct thread *thread)
 {
 	uint64_t in_kernel_ns;
 
@@ -21,7 +21,8 @@ static void add_thread(struct table *table, const struct thread *thread)
 			   100 * (double)thread->kernel_samples / (double)thread->samples);
 	else
 		table_cell(table, "n/a");
-	table_cell(table, "%s", as_count(thread->minor_faults + thread->major_faults).text);
+	table_cell(table, "%s%s", is_part_of_program(model, &thread->work) ? "~" : "",
+		   as_count(thread->minor_faults + thread->major_faults).text);
 }
 
 void print_states(const struct output *output)
@@ -39,7 +40,7 @@ void print_states(const struct output *output)
 		if (!nr++)
 			table_columns(&table, "Time of", "running", "runnable", "throttled",
 				      "blocked", "sleeping", "kernel", "faults", NULL);
-		add_thread(&table, thread);
+		add_thread(&table, output->model, thread);
 	}
 	if (!nr)
 		return;

@@ -2,9 +2,6 @@
 /* The table of totals by process and thread. */
 #include "report.h"
 
-/* The rest is summed up in a row. JSON and CSV have them all. */
-#define MAX_PROCESSES	12
-#define MAX_THREADS	8
 #define INDENT		2
 
 struct thread_rows {
@@ -12,7 +9,6 @@ struct thread_rows {
 	const struct model *model;
 	const struct description *description;
 	struct marks marks;
-	bool all;
 };
 
 /* Takes over @label. With several core types, a row for each follows. */
@@ -50,44 +46,28 @@ static char *label_of(const struct thread *thread, uint32_t id)
 
 static void add_threads(struct thread_rows *rows, const struct process *process)
 {
-	struct work rest = {};
-
 	for (size_t i = 0; i < process->nr_threads; i++) {
 		const struct thread *thread = process->threads[i];
 
-		if (i < MAX_THREADS || rows->all)
-			add_work(rows, 1, label_of(thread, thread->key.id), &thread->work, true);
-		else
-			work_add(rows->description, &rest, &thread->work);
+		add_work(rows, 1, label_of(thread, thread->key.id), &thread->work, true);
 	}
-	if (rest.total)
-		add_work(rows, 1, format("(%zu more)", process->nr_threads - MAX_THREADS), &rest,
-			 true);
-	work_free(rows->description, &rest);
 }
 
 static void add_processes(struct thread_rows *rows, const struct thread_totals *totals)
 {
 	const struct process *process;
-	struct work rest = {};
 	size_t nr = 0;
 	char *label;
 
 	for (size_t i = 0; (process = busy_process(totals, i)); i++) {
 		if (!is_subject(totals, process))
 			continue;
-		if (++nr > MAX_PROCESSES && !rows->all) {
-			work_add(rows->description, &rest, &process->work);
-			continue;
-		}
+		nr++;
 		add_work(rows, 0, label_of(process->named_by, process->key.id), &process->work,
 			 true);
 		if (process->nr_threads > 1 || process->threads[0] != process->named_by)
 			add_threads(rows, process);
 	}
-	if (rest.total)
-		add_work(rows, 0, format("(%zu more)", nr - MAX_PROCESSES), &rest, true);
-	work_free(rows->description, &rest);
 
 	if (!has_target(totals))
 		return;
@@ -104,7 +84,7 @@ void print_threads(const struct output *output)
 	const struct model *model = output->model;
 	const struct description *description = model->description;
 	const struct thread_totals *totals = &model->threads;
-	struct thread_rows rows = { .model = model, description, .all = output->all };
+	struct thread_rows rows = { .model = model, description };
 
 	if (!model->description->has_switches)
 		return;

@@ -18,6 +18,19 @@ class Unpacker {
 	u32() { return this.view.getUint32(this.skip(4), true); }
 	f32() { return this.view.getFloat32(this.skip(4), true); }
 	f64() { return this.view.getFloat64(this.skip(8), true); }
+
+	// Not by shifts, which have only 32 bits.
+	leb128() {
+		let number = 0;
+
+		for (let scale = 1; ; scale *= 128) {
+			const byte = this.u8();
+
+			number += (byte & 127) * scale;
+			if (byte < 128)
+				return number;
+		}
+	}
 }
 
 function decodeValue(input, point) {

@@ -31,8 +31,10 @@ function asDuration(time) {
 	return scaled(time, 4, [' ns', ' µs', ' ms', ' s']);
 }
 
+const COUNTS = new Intl.NumberFormat('en-US');
+
 function asCount(count) {
-	return count.toLocaleString('en-US');
+	return COUNTS.format(count);
 }
 
 // Fine enough to tell apart moments that are a step apart.
@@ -44,4 +46,64 @@ function asMoment(time, step = 1000) {
 
 function clamp(value, least, most) {
 	return Math.min(Math.max(value, least), most);
+}
+
+function asExactly(time) {
+	return `${asCount(Math.round(time))} ns`;
+}
+
+function counted(count, noun) {
+	return `${asCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+// From the style sheet, which follows the desktop's theme.
+function themed(name) {
+	return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+}
+
+const hues = new Map();
+
+// Each new name is a golden angle from the last, so that those which follow each other differ.
+function colourOf(name, light = 'var(--box-light)') {
+	if (!hues.has(name))
+		hues.set(name, (215 + hues.size * 137.508) % 360);
+	return `hsl(${hues.get(name)} 55% ${light})`;
+}
+
+function canvasIn(parent, width, height) {
+	const canvas = parent.querySelector('canvas') ?? element(parent, 'canvas');
+	const context = canvas.getContext('2d');
+
+	canvas.width = width * devicePixelRatio;
+	canvas.height = height * devicePixelRatio;
+	canvas.style.width = `${width}px`;
+	context.scale(devicePixelRatio, devicePixelRatio);
+	context.font = '11px system-ui, sans-serif';
+	return context;
+}
+
+function drawLabel(context, text, left, top, width) {
+	context.save();
+	context.beginPath();
+	context.rect(left, top, width - 4, 18);
+	context.clip();
+	context.fillText(text, left + 4, top + 13);
+	context.restore();
+}
+
+// Without lines it is hidden.
+function showTooltip(lines, { clientX, clientY } = {}) {
+	const tooltip = byId('tooltip');
+
+	tooltip.hidden = !lines.length;
+	if (tooltip.hidden)
+		return;
+	tooltip.textContent = lines.join('\n');
+	tooltip.style.left = '0';
+	tooltip.style.top = `${Math.min(clientY + 16, innerHeight - tooltip.offsetHeight - 4)}px`;
+	tooltip.style.left = `${Math.min(clientX + 14, innerWidth - tooltip.offsetWidth - 24)}px`;
+}
+
+function matches(name, search) {
+	return !search || name.toLowerCase().includes(search.trim().toLowerCase());
 }

@@ -5,15 +5,22 @@ const MIN_VIEW = 1000, TICK_SPACING = 120, MIN_DRAG = 4, POINTER_REACH = 2;
 
 class Timeline {
 	// Each row has a row and a plot element, draw(), release() and describe().
-	constructor(rows, start, end) {
+	// The listener has onSelect(range or null) and onPick(slice), for a click on a run.
+	constructor(rows, start, end, listener) {
+		const view = address.getRange('view');
+
 		this.rows = rows;
 		this.start = start;
 		this.end = Math.max(end, start + MIN_VIEW);
+		this.listener = listener;
 		this.drawn = new Map();
+		this.selection = address.getRange('selection');
 		this.listenToPointer();
 		this.listenToControls();
-		this.show(this.start, this.end);
+		this.show(view?.start ?? this.start, view?.end ?? this.end);
 	}
+
+	get isZoomed() { return this.view.length < this.end - this.start; }
 
 	show(from, to) {
 		const length = clamp(to - from, MIN_VIEW, this.end - this.start);
@@ -21,16 +28,47 @@ class Timeline {
 
 		from = clamp(from, this.start, this.end - length);
 		this.view = {
-			from, to: from + length, length, width, pixel,
+			from, to: from + length, length, width, pixel, search: byId('search').value,
 			x: time => clamp((time - from) / pixel, -width, 2 * width),
 		};
 		byId('range').textContent = `${asDuration(length)} from ${asMoment(from)}`;
+		address.setRange('view', this.isZoomed ? { start: from, end: from + length } : null);
+		showTooltip([]);
 		this.drawAxis();
-		this.place(byId('mark'), this.mark);
+		this.place(byId('selection'), this.selection);
 		this.drawRows();
 	}
 
-	zoom(factor, around = this.view.from + this.view.length / 2) {
+	showAround({ start, end }, margin) {
+		this.show(start - margin * (end - start), end + margin * (end - start));
+	}
+
+	select(range) {
+		this.selection = range && { start: Math.round(range.start), end: Math.round(range.end) };
+		address.setRange('selection', this.selection);
+		this.place(byId('selection'), this.selection);
+		this.listener.onSelect(this.selection);
+	}
+
+	// Those of the first are brought into sight.
+	reveal(groups) {
+		document.querySelectorAll('.group.chosen').forEach(one => one.classList.remove('chosen'));
+		for (const group of groups.filter(Boolean).reverse()) {
+			group.hidden = false;
+			group.classList.add('chosen');
+			group.scrollIntoView({ block: 'nearest' });
+		}
+		this.drawRows();
+	}
+
+	redraw() {
+		this.drawn.forEach((_, row) => row.release());
+		this.drawn.clear();
+		this.move(0);
+	}
+
+	zoom(factor, around = this.pointer ? this.timeAt(this.pointer) :
+					     this.view.from + this.view.length / 2) {
 		const { from, to, length } = this.view;
 
 		factor = Math.max(factor, MIN_VIEW / length);
@@ -100,26 +138,37 @@ class Timeline {
 		return { start: Math.min(...times), end: Math.max(...times) };
 	}
 
-	hover(event) {
-		const row = [...this.drawn.keys()].find(({ plot }) => plot.contains(event.target));
-		const time = this.timeAt(event), tooltip = byId('tooltip');
-		const lines = row && !this.drag ? row.describe(time, POINTER_REACH * this.view.pixel) : [];
+	rowAt(event) {
+		return [...this.drawn.keys()].find(({ plot }) => plot.contains(event.target));
+	}
 
+	hover(event) {
+		const row = this.rowAt(event), time = this.timeAt(event);
+
+		this.pointer = event.target.closest?.('.plot, #axis') ? event : null;
 		this.place(byId('cursor'), row && { start: time, end: time });
-		tooltip.textContent = lines.join('\n');
-		tooltip.hidden = !lines.length;
-		tooltip.style.left = '0';
-		tooltip.style.top =
-			`${Math.min(event.clientY + 16, innerHeight - tooltip.offsetHeight - 4)}px`;
-		tooltip.style.left =
-			`${Math.min(event.clientX + 14, innerWidth - tooltip.offsetWidth - 24)}px`;
+		if (!event.target.closest?.('#flame'))
+			showTooltip(row && !this.drag ?
+				    row.describe(time, POINTER_REACH * this.view.pixel) : [], event);
+	}
+
+	release(event) {
+		const range = this.selected(event), row = this.rowAt(event), { pixel } = this.view;
+		const slice = row?.describeRun && row.sliceAt(range.start, POINTER_REACH * pixel);
+
+		if (range.end - range.start > MIN_DRAG * pixel)
+			this.select(range);
+		else if (slice?.count === 1)
+			this.listener.onPick(slice);
+		else
+			this.select(null);
 	}
 
 	listenToPointer() {
-		const area = byId('timeline');
+		const area = byId('scroller');
 
 		area.addEventListener('mousedown', event => {
-			if (!event.button && event.target.closest('.plot'))
+			if (!event.button && event.target.closest('.plot, #axis'))
 				this.drag = { time: this.timeAt(event), moves: event.shiftKey };
 		});
 		addEventListener('mousemove', event => {
@@ -130,12 +179,9 @@ class Timeline {
 			this.hover(event);
 		});
 		addEventListener('mouseup', event => {
-			const { start, end } = this.drag && !this.drag.moves ? this.selected(event) : {};
-
+			if (this.drag && !this.drag.moves)
+				this.release(event);
 			this.drag = null;
-			this.place(byId('selection'), null);
-			if (end - start > MIN_DRAG * this.view.pixel)
-				this.show(start, end);
 		});
 		area.addEventListener('dblclick', () => this.show(this.start, this.end));
 		area.addEventListener('wheel', event => {
@@ -147,25 +193,28 @@ class Timeline {
 				return;
 			event.preventDefault();
 		}, { passive: false });
+		area.addEventListener('scroll', () => {
+			showTooltip([]);
+			this.drawRows();
+		});
 	}
 
 	listenToControls() {
 		const keys = {
 			w: () => this.zoom(0.5), a: () => this.move(-this.view.length / 4),
 			s: () => this.zoom(2), d: () => this.move(this.view.length / 4),
+			enter: () => this.selection && this.show(this.selection.start, this.selection.end),
+			escape: () => this.selection ? this.select(null) : this.show(this.start, this.end),
 		};
 
+		this.keys = {
+			...keys, arrowup: keys.w, arrowleft: keys.a, arrowdown: keys.s, arrowright: keys.d,
+		};
 		byId('zoom-in').onclick = keys.w;
 		byId('zoom-out').onclick = keys.s;
+		byId('zoom-selection').onclick = keys.enter;
+		byId('clear').onclick = () => this.select(null);
 		byId('reset').onclick = () => this.show(this.start, this.end);
-		addEventListener('keydown', event => {
-			if (!event.ctrlKey && !event.metaKey && !event.altKey)
-				keys[event.key]?.();
-		});
-		addEventListener('scroll', () => {
-			byId('tooltip').hidden = true;
-			this.drawRows();
-		});
 		addEventListener('resize', () => this.move(0));
 	}
 }

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: MIT
 // One event or metric of one CPU. dygraphs draws the means, over our gaps and extremes.
 
-const GAP_COLOUR = '#fbd9a5', BLANK_COLOUR = '#e6e9ef';
-const TRACK_HEIGHT = 56;
+const TRACK_HEIGHT = 48;
+
+function trackColour(index) {
+	const colours = themed('tracks').split(' ');
+
+	return colours[index % colours.length];
+}
 
 // The same for all CPUs, so that they can be compared.
 function trackLimits(cpus, index) {
@@ -23,7 +28,6 @@ class Track {
 		this.track = track;
 		this.row = element(group, 'div', 'row track');
 		this.row.style.height = `${TRACK_HEIGHT}px`;
-		this.row.style.setProperty('--own', track.colour);
 		const title = element(this.row, 'div', 'title', track.name);
 
 		title.title = track.name;
@@ -71,6 +75,7 @@ class Track {
 			context.fillStyle = colour;
 			context.fillRect(view.x(start), 2, Math.max(view.x(end) - view.x(start), 1), height);
 		};
+		const gap = themed('gap'), blank = themed('blank');
 		let since = null;
 
 		points.forEach((point, i) => {
@@ -80,7 +85,7 @@ class Track {
 			if (Number.isNaN(this.value(point).mean))
 				since ??= point.start;
 			if (since !== null && !(next && Number.isNaN(this.value(next).mean))) {
-				fill(BLANK_COLOUR, since, point.end);
+				fill(blank, since, point.end);
 				since = null;
 			}
 		});
@@ -88,10 +93,10 @@ class Track {
 			const next = this.points[i + 1];
 
 			if (next?.start > point.end && next.start > view.from && point.end < view.to)
-				fill(GAP_COLOUR, point.end, next.start);
+				fill(gap, point.end, next.start);
 		});
 		for (const point of points.filter(one => one.gap))
-			fill(GAP_COLOUR, point.start, point.end, point.isGap ? undefined : 4);
+			fill(gap, point.start, point.end, point.isGap ? undefined : 4);
 	}
 
 	// Each extreme stands where it was, and is at least a pixel wide however short it was.
@@ -104,7 +109,7 @@ class Track {
 				columns.set(x, [Math.min(low, one, other), Math.max(high, one, other)]);
 		};
 
-		context.fillStyle = `${this.track.colour}1c`;
+		context.fillStyle = `${this.colour}1c`;
 		for (const point of points) {
 			const { mean, low, high, lowAt, highAt } = this.value(point);
 			const left = view.x(point.start), width = view.x(point.end) - left;
@@ -118,7 +123,7 @@ class Track {
 				stretch(point.start, mean, mean);
 			}
 		}
-		context.fillStyle = `${this.track.colour}88`;
+		context.fillStyle = `${this.colour}88`;
 		for (const [x, [low, high]] of columns)
 			context.fillRect(x, y(high) - 0.5, 1, y(low) - y(high) + 1);
 	}
@@ -130,7 +135,7 @@ class Track {
 			dateWindow: [view.from, view.to],
 			underlayCallback: (context, area, chart) => {
 				this.drawAbsences(context, view, points);
-				context.fillStyle = '#dde2ea';
+				context.fillStyle = themed('rule');
 				context.fillRect(0, Math.round(chart.toDomYCoord(0)), view.width, 1);
 				this.drawExtremes(context, view, points, value => chart.toDomYCoord(value));
 			},
@@ -141,12 +146,14 @@ class Track {
 			this.chart.updateOptions({ ...options, file: this.steps(view, points) });
 			return;
 		}
+		this.colour = trackColour(this.track.index);
+		this.row.style.setProperty('--own', this.colour);
 		element(this.plot, 'span', 'scale', asRounded(most)).style.top = '0';
 		element(this.plot, 'span', 'scale', asRounded(least)).style.bottom = '0';
 		this.chart = new Dygraph(element(this.plot, 'div', 'chart'), this.steps(view, points), {
 			...options, width: view.width, height: TRACK_HEIGHT, rightGap: 0,
 			labels: ['time', 'exact', 'estimate'], series: { estimate: { strokePattern: [4, 3] } },
-			colors: [this.track.colour, this.track.colour], strokeWidth: 1.3,
+			colors: [this.colour, this.colour], strokeWidth: 1.3,
 			valueRange: [least - margin, most + margin], axes: { x: bare, y: { ...bare } },
 			legend: 'never', highlightCircleSize: 0, interactionModel: {},
 		});
