@@ -85,21 +85,20 @@ static bool add_activity(char **text, const struct model *model, struct activity
 {
 	double nr_cpus = (double)activity.cpu_ns /
 			 (double)(model->cpus.end_ns - model->cpus.start_ns);
+	bool is_of_program = has_target(&model->threads) && !model->threads.shows_all;
 	double in_kernel = (double)activity.kernel_samples / (double)activity.samples;
 
 	if (!activity.cpu_ns)
 		return true;
-	if (!has_target(&model->threads) || model->threads.shows_all) {
-		extend_text(text, " %.1f of %u CPUs were busy on average.", nr_cpus,
-			    model->cpus.nr);
-	} else if (nr_cpus < BUSY_SHARE) {
+	if (is_of_program && nr_cpus < BUSY_SHARE) {
 		extend_text(text, " Waiting: it had a CPU for only %.0f%% of the time.",
 			    100 * nr_cpus);
 		add_wait(text, activity.busiest);
 		return false;
-	} else {
-		extend_text(text, " The CPU: it kept %.1f of %u busy.", nr_cpus, model->cpus.nr);
 	}
+	extend_text(text, is_of_program ? " The CPU: it kept %.1f of %u busy." :
+					  " %.1f of %u CPUs were busy on average.",
+		    nr_cpus, model->cpus.nr);
 	if (in_kernel >= KERNEL_SHARE && activity.samples >= MIN_FUNCTION_INTERVALS)
 		extend_text(text, " About %.0f%% of that was in the kernel.", 100 * in_kernel);
 	return true;
@@ -152,10 +151,10 @@ static void add_operators(char **text, const struct model *model)
 		extend_text(text, " No operator with %.0f%% of the time is bound by memory.",
 			    100 * NOTABLE_SHARE);
 	if (wait_ns)
-		extend_text(
-			text,
-			" The workers waited for each other for %.0f%% of their time, the longest in %s.",
-			100.0 * (double)wait_ns / (double)(wait_ns + work_ns), worst->sum->name);
+		extend_text(text,
+			    " The workers waited for each other for %.0f%% of their time, the longest in %s.",
+			    100.0 * (double)wait_ns / (double)(wait_ns + work_ns),
+			    worst->sum->name);
 	if (!is_known && model->spans.nr_events && !is_software(model->spans.events[0].code) &&
 	    !description_note(model->description, METRIC_NOTE))
 		extend_text(text, " To see what is bound by memory, record -M ipc,cache.");

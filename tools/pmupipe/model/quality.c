@@ -186,7 +186,8 @@ static void add_unnamed(struct findings *findings, const struct model *model)
 void findings_add_quality(struct findings *findings, const struct model *model)
 {
 	if (description_is_truncated(model->description))
-		add(findings, "truncated", format("The file is cut or damaged, so totals may be short."));
+		add(findings, "truncated",
+		    format("The file is cut or damaged, so totals may be short."));
 	add_ticks(findings, &model->cpus);
 	add_events(findings, &model->cpus);
 	if (model->cpus.lost_switches)

@@ -245,7 +245,8 @@ static json_t *describe_events(const struct model *model)
 						"name", data_text(event->name, MAX_NAME_WIDTH),
 						"is_divided", is_divided,
 						"is_cycles", event->code == PMUPIPE_CPU_CYCLES,
-						"is_instructions", event->code == PMUPIPE_INST_RETIRED,
+						"is_instructions",
+						event->code == PMUPIPE_INST_RETIRED,
 						"flags", event->flags));
 	}
 	return events;
@@ -286,10 +287,12 @@ void report_print_page(const struct output *output)
 	const char *source_map = strstr(page_charts, "\n//# sourceMappingURL=");
 	struct model *model = output->model;
 	FILE *out = output->out;
-	json_t *root = checked(
-		json_pack("{s:o,s:o,s:o,s:o,s:o}", "summary", describe_summary(model), "answer",
-			  describe_answer(output), "events", describe_events(model), "findings",
-			  describe_page_findings(model), "tables", describe_tables(model)));
+	json_t *root = checked(json_pack("{s:o,s:o,s:o,s:o,s:o}",
+					 "summary", describe_summary(model),
+					 "answer", describe_answer(output),
+					 "events", describe_events(model),
+					 "findings", describe_page_findings(model),
+					 "tables", describe_tables(model)));
 
 	describe_timeline(root, model);
 	fprintf(out, "%s<style>\n%s</style>\n%s", page_head, page_style, page_body);

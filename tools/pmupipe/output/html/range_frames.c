@@ -107,7 +107,7 @@ void range_frames_init(struct range_frames *frames, const struct model *model,
 		if (call->samples && call->function && is_shown(model, call->thread))
 			add_call(frames, call);
 	map_for_each(struct frame, frame, &frames->frames)
-		*append(sorted, nr) = frame;
+		append(sorted, nr)[0] = frame;
 	sort(sorted, nr, compare_frames);
 	frames->description =
 		describe_frames(sorted, MIN(nr, bins_max_keys(&frames->bins) / 2 - 1));

@@ -121,8 +121,9 @@ static bool describe_node(struct describer *describer, const struct span_node *n
 	int name = place_of_name(describer, node->name);
 	int operator = is_node ? place_of_operator(describer, node) : -1;
 	struct row row = row_of_span(describer->model, node);
+	bool is_estimate = row.interpolated || describer->model->description->is_multiplexed;
 	const char *mark = row.interpolated && span_is_too_short(node) ? "?" :
-			   row.interpolated || describer->model->description->is_multiplexed ? "~" : "";
+			   is_estimate ? "~" : "";
 
 	free(row.counts);
 	return name >= 0 && (operator >= 0 || !is_node) &&

@@ -33,7 +33,8 @@ static struct page_table begin_table(const struct model *model, const char *titl
 				     const char *const *columns)
 {
 	struct page_table table = {
-		model, json_pack("{s:s,s:[],s:[],s:[]}", "title", title, "columns", "rows", "depths"),
+		model,
+		json_pack("{s:s,s:[],s:[],s:[]}", "title", title, "columns", "rows", "depths"),
 		MIN(nr_events, MAX_TRACKS), MIN(nr_metrics, MAX_TRACKS), MAX_TABLE_BYTES,
 	};
 
@@ -294,7 +295,8 @@ static json_t *describe_operator_table(const struct model *model)
 		table.is_too_short = span_is_too_short(operator->sum);
 		if (wants_row(&table))
 			add_row(&table,
-				json_pack("[o,o,o,o,o]", data_text(operator->sum->name, MAX_NAME_WIDTH),
+				json_pack("[o,o,o,o,o]",
+					  data_text(operator->sum->name, MAX_NAME_WIDTH),
 					  describe_share(time_ns, model->operators.time_ns),
 					  json_count(time_ns),
 					  json_count(operator->sum->total.times.count),

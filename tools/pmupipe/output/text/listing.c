@@ -19,8 +19,9 @@ struct column {
 	size_t index;
 };
 
-const char listing_marks[] = "~?>";
-static const char *const titles[] = { "time", "name", "self", "count", "median", "p99", "max", "IPC" };
+static const char *const titles[] = {
+	"time", "name", "self", "count", "median", "p99", "max", "IPC",
+};
 
 static bool names_column(const char *key, const char *name)
 {
@@ -209,7 +210,9 @@ void listing_free(struct listing *listing)
 
 static void add_bar(struct table *table, double share)
 {
-	static const char *const parts[EIGHTHS] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
+	static const char *const parts[EIGHTHS] = {
+		"", "▏", "▎", "▍", "▌", "▋", "▊", "▉",
+	};
 	long eighths = lround(fmin(share, 1) * BAR_WIDTH * EIGHTHS);
 	bool utf8 = terminal_has_utf8();
 	char *bar = format("%s", "");

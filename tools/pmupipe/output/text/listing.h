@@ -40,7 +40,7 @@ struct listing {
 };
 
 /* What may stand before a figure: for an estimate, a poor one, and a part. */
-extern const char listing_marks[];
+static const char listing_marks[] = "~?>";
 
 /* One that only this kind of table has. */
 struct detail {
