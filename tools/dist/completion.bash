@@ -4,12 +4,16 @@
 
 # _pmupipe_words COMMAND CURRENT PREVIOUS
 _pmupipe_words() {
-	if [ "$COMP_CWORD" -eq 1 ]; then
+	if [[ $COMP_CWORD -eq 1 && $2 == -* ]]; then
+		echo --help --version
+	elif [ "$COMP_CWORD" -eq 1 ]; then
 		"$1" --help | awk '/^  / { print $1 }'
 	elif [[ $3 == -e || $3 == --event ]]; then
-		"$1" list | awk '$2 ~ /^r[0-9a-f]+$/ { print $1 }'
+		"$1" list | awk '!NF { software = 0 } software || $2 ~ /^r[0-9a-f]+$/ { print $1 }
+			/^software event/ { software = 1 }'
 	elif [[ $2 == -* ]]; then
-		"$1" "${COMP_WORDS[1]}" --help | grep -oE -- '--[a-z][-a-z]+' | sort -u
+		{ "$1" "${COMP_WORDS[1]}" --help && echo --help; } |
+			grep -oE -- '--[a-z][-a-z]+' | sort -u
 	fi
 } 2>/dev/null
 
