@@ -135,16 +135,16 @@ static void thin(struct bins *bins, struct buffer *out)
 	memset(bins->latest, 0, bins_max_keys(bins) * sizeof(*bins->latest));
 }
 
-void bins_add(struct bins *bins, struct bin head, const uint64_t *values)
+void bins_add(struct bins *bins, const struct bin *head, const uint64_t *values)
 {
-	const struct closeup *closeup = closeups_find(bins->closeups, head.start_ns, head.end_ns);
+	const struct closeup *closeup = closeups_find(bins->closeups, head->start_ns, head->end_ns);
 	struct bin *bin = nth_bin(bins, bins->nr);
-	size_t *latest = &bins->latest[head.key];
+	size_t *latest = &bins->latest[head->key];
 	struct buffer scratch = {};
 
-	*bin = head;
+	*bin = *head;
 	bin->closeup = closeup ? closeup - bins->closeups->all + 1 : 0;
-	bin->longest_ns = head.end_ns - head.start_ns;
+	bin->longest_ns = head->end_ns - head->start_ns;
 	bin->count = 1;
 	for (size_t i = 0; i < bins->nr_values; i++)
 		bin->values[i] = values[i];

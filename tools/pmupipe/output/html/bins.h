@@ -38,7 +38,7 @@ void bins_init(struct bins *bins, const struct closeups *closeups, uint64_t orig
 	       size_t nr_values, size_t room);
 /* Keys are below this, so that a bin for each always fits. */
 size_t bins_max_keys(const struct bins *bins);
-void bins_add(struct bins *bins, struct bin head, const uint64_t *values);
+void bins_add(struct bins *bins, const struct bin *head, const uint64_t *values);
 /* In the layout that assets/bins.js reads. It frees the rest. */
 json_t *bins_finish(struct bins *bins);
 

@@ -131,7 +131,7 @@ void range_frames_add(struct range_frames *frames, const struct sample *sample,
 			break;
 		caller = frame;
 	}
-	bins_add(&frames->bins, (struct bin) {
+	bins_add(&frames->bins, &(struct bin) {
 		sample->end_ns, sample->end_ns, thread->key.id,
 		2 * (caller ? caller->number : 0) + !!left,
 	}, NULL);

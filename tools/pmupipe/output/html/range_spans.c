@@ -211,7 +211,7 @@ void range_spans_add(struct range_spans *spans, const struct span_run *run)
 		values[1 + 2 * i] = count.counted ? count.total : 0;
 		values[2 + 2 * i] = !count.counted;
 	}
-	bins_add(&spans->bins, (struct bin) {
+	bins_add(&spans->bins, &(struct bin) {
 		span->start_ns, span->end_ns, span->thread, 2 * (number - 1) + is_adopted,
 		!is_adopted && span->start_ns == run->node->total.longest_start_ns,
 	}, values);

@@ -60,7 +60,7 @@ void range_threads_add(struct range_threads *threads, const struct slice *slice,
 		values[2 + 2 * i] = slice->events[i].count;
 		values[3 + 2 * i] = time_ns - MIN(slice->events[i].counted_ns, time_ns);
 	}
-	bins_add(&threads->bins, (struct bin) {
+	bins_add(&threads->bins, &(struct bin) {
 		slice->start_ns, slice->end_ns, .key = number ? number->key : slice->owner.kind,
 	}, values);
 }
