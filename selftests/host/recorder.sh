@@ -158,12 +158,21 @@ a_damaged_capture_keeps_its_other_clients() {
 }
 
 the_example_runtime_is_recorded() {
+	install -m 644 /dev/null a.pmu
 	expect 0 pmupipe record --no-pmu -o a.pmu -- example-runtime 25
+	[ "$(stat -c %a a.pmu)" = 600 ] || fail "others can read a capture that was an empty file"
+	reports a.pmu '.duration_ns > ([.spans[].time_ns] | max)'
 	reports a.pmu '(.counters[] | select(.name == "Inferences run") | .total) == 25 and
 		(.spans | length > 2 and all(.count == 25))'
 }
 
-run_cases clients_of_either_byte_order_land_in_one_capture \
+a_plain_stream_begins_with_its_first_record() {
+	expect 0 example-runtime 25 run.bin
+	reports run.bin '.spans[0].count == 25' --time 0,3600s
+	reports run.bin '.spans[0].count == 1' --time 0,1us
+}
+
+run_cases a_plain_stream_begins_with_its_first_record clients_of_either_byte_order_land_in_one_capture \
 	plain_streams_open_in_either_byte_order a_cut_plain_stream_yields_its_whole_packets \
 	a_servers_file_opens_with_its_idle_seconds the_2019_layout_is_refused_by_name \
 	names_stay_text a_clients_stream_is_exported_as_it_came the_clock_of_a_client_is_noticed \

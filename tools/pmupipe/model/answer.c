@@ -86,7 +86,6 @@ static char *describe_run(const struct model *model)
 {
 	const struct description *description = model->description;
 	uint64_t elapsed_ns = ending_of(description).elapsed_ns, cpu_ns = 0;
-	uint64_t sampled_ns = model->cpus.end_ns - model->cpus.start_ns;
 	size_t nr_threads = 0, nr_processes = 0, nr_clients = model->reader->nr_clients;
 	bool is_whole = elapsed_ns && !model->filter->time && !model->delayed_until_ns &&
 			description_note(description, ARGUMENT_NOTE);
@@ -100,9 +99,7 @@ static char *describe_run(const struct model *model)
 		nr_threads += process->nr_threads;
 		nr_processes++;
 	}
-	elapsed_ns = is_whole	? elapsed_ns :
-		     sampled_ns ?:
-				  description->end_ns - description->start_ns;
+	elapsed_ns = is_whole ? elapsed_ns : model_duration_ns(model);
 	if (elapsed_ns)
 		extend_text(&text, "%s %s", is_whole ? " ran for" : ", over",
 			    as_duration(elapsed_ns).text);

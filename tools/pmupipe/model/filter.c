@@ -51,7 +51,7 @@ static void check(struct filter *filter, struct reader *reader)
 		.on_sample = add_sample, .on_task = add_task,
 		.coalescing = &(struct coalescing) { NO_EVENT, UINT32_MAX }, .context = &all,
 	});
-	filter->origin_ns = all.last_ns ? all.first_ns : reader->description.start_ns;
+	filter->origin_ns = all.last_ns ? all.first_ns : reader->start_ns;
 	if (filter->time && !filter->origin_ns)
 		errx(EXIT_FAILURE, "this capture does not say when it began: leave out --time");
 	if (all.last_ns && filter->from_ns > all.last_ns - all.first_ns)

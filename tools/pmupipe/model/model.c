@@ -387,7 +387,7 @@ void model_finish(struct model *model)
 	thread_totals_finish(&model->threads);
 	functions_make(&model->functions, &model->calls, &model->threads, model->filter);
 	model->origin_ns = model->filter->origin_ns ?: model->cpus.start_ns ?:
-			   model->description->start_ns;
+			   model->reader->start_ns;
 	model->core_type = first ? first->core_type : ANY_CORE_TYPE;
 	for_each_cpu_total(total, &model->cpus)
 		if (total->core_type != model->core_type)

@@ -82,6 +82,13 @@ void model_restart(struct model *model, bool keeps_uncounted);
 struct counter_total counter_core(const struct counter *counter, unsigned int core);
 struct counter_total counter_summary(const struct counter *counter);
 
+/* What the samples cover or, without any, the whole recording. */
+static inline uint64_t model_duration_ns(const struct model *model)
+{
+	return model->cpus.end_ns - model->cpus.start_ns ?:
+	       model->description->end_ns - model->description->start_ns;
+}
+
 /* Since the moment that users know as 0. */
 static inline uint64_t model_time_ns(const struct model *model, uint64_t raw_ns)
 {

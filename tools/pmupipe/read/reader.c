@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <err.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include "clients.h"
@@ -7,6 +8,8 @@
 
 /* How far to read between two looks at whether any event is still suspect. */
 #define SUSPECTS_STEP_NS	100000000
+/* A second thread saves less than a millisecond on a smaller file. */
+#define READ_AHEAD_BYTES	(4 << 20)
 
 struct whole_reader {
 	struct reader public;	/* first, to get from one to the other */
@@ -40,6 +43,13 @@ static bool has_all_cpus(const struct capture *capture)
 	return true;
 }
 
+static uint64_t first_client_time_ns(const struct clients *clients)
+{
+	uint64_t span_ns = clients->spans.earliest_ns, value_ns = clients->values.earliest_ns;
+
+	return MIN(span_ns ?: value_ns, value_ns ?: span_ns);
+}
+
 static struct reader *prepare(struct whole_reader *reader)
 {
 	struct capture *capture = reader->capture;
@@ -53,6 +63,8 @@ static struct reader *prepare(struct whole_reader *reader)
 		find_suspects(reader);
 	if (!capture->description->is_live)
 		clients_load(&reader->clients);
+	reader->public.start_ns = capture->description->is_plain_stream ?
+		first_client_time_ns(&reader->clients) : capture->description->start_ns;
 	return &reader->public;
 }
 
@@ -112,6 +124,18 @@ static void merge(struct whole_reader *reader, const struct record_handler *hand
 	rings_deliver(&reader->rings, UINT64_MAX);
 }
 
+/* Spans need a slice for longer than the call, and so does a handler of each sample. */
+static bool suits_reading_ahead(const struct whole_reader *reader,
+				const struct record_handler *handler)
+{
+	cpu_set_t cpus;
+
+	return handler->coalescing && !reader->capture->description->is_live &&
+	       reader->capture->size >= READ_AHEAD_BYTES && !reader->public.nr_paths &&
+	       !reader->clients.values.heap.nr && !sched_getaffinity(0, sizeof(cpus), &cpus) &&
+	       CPU_COUNT(&cpus) > 1;
+}
+
 void reader_read(struct reader *public, const struct record_handler *handler)
 {
 	struct whole_reader *reader = (struct whole_reader *)public;
@@ -127,8 +151,10 @@ void reader_read(struct reader *public, const struct record_handler *handler)
 		sorter_rewind(&reader->clients.spans);
 	if (handler->on_value)
 		sorter_rewind(&reader->clients.values);
-	rings_begin(&reader->rings, handler);
-	merge(reader, handler);
+	if (!suits_reading_ahead(reader, handler) || !rings_read_ahead(&reader->rings, handler)) {
+		rings_begin(&reader->rings, handler);
+		merge(reader, handler);
+	}
 	capture_clear_progress(capture);
 
 	if (!capture->description->is_live)

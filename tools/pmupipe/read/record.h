@@ -48,7 +48,8 @@ struct event_count {
 
 /*
  * What a CPU counted from one sample or task switch to the next. It comes at its start, and
- * stays valid until its end. The slices of a CPU add up to its samples.
+ * stays valid until its end, unless samples are coalesced and there are no spans. The slices of
+ * a CPU add up to its samples.
  */
 struct slice {
 	unsigned int cpu;

@@ -93,6 +93,8 @@ struct rings {
 void rings_begin(struct rings *rings, const struct record_handler *handler);
 /* Delivers the records up to that time. */
 void rings_deliver(struct rings *rings, uint64_t until_ns);
+/* Both of those for a whole file, with a second thread. False if there is none to be had. */
+bool rings_read_ahead(struct rings *rings, const struct record_handler *handler);
 void rings_free(struct rings *rings);
 
 /* Takes unread packets up to one that ends a slice, and returns whether there was one. */

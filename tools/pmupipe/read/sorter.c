@@ -60,6 +60,7 @@ void *sorter_add(struct sorter *sorter, struct heap_key key)
 {
 	struct heap_key *record;
 
+	sorter->earliest_ns = MIN(sorter->earliest_ns ?: key.time_ns, key.time_ns);
 	if (sorter->unsorted.used >= BATCH_BYTES && !sorter->stays_in_memory)
 		move_to_file(sorter, sort_batch(sorter));
 	record = memset(buffer_end(&sorter->unsorted, sorter->record_bytes), 0,

@@ -10,6 +10,7 @@
 struct sorter {
 	size_t record_bytes;
 	bool stays_in_memory;
+	uint64_t earliest_ns;	/* of all that have been added, or 0 */
 	struct buffer unsorted;
 	struct batch *batches;
 	size_t nr_batches;

@@ -89,7 +89,12 @@ static int open_path(struct capture_file *output, const char *path)
 
 	/* A pipe, a device or an empty file: nothing to lose. */
 	output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-	return output->fd < 0 ? -errno : 0;
+	if (output->fd < 0)
+		return -errno;
+	/* It fails on a file system without modes, or if another user has lent us the file. */
+	if (S_ISREG(file.st_mode))
+		(void)!fchmod(output->fd, CAPTURE_MODE);
+	return 0;
 }
 
 static bool is_stdout(int fd)

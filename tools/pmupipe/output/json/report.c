@@ -17,7 +17,7 @@ static void put_summary(struct json_out *out, const struct model *model)
 	json_put(out, "kernel", json_pack("s?", description_note(description, "kernel")));
 	json_put(out, "source", json_pack("s?", description_source(description)));
 	json_put(out, "user_space_only", json_boolean(description->is_user_only));
-	json_put(out, "duration_ns", json_count(cpus->end_ns - cpus->start_ns));
+	json_put(out, "duration_ns", json_count(model_duration_ns(model)));
 	json_put(out, "period_ns", json_count_if(has_one_period, cpus->max_period_ns));
 }
 
