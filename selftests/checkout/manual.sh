@@ -5,12 +5,18 @@
 . "$(dirname "$0")/../lib/check.sh"
 top=$(readlink -f "$helpers/../..")
 pages=("$top"/README.md "$top"/Documentation/*.md)
+tutorial=$top/Documentation/tutorial.md
+
+# The lines of the shell blocks on standard input, for the guest's root.
+shell_blocks() {
+	# shellcheck disable=SC2016 # Markdown's
+	sed -n '/^```sh$/,/^```$/{/^```/!p}' | sed 's,^sudo ,,; s,^build/host/bin/,,'
+}
 
 # The lines of a page's shell blocks that run what it builds. Other tests run make and the guest,
 # and the heavy runtimes, for which llama.cpp stands here.
 commands_of() {
-	# shellcheck disable=SC2016 # Markdown's
-	sed -n '/^```sh$/,/^```$/p' "$1" | sed 's,^sudo ,,; s,^build/host/bin/,,; s,.* -- \(example-\),\1,' |
+	shell_blocks <"$1" | sed '/^pmupipe/!s,.* -- \(example-\),\1,' |
 		grep -E '^(pmupipe|example-)' | sed 's/python3 infer.py/llama-bench -m model.gguf -p 0 -n 2/'
 }
 
@@ -25,16 +31,33 @@ every_command_runs() {
 		cp app app-before /tmp
 		cd /tmp
 		/usr/local/selftests/lib/write_llama >model.gguf
+		# The README compresses it.
+		ln -s sh /bin/bash
 		mkdir -p /var/lib/prometheus/node-exporter
 		pmupipe record -o app.pmu -- ./app
 		# For commands that run until they are stopped.
 		for_a_while() { "$@" & sleep 2; kill $!; wait $!; }
 	EOF
 	for page in "${pages[@]}"; do
-		commands_of "$page"
+		[ "$page" = "$tutorial" ] || commands_of "$page"
 	done | sed -E '/ -- /!s/^pmupipe (bridge|monitor|record)/for_a_while &/' >>job
 	[ "$(grep -c pmupipe job)" -gt 20 ] || fail "too few commands: $(cat job)"
 	expect 0 "$top/tools/vm/run" --icount --with llama --timeout 600 --share . -- sh job
+}
+
+# Every line of its numbered steps runs, and shows what the text says that it does.
+the_tutorial_finds_and_fixes_its_slowdown() {
+	{
+		printf '%s\n' 'set -ex' 'cd /tmp'
+		sed -n '/^## 1\. /,$p' "$tutorial" | shell_blocks
+	} >job
+	expect 0 "$top/tools/vm/run" --icount --share . -- sh job
+	holds out '^Time +Functions: [0-9]+% in sqlite3VdbeExec'
+	holds out '^  sqlite3_step +9[0-9]\.[0-9]% '
+	holds out 'SCAN orders'
+	holds out '^  instructions .* -9[89][.0-9]*%$'
+	holds out '^sqlite3BtreeNext +~[0-9.]+M +~[0-9.kM]+ +-[0-9.]+M$'
+	holds out '^exit status 3$'
 }
 
 # anchors_of PAGE: as GitHub makes them.
@@ -54,4 +77,4 @@ every_link_leads_somewhere() {
 	lacks broken .
 }
 
-run_cases every_command_runs every_link_leads_somewhere
+run_cases every_command_runs the_tutorial_finds_and_fixes_its_slowdown every_link_leads_somewhere
