@@ -44,8 +44,8 @@ three_functions_get_their_shares_and_their_callers() {
 		--function 'calls_m*'
 	refused 1 "no sample found a function named 'hevy'" pmupipe report --function hevy
 	expect 0 pmupipe report --all
-	holds out '^heavy +functions +(59|60)\.[0-9]% +(59|60)\.[0-9]% '
-	holds out '^  calls_heavy +(59|60)\.[0-9]% '
+	holds out '^heavy +functions +(59|60)\.[0-9]% +(59|60)\.[0-9]%'
+	holds out '^  calls_heavy +(59|60)\.[0-9]%'
 }
 
 ratios_come_only_from_whole_intervals() {
@@ -92,6 +92,15 @@ a_library_may_take_the_place_of_another() {
 programs_may_be_brief_and_exec() {
 	record -- sh -c "for i in 1 2 3; do $functions brief; done; exec $functions brief"
 	reports pmupipe.pmu "$(counted heavy 8e7 5)"
+}
+
+the_loader_and_the_stubs_of_libraries_have_names() {
+	record -- sh -c 'for i in $(seq 20); do sqlite3 :memory: "select 1"; done
+		sqlite3 :memory: "with recursive n(i) as (select 1 union all
+			select i + 1 from n where i < 50000) select sum(i) from n"'
+	reports pmupipe.pmu 'any(.functions[]; .object | test("ld-linux")) and
+		any(.functions[]; .name == "[plt]" and .samples > 10) and
+		all(.functions[]; .name != "[unknown]")'
 }
 
 a_binary_may_be_deleted() {
@@ -223,6 +232,7 @@ perf_agrees_on_a_stock_program() {
 run_cases three_functions_get_their_shares_and_their_callers ratios_come_only_from_whole_intervals \
 	work_in_step_with_the_clock_gets_its_share functions_are_those_of_a_thread_a_span_or_a_time \
 	names_are_demangled a_library_may_take_the_place_of_another programs_may_be_brief_and_exec \
+	the_loader_and_the_stubs_of_libraries_have_names \
 	a_binary_may_be_deleted a_running_program_may_have_been_deleted_long_ago \
 	a_container_has_files_of_its_own a_stripped_program_is_named_by_offsets_or_by_its_debug_file \
 	a_jit_may_name_its_code the_vdso_and_the_kernel_have_names a_flight_capture_has_its_names \

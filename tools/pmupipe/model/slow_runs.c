@@ -4,6 +4,8 @@
 #include "codec/events.h"
 #include "slow_runs.h"
 
+/* A function that fewer found in a run may be there by chance. */
+#define MIN_SAMPLES	3
 /* Of a longer run, only the end is known. */
 #define LOG_LENGTH	2048
 /* Of those, so many are enough to tell its functions. */
@@ -37,6 +39,7 @@ struct function_time {
 	const struct function *function;
 	double all_ns;
 	double longest_ns;
+	uint64_t nr_in_longest;
 	uint64_t longest_run_ns;	/* the length of its run */
 };
 
@@ -135,9 +138,12 @@ static void add_functions(struct slow_runs *runs, const struct span_node *node,
 		time->all_ns += time_ns;
 		if (!longest_run_ns)
 			continue;
-		time->longest_ns = time_ns +
-				   (time->longest_run_ns == longest_run_ns ? time->longest_ns : 0);
-		time->longest_run_ns = longest_run_ns;
+		if (time->longest_run_ns != longest_run_ns)
+			*time = (struct function_time) {
+				node, key[1], .all_ns = time->all_ns, .longest_run_ns = longest_run_ns,
+			};
+		time->longest_ns += time_ns;
+		time->nr_in_longest++;
 	}
 }
 
@@ -206,7 +212,8 @@ static void find_function(const struct slow_runs *runs, const struct span_node *
 	map_for_each(const struct function_time, time, &runs->functions) {
 		double usual_ns;
 
-		if (time->node != node || time->longest_run_ns != node->total.times.max)
+		if (time->node != node || time->longest_run_ns != node->total.times.max ||
+		    time->nr_in_longest < MIN_SAMPLES)
 			continue;
 		usual_ns = (time->all_ns - time->longest_ns) /
 			   (double)(node->total.times.count - 1);

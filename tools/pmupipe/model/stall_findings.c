@@ -159,7 +159,8 @@ static void add_stalls(struct findings *findings, const struct model *model,
 	if (finding.stall->cause == STALL_LOCK && group->total_ns > time_ns)
 		return;
 	if (is_by_recorder(model, group)) {
-		if (is_costly && !has_cause(findings, "recorder"))
+		/* It always takes a moment to start, which is much only of a very short run. */
+		if (is_costly && group->total_ns >= NOTABLE_NS && !has_cause(findings, "recorder"))
 			*append(findings->all, findings->nr) = (struct finding) {
 				FINDING_QUALITY, "recorder",
 				format("The recorder took CPU %u from thread %u for %s in all: use a longer --period, or leave it a CPU.",

@@ -63,7 +63,24 @@ static void read_symbols(struct elf_file *file, Dwfl_Module *module)
 				rank_of(&symbol, name),
 			};
 	}
-	sort(file->symbols, file->nr_symbols, compare_symbols);
+}
+
+/* Its stubs have no symbols, and on arm64 no unwind entries either. */
+static void add_plt(struct elf_file *file, Elf *elf)
+{
+	Elf_Scn *one = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	while (!elf_getshdrstrndx(elf, &names) && (one = elf_nextscn(elf, one))) {
+		const char *name = gelf_getshdr(one, &header) ?
+				   elf_strptr(elf, names, header.sh_name) : NULL;
+
+		if (name && !strncmp(name, ".plt", strlen(".plt")))
+			*append(file->symbols, file->nr_symbols) = (struct symbol) {
+				header.sh_addr, header.sh_size, "[plt]",
+			};
+	}
 }
 
 static void read_segments(struct elf_file *file, Elf *elf)
@@ -143,6 +160,8 @@ struct elf_file *elf_file_open(int fd, const char *path, pid_t pid)
 		read_symbols(file, add_module(file, "debug", &file->debug_fd));
 	if (!file->nr_symbols)
 		read_symbols(file, module);
+	add_plt(file, elf);
+	sort(file->symbols, file->nr_symbols, compare_symbols);
 	return file;
 }
 

@@ -106,7 +106,21 @@ void spaces_look(struct spaces *spaces, struct space *space)
 	free(path);
 }
 
-/* With the mappings of @from, unless that is NULL, but for any that @replacing conflicts with. */
+/* The kernel first maps a loader whole, and may later put the vDSO between its segments. */
+static void add_rest(struct space *space, const struct mapping *old, const struct mapping *new)
+{
+	struct mapping before = *old, after = *old;
+
+	before.end = new->start;
+	after.start = new->end;
+	after.offset += new->end - old->start;
+	if (before.start < before.end)
+		*append(space->mappings, space->nr_mappings) = before;
+	if (after.start < after.end)
+		*append(space->mappings, space->nr_mappings) = after;
+}
+
+/* With the mappings of @from, unless that is NULL, but for what @replacing covers. */
 static struct space *begin_space(struct spaces *spaces, pid_t pid, uint64_t time_ns,
 				 const struct space *from, const struct mapping *replacing)
 {
@@ -122,6 +136,8 @@ static struct space *begin_space(struct spaces *spaces, pid_t pid, uint64_t time
 	for (size_t i = 0; from && i < from->nr_mappings; i++)
 		if (!replacing || !conflict(&from->mappings[i], replacing))
 			*append(space->mappings, space->nr_mappings) = from->mappings[i];
+		else
+			add_rest(space, &from->mappings[i], replacing);
 	*history = (struct history) { pid, space };
 	return space;
 }
