@@ -10,10 +10,10 @@ obj-m := pmupipe.o
 pmupipe-y := $(addprefix kmod/,main.o ioctl.o capture.o selection.o sampler.o \
 	writer.o counters.o ring.o pmu.o tracker.o comm_cache.o task_counts.o \
 	counts_file.o plan.o multiplex.o trigger.o trigger_state.o viewer.o \
-	callchain.o)
+	callchain.o clock.o)
 
 obj-$(PMUPIPE_TEST_MODULES) += $(addprefix selftests/kmod/,irq_masker.o empty_timer.o \
-	greedy_pmu.o own_codes.o core_types.o)
+	greedy_pmu.o own_codes.o core_types.o clock_sandwich.o)
 
 ccflags-y := -I$(src)/uapi -I$(obj)/kmod
 

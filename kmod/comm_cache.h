@@ -50,28 +50,28 @@ static __always_inline u64 pmupipe_comm_cache_key(const struct pmupipe_comm_cach
 	return task->start_time + task->pid + (comm[0] ^ rol64(comm[1], 29));
 }
 
-/* Records that @next runs from now on. */
-static __always_inline void pmupipe_comm_cache_switch(struct pmupipe_comm_cache *cache,
-						      struct pmupipe_writer *writer,
-						      u64 timestamp_ns, struct task_struct *next,
-						      u32 run_delay,
-						      enum pmupipe_departure prev_state)
+static __always_inline bool pmupipe_comm_cache_has(struct pmupipe_comm_cache *cache,
+						   const struct task_struct *task)
 {
-	const struct pmupipe_comm_entry *entry = pmupipe_comm_cache_slot(cache, next);
+	/* Not is_idle_task(): a thread that injects idle time has ids of its own. */
+	return !task->pid ||
+	       pmupipe_comm_cache_slot(cache, task)->key == pmupipe_comm_cache_key(cache, task);
+}
+
+/* What a switch to @next says. The cache has that task. */
+static __always_inline struct pmupipe_switch
+pmupipe_comm_cache_change(struct pmupipe_comm_cache *cache, const struct task_struct *next,
+			  u32 run_delay)
+{
 	struct pmupipe_switch change = { { PMUPIPE_ID_IDLE, PMUPIPE_ID_IDLE } };
 
-	/* Not is_idle_task(): a thread that injects idle time has ids of its own. */
-	if (next->pid) {
-		if (unlikely(entry->key != pmupipe_comm_cache_key(cache, next)) &&
-		    !pmupipe_comm_cache_add(cache, writer, timestamp_ns, next))
-			return;
-		change.next = entry->ids;
-	}
+	if (next->pid)
+		change.next = pmupipe_comm_cache_slot(cache, next)->ids;
 	if (pmupipe_id_is_task(change.next.tid)) {
 		change.migrations = next->se.nr_migrations;
 		change.run_delay = run_delay;
 	}
-	pmupipe_writer_switch(writer, timestamp_ns, change, prev_state);
+	return change;
 }
 
 #endif

@@ -162,10 +162,13 @@ void pmupipe_counters_join(struct pmupipe_counters *counters)
 
 	for (todo = set & ~counters->counted; todo; todo &= todo - 1) {
 		struct pmupipe_counter *counter = &counters->counter[__ffs64(todo)];
+		u64 unsent;
 
 		if (!counter->event || counter->event->state != PERF_EVENT_STATE_ACTIVE)
 			continue;
+		unsent = pmupipe_unsent(counter);
 		counter->seen = ask_perf(counters, counter);
+		counter->sent = counter->seen - unsent;
 		counters->counted |= BIT_ULL(__ffs64(todo));
 	}
 	/* An event that failed in its last turn is lost until it runs again. */

@@ -13,7 +13,7 @@ struct pmupipe_counter {
 	struct perf_event *event;	/* NULL if the CPU lacks it or is offline */
 	struct pmupipe_counter *next;	/* in the chain */
 	u64 seen;			/* the event's count at the last read */
-	u64 unsent;			/* counted, but in no packet yet */
+	u64 sent;			/* how much of that is in packets, or is not to be */
 	u8 flags;
 	u8 group;			/* 0 if it may not take turns */
 	u16 code;
@@ -70,12 +70,16 @@ void pmupipe_counters_begin(struct pmupipe_counters *counters);
 void pmupipe_counters_join(struct pmupipe_counters *counters);
 void pmupipe_counters_read_slowly(struct pmupipe_counters *counters);
 
+static __always_inline u64 pmupipe_unsent(const struct pmupipe_counter *counter)
+{
+	return counter->seen - counter->sent;
+}
+
 /* Returns the counter's unsent delta. */
 static __always_inline u64 pmupipe_counter_advance(struct pmupipe_counter *counter, u64 count)
 {
-	counter->unsent += count - counter->seen;
 	counter->seen = count;
-	return counter->unsent;
+	return pmupipe_unsent(counter);
 }
 
 /*
@@ -111,6 +115,17 @@ static __always_inline bool pmupipe_counters_read(struct pmupipe_counters *count
 static inline bool pmupipe_counters_pairs_ready(const struct pmupipe_counters *counters)
 {
 	return !((counters->unsent ^ counters->chained) | upper_32_bits(counters->unsent_bits));
+}
+
+/* Once pairs that were ready are in a sample. */
+static __always_inline void pmupipe_counters_chain_sent(struct pmupipe_counters *counters)
+{
+	struct pmupipe_counter *counter;
+
+	for (counter = counters->chain; counter; counter = counter->next)
+		counter->sent = counter->seen;
+	counters->unsent = 0;
+	counters->unsent_bits = 0;
 }
 
 #endif

@@ -25,45 +25,78 @@ static noinline int check_size(const struct pmupipe_ioc_counts __user *user, u32
 }
 
 /*
- * This is the edge of every span, so it goes word by word: for so few bytes,
+ * This is the edge of every span, so these two go word by word: for so few bytes,
  * copy_from_user() and copy_to_user() would cost as much as the counters.
  */
+static __always_inline int get_request(struct pmupipe_ioc_counts *request,
+				       const struct pmupipe_ioc_counts __user *user)
+{
+	if (!user_access_begin(user, sizeof(*user)))
+		return -EFAULT;
+	unsafe_get_user(request->size, &user->size, fault);
+	/* A shorter one may end with its page. */
+	if (likely(request->size >= sizeof(*user))) {
+		unsafe_get_user(request->nr_values, &user->nr_values, fault);
+		unsafe_get_user(request->values, &user->values, fault);
+	}
+	user_access_end();
+	return likely(request->size == sizeof(*user)) ? 0 : check_size(user, request->size);
+
+fault:
+	user_access_end();
+	return -EFAULT;
+}
+
+/* @user has passed get_request(). */
+static __always_inline int put_reading(struct pmupipe_ioc_counts __user *user, u64 __user *values,
+				       const struct pmupipe_reading *reading, u32 nr_values)
+{
+	u32 i;
+
+	if (!user_access_begin(values, nr_values * sizeof(*values)))
+		return -EFAULT;
+	for (i = 0; i < nr_values; i++)
+		unsafe_put_user(reading->values[i], values + i, fault);
+	unsafe_put_user(reading->counted, &user->out_counted, fault);
+	unsafe_put_user(reading->epoch, &user->out_epoch, fault);
+	user_access_end();
+	return 0;
+
+fault:
+	user_access_end();
+	return -EFAULT;
+}
+
 static long counts_ioctl(struct file *file, unsigned int number, unsigned long address)
 {
 	struct pmupipe_ioc_counts __user *user = (void __user *)address;
 	/* Not cleared, for speed: only what the per-task counts has written goes out. */
 	u64 values[PMUPIPE_MAX_EVENTS] __uninitialized;
-	struct pmupipe_reading reading;
-	u64 values_address;
-	u32 size, nr_values, i;
-	u64 __user *to;
+	struct pmupipe_reading reading = { .values = values };
+	struct pmupipe_ioc_counts request = {};
+	u32 nr_values;
 	int err;
 
 	if (number != PMUPIPE_IOC_READ_COUNTS)
 		return -ENOTTY;
-	if (get_user(size, &user->size))
-		return -EFAULT;
-	err = likely(size == sizeof(*user)) ? 0 : check_size(user, size);
-	if (err)
+	err = get_request(&request, user);
+	if (unlikely(err))
 		return err;
-	if (get_user(nr_values, &user->nr_values) || get_user(values_address, &user->values))
-		return -EFAULT;
-	if (nr_values > PMUPIPE_MAX_EVENTS)
+	if (unlikely(request.nr_values > PMUPIPE_MAX_EVENTS))
 		return -ERANGE;
-	nr_values = array_index_nospec(nr_values, PMUPIPE_MAX_EVENTS + 1);
+	nr_values = array_index_nospec(request.nr_values, PMUPIPE_MAX_EVENTS + 1);
 
-	err = pmupipe_task_counts_read(file->private_data, &reading, values, nr_values);
-	if (err)
-		return err;
-
-	to = u64_to_user_ptr(values_address);
-	for (i = 0; i < nr_values; i++)
-		if (put_user(values[i], to + i))
-			return -EFAULT;
-	if (put_user(reading.counted, &user->out_counted) ||
-	    put_user(reading.epoch, &user->out_epoch))
-		return -EFAULT;
-	return 0;
+	for (;;) {
+		local_irq_disable();
+		err = pmupipe_task_counts_read(file->private_data, &reading, nr_values);
+		local_irq_enable();
+		if (likely(!err))
+			return put_reading(user, u64_to_user_ptr(request.values), &reading, nr_values);
+		if (err == -ENOENT)
+			err = pmupipe_task_counts_open_context(file->private_data);
+		if (err)
+			return err;
+	}
 }
 
 static int counts_mmap(struct file *file, struct vm_area_struct *vma)

@@ -4,6 +4,7 @@
 #include <linux/module.h>
 
 #include "capture.h"
+#include "clock.h"
 #include "ioctl.h"
 #include "pmu.h"
 
@@ -56,10 +57,13 @@ static int __init pmupipe_init(void)
 	int err;
 
 	pmupipe_tracker_init();
+	err = pmupipe_clock_init();
+	if (err)
+		return err;
 	/* Before captures, so that a new core's PMU is known when they need it. */
 	err = pmupipe_pmu_init();
 	if (err)
-		return err;
+		goto exit_clock;
 	err = pmupipe_capture_init();
 	if (err)
 		goto exit_pmu;
@@ -72,6 +76,8 @@ exit_capture:
 	pmupipe_capture_exit();
 exit_pmu:
 	pmupipe_pmu_exit();
+exit_clock:
+	pmupipe_clock_exit();
 	return err;
 }
 module_init(pmupipe_init);
@@ -81,6 +87,7 @@ static void __exit pmupipe_exit(void)
 	misc_deregister(&pmupipe_device);
 	pmupipe_capture_exit();
 	pmupipe_pmu_exit();
+	pmupipe_clock_exit();
 }
 module_exit(pmupipe_exit);
 

@@ -88,16 +88,35 @@ static inline void *pmupipe_ring_cursor(const struct pmupipe_ring *ring)
 	return ring->data + (ring->head & (ring->size - 1));
 }
 
-/* Publishes @bytes that were written at the cursor. */
-static inline void pmupipe_ring_commit(struct pmupipe_ring *ring, u32 bytes)
+/* Up to this head, @spare bytes stay free and nothing needs checking. It never goes back. */
+static inline u64 pmupipe_ring_quiet_until(const struct pmupipe_ring *ring, u32 spare)
+{
+	u64 full_at = ring->tail + ring->size - spare;
+
+	return (s64)(full_at - ring->check_at) < 0 ? full_at : ring->check_at;
+}
+
+/* Publishes @bytes that were written at the cursor, in a ring that stays quiet. */
+static inline void pmupipe_ring_publish(struct pmupipe_ring *ring, u32 bytes)
 {
 	u64 head = ring->head + bytes;
 
 	WRITE_ONCE(ring->head, head);
 	/* Packets before the head. Pairs with the reader's acquire of it. */
 	smp_store_release(&ring->producer->head, head);
-	if (unlikely((s64)(head - ring->check_at) >= 0))
+}
+
+static inline void pmupipe_ring_check(struct pmupipe_ring *ring)
+{
+	if (unlikely((s64)(ring->head - ring->check_at) >= 0))
 		pmupipe_ring_check_watermark(ring);
+}
+
+/* The same in any ring. */
+static inline void pmupipe_ring_commit(struct pmupipe_ring *ring, u32 bytes)
+{
+	pmupipe_ring_publish(ring, bytes);
+	pmupipe_ring_check(ring);
 }
 
 #endif

@@ -5,66 +5,35 @@
  */
 #include <linux/ktime.h>
 #include <linux/percpu.h>
-#include <linux/sched/clock.h>
 #include <linux/smp.h>
 #include <asm/irq_regs.h>
 
 #include "compat.h"
 #include "sampler.h"
 
-/*
- * The time from a tick's expiry to the end of its reading may average a
- * quarter of the CPU. Leaving the interrupt costs about as much again.
- */
-#define THROTTLE_FACTOR		4
-/* A long delay is someone else's doing, and must not throttle by itself. */
-#define THROTTLE_COST_MAX_NS	NSEC_PER_MSEC
-#define THROTTLE_BURST_NS	(2 * THROTTLE_FACTOR * THROTTLE_COST_MAX_NS)
-
 /* No event counts 2^32 in this time, which would be 20 a cycle at 4 GHz. */
 #define WRAP_INTERVAL_NS	(50 * NSEC_PER_MSEC)
-
-/* Both clocks scale one counter, and their factors differ by far less than a millionth. */
-#define CLOCK_OFFSET_LIFE_NS	(100 * NSEC_PER_MSEC)
 
 /* A frame takes at least a byte. The walk of so few is not worth a reading of the clock. */
 #define SHORT_STACK_BYTES	48
 
-/* Shared by all captures, so that many of them cannot starve a CPU either. */
-struct throttle {
-	s64 charged_until_ns;
-	s64 rest_until_ns;
-};
-
-static DEFINE_PER_CPU(struct throttle, throttles);
-
-/* Charges a tick to its CPU, and returns the earliest time for another. */
-static s64 throttle_charge(s64 expiry_ns, s64 now_ns)
-{
-	struct throttle *throttle = this_cpu_ptr(&throttles);
-	s64 cost_ns = now_ns - max(expiry_ns, throttle->charged_until_ns);
-
-	throttle->charged_until_ns = now_ns;
-	throttle->rest_until_ns = max_t(s64, throttle->rest_until_ns, now_ns - THROTTLE_BURST_NS) +
-				  THROTTLE_FACTOR * min_t(s64, cost_ns, THROTTLE_COST_MAX_NS);
-	return throttle->rest_until_ns;
-}
+static DEFINE_PER_CPU(struct pmupipe_throttle, throttles);
 
 static u64 tick_after(const struct pmupipe_sampler *sampler, u64 time_ns)
 {
 	return (time_ns / sampler->writer.period_ns + 1) * sampler->writer.period_ns;
 }
 
-static __always_inline u64 next_expiry(const struct pmupipe_sampler *sampler, s64 rest_until_ns)
+static u64 next_expiry(const struct pmupipe_sampler *sampler)
 {
-	if (unlikely(rest_until_ns > (s64)sampler->next_tick_ns))
-		return tick_after(sampler, rest_until_ns);
-	return sampler->next_tick_ns;
+	s64 rest_until_ns = sampler->throttle->rest_until_ns;
+
+	return rest_until_ns > (s64)sampler->next_tick_ns ? tick_after(sampler, rest_until_ns) :
+							    sampler->next_tick_ns;
 }
 
 /* Puts the ticks up to and including @time_ns into a gap. */
-static __always_inline void skip_ticks(struct pmupipe_sampler *sampler, u64 time_ns,
-				       enum pmupipe_gap_cause cause)
+static void skip_ticks(struct pmupipe_sampler *sampler, u64 time_ns, enum pmupipe_gap_cause cause)
 {
 	u64 next_ns;
 
@@ -104,24 +73,27 @@ static noinline void read_counters(struct pmupipe_sampler *sampler)
 	pmupipe_sampler_read(sampler);
 }
 
+static void write_switch(struct pmupipe_sampler *sampler, struct task_struct *next,
+			 enum pmupipe_departure prev_state)
+{
+	u32 run_delay = pmupipe_sampler_run_delay(sampler, next, sampler->read_at_ns);
+	struct pmupipe_comm_cache *cache = sampler->comm_cache;
+
+	if (pmupipe_comm_cache_has(cache, next) ||
+	    pmupipe_comm_cache_add(cache, &sampler->writer, sampler->read_at_ns, next))
+		pmupipe_writer_switch(&sampler->writer, sampler->read_at_ns,
+				      pmupipe_comm_cache_change(cache, next, run_delay), prev_state);
+}
+
 /* Says who runs from the last reading on. */
 static noinline void name_task(struct pmupipe_sampler *sampler, struct task_struct *task)
 {
 	if (sampler->records_switches)
-		pmupipe_comm_cache_switch(sampler->comm_cache, &sampler->writer,
-					  sampler->read_at_ns, task,
-					  pmupipe_sampler_run_delay(sampler, task),
-					  PMUPIPE_DEPARTURE_NONE);
-}
-
-noinline void pmupipe_sampler_compare_clocks(struct pmupipe_sampler *sampler)
-{
-	sampler->to_sched_clock_ns = local_clock() - ktime_get_raw_ns();
-	sampler->to_sched_clock_until_ns = sampler->read_at_ns + CLOCK_OFFSET_LIFE_NS;
+		write_switch(sampler, task, PMUPIPE_DEPARTURE_NONE);
 }
 
 /* Those of the current task, as of the last reading. */
-noinline void pmupipe_sampler_send_faults(struct pmupipe_sampler *sampler)
+static void send_faults(struct pmupipe_sampler *sampler)
 {
 	unsigned long all = current->min_flt + current->maj_flt - sampler->faults;
 	unsigned long major = current->maj_flt - sampler->major_faults;
@@ -155,6 +127,17 @@ noinline void pmupipe_sampler_mark(struct pmupipe_sampler *sampler, struct task_
 	name_task(sampler, running);
 }
 
+void pmupipe_sampler_switch(struct pmupipe_sampler *sampler, struct task_struct *prev,
+			    struct task_struct *next, enum pmupipe_departure prev_state)
+{
+	read_counters(sampler);
+	if (pmupipe_sampler_has_faults(sampler, prev))
+		send_faults(sampler);
+	pmupipe_sampler_note_faults(sampler, next);
+	write_switch(sampler, next, prev_state);
+	pmupipe_sampler_mark_if_due(sampler, next);
+}
+
 void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struct *task,
 			      const char *comm, enum pmupipe_task_reason reason)
 {
@@ -169,7 +152,7 @@ void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struc
 		name_task(sampler, current);
 }
 
-static noinline void sample_for_viewer(struct pmupipe_sampler *sampler, const struct pt_regs *regs)
+static void sample_for_viewer(struct pmupipe_sampler *sampler, const struct pt_regs *regs)
 {
 	bool sees_task = pmupipe_viewer_sees_current(&sampler->viewer);
 	u64 ip;
@@ -185,59 +168,100 @@ static noinline void sample_for_viewer(struct pmupipe_sampler *sampler, const st
 		pmupipe_writer_ip(&sampler->writer, sampler->read_at_ns, ip);
 }
 
-/* A long walk advances @now_ns, so that the throttle charges it. */
-static __always_inline void sample_tick(struct pmupipe_sampler *sampler, u64 *now_ns)
+static __always_inline void judge_tick(struct pmupipe_sampler *sampler, u64 late_ns)
 {
-	const struct pt_regs *regs;
-
-	if (!(sampler->details & PMUPIPE_SWITCHES_IPS)) {
-		pmupipe_writer_sample(&sampler->writer, sampler->read_at_ns);
-		return;
-	}
-	regs = get_irq_regs();
-	/* Whoever sees the kernel sees all. */
-	if (likely(regs && sampler->viewer.sees_kernel &&
-		   !(sampler->details & PMUPIPE_SWITCHES_STACKS))) {
-		pmupipe_writer_ip(&sampler->writer, sampler->read_at_ns, regs->pc);
-		return;
-	}
-	sample_for_viewer(sampler, regs);
-	if (unlikely(sampler->writer.stack_bytes > SHORT_STACK_BYTES)) {
-		sampler->writer.stack_bytes = 0;
-		*now_ns = ktime_get_ns();
-	}
+	if (unlikely(sampler->triggers.nr))
+		pmupipe_triggers_tick(&sampler->triggers, &sampler->writer, sampler->read_at_ns,
+				      late_ns);
 }
 
-static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
+/* Returns whether it has walked a long stack. */
+static __always_inline bool sample_tick(struct pmupipe_sampler *sampler)
 {
-	struct pmupipe_sampler *sampler = container_of(timer, struct pmupipe_sampler, timer);
-	u64 expiry_ns = hrtimer_get_expires(timer), period_ns = sampler->writer.period_ns;
-	s64 rest_until_ns;
-	u64 now_ns;
-
-	pmupipe_sampler_read(sampler);
-	now_ns = ktime_get_ns();
-	skip_ticks(sampler, expiry_ns - 1, PMUPIPE_GAP_THROTTLED);
-	skip_ticks(sampler, now_ns - period_ns, PMUPIPE_GAP_LATE);
-	if (sampler->triggers.nr)
-		pmupipe_triggers_tick(&sampler->triggers, &sampler->writer, sampler->read_at_ns,
-				      now_ns - expiry_ns);
-	sample_tick(sampler, &now_ns);
-	sampler->next_tick_ns += period_ns;
+	sampler->writer.stack_bytes = 0;
+	if (sampler->details & PMUPIPE_SWITCHES_IPS)
+		sample_for_viewer(sampler, get_irq_regs());
+	else
+		pmupipe_writer_sample(&sampler->writer, sampler->read_at_ns);
+	sampler->next_tick_ns += sampler->writer.period_ns;
 	if (unlikely(sampler->writer.backlog))
 		sampler->triggers.tick_ns = 0;
 	/* The next real switch may be far off. */
 	if (unlikely(sampler->writer.owes_switch) && pmupipe_writer_has_room(&sampler->writer))
 		name_task(sampler, current);
 	pmupipe_sampler_mark_if_due(sampler, current);
+	return sampler->writer.stack_bytes > SHORT_STACK_BYTES;
+}
 
-	rest_until_ns = throttle_charge(expiry_ns, now_ns);
-	if (sampler->skips_idle && !current->pid) {
+/* The usual sample, without a call. If it returns false, sample_tick() must follow. */
+static __always_inline bool try_sample_tick(struct pmupipe_sampler *sampler)
+{
+	const struct pt_regs *regs;
+
+	if (unlikely(!pmupipe_writer_is_clear(&sampler->writer)))
+		return false;
+	if (sampler->details & PMUPIPE_SWITCHES_IPS) {
+		regs = get_irq_regs();
+		/* Whoever sees the kernel sees all. */
+		if (!regs || !sampler->viewer.sees_kernel ||
+		    sampler->details & PMUPIPE_SWITCHES_STACKS)
+			return false;
+		pmupipe_writer_ready_sample(&sampler->writer, sampler->read_at_ns, true, regs->pc);
+	} else {
+		pmupipe_writer_ready_sample(&sampler->writer, sampler->read_at_ns, false, 0);
+	}
+	sampler->next_tick_ns += sampler->writer.period_ns;
+	return true;
+}
+
+static __always_inline enum hrtimer_restart restart(struct pmupipe_sampler *sampler, u64 expiry_ns)
+{
+	if (unlikely(sampler->skips_idle) && !current->pid) {
 		sampler->asleep = true;
 		return HRTIMER_NORESTART;
 	}
-	hrtimer_set_expires(timer, next_expiry(sampler, rest_until_ns));
+	hrtimer_set_expires(&sampler->timer, expiry_ns);
 	return HRTIMER_RESTART;
+}
+
+static noinline enum hrtimer_restart charge_and_restart(struct pmupipe_sampler *sampler, u64 now_ns)
+{
+	pmupipe_throttle_charge(sampler->throttle, hrtimer_get_expires(&sampler->timer), now_ns);
+	return restart(sampler, next_expiry(sampler));
+}
+
+static noinline enum hrtimer_restart tick_slowly(struct pmupipe_sampler *sampler)
+{
+	u64 expiry_ns = hrtimer_get_expires(&sampler->timer), now_ns = ktime_get_ns();
+
+	sampler->to_monotonic_ns = now_ns - sampler->read_at_ns;
+	skip_ticks(sampler, expiry_ns - 1, PMUPIPE_GAP_THROTTLED);
+	skip_ticks(sampler, now_ns - sampler->writer.period_ns, PMUPIPE_GAP_LATE);
+	judge_tick(sampler, now_ns - expiry_ns);
+	if (!try_sample_tick(sampler) && sample_tick(sampler))
+		now_ns = ktime_get_ns();
+	return charge_and_restart(sampler, now_ns);
+}
+
+/*
+ * A prompt tick of a CPU's only sampler has left no gap, and earns more credit with the
+ * throttle than it uses. So it needs neither account, nor the monotonic clock. As that clock
+ * drifts from the raw one, ticks come to seem late or early, and the slow way corrects it.
+ */
+static enum hrtimer_restart pmupipe_tick(struct hrtimer *timer)
+{
+	struct pmupipe_sampler *sampler = container_of(timer, struct pmupipe_sampler, timer);
+	u64 late_ns;
+
+	pmupipe_sampler_read(sampler);
+	/* From the grid, so that a tick after a throttled one is late by a period. */
+	late_ns = sampler->read_at_ns + sampler->to_monotonic_ns - sampler->next_tick_ns;
+	if (unlikely(late_ns >= sampler->prompt_ns || sampler->throttle->nr_samplers > 1))
+		return tick_slowly(sampler);
+	judge_tick(sampler, late_ns);
+	if (!try_sample_tick(sampler) && unlikely(sample_tick(sampler)))
+		return charge_and_restart(sampler, ktime_get_ns());
+	return restart(sampler, sampler->next_tick_ns);
 }
 
 /* The driver's own read brings prev_count up to the register. */
@@ -276,8 +300,7 @@ void pmupipe_sampler_wake(struct pmupipe_sampler *sampler)
 		pmupipe_sampler_mark_if_due(sampler, current);
 	}
 	sampler->asleep = false;
-	hrtimer_start(&sampler->timer, next_expiry(sampler, this_cpu_read(throttles.rest_until_ns)),
-		      HRTIMER_MODE_ABS_PINNED_HARD);
+	hrtimer_start(&sampler->timer, next_expiry(sampler), HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
 void pmupipe_sampler_init(struct pmupipe_sampler *sampler, unsigned int cpu,
@@ -285,6 +308,8 @@ void pmupipe_sampler_init(struct pmupipe_sampler *sampler, unsigned int cpu,
 {
 	sampler->cpu = cpu;
 	sampler->writer.ring = ring;
+	sampler->clock = per_cpu_ptr(&pmupipe_clocks, cpu);
+	sampler->throttle = per_cpu_ptr(&throttles, cpu);
 	hrtimer_setup(&sampler->timer, pmupipe_tick, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_ABS_PINNED_HARD);
 	hrtimer_setup(&sampler->wrap_timer, pmupipe_wrap_tick, CLOCK_MONOTONIC,
@@ -294,8 +319,9 @@ void pmupipe_sampler_init(struct pmupipe_sampler *sampler, unsigned int cpu,
 static void arm(struct pmupipe_sampler *sampler, u64 now_ns)
 {
 	/* Straight after @now_ns, so that the first tick is the first after the timestamp. */
-	sampler->read_at_ns = ktime_get_raw_ns();
+	sampler->read_at_ns = pmupipe_clock_sync(sampler->clock);
 	pmupipe_counters_begin(sampler->writer.counters);
+	sampler->throttle->nr_samplers++;
 	skip_ticks(sampler, now_ns, PMUPIPE_GAP_PAUSED);
 	hrtimer_start(&sampler->timer, sampler->next_tick_ns, HRTIMER_MODE_ABS_PINNED_HARD);
 	if (sampler->writer.counters->wraps_unnoticed)
@@ -316,6 +342,7 @@ static void disarm(struct pmupipe_sampler *sampler)
 
 	hrtimer_cancel(&sampler->timer);
 	hrtimer_cancel(&sampler->wrap_timer);
+	sampler->throttle->nr_samplers--;
 	now_ns = ktime_get_ns();
 	if (sampler->asleep)
 		skip_ticks(sampler, now_ns, PMUPIPE_GAP_IDLE);
@@ -326,7 +353,7 @@ static void disarm(struct pmupipe_sampler *sampler)
 	if (now_ns >= sampler->next_tick_ns)
 		sample_next_tick(sampler);
 	read_counters(sampler);
-	pmupipe_sampler_send_faults(sampler);
+	send_faults(sampler);
 	update_due(sampler, now_ns);
 	sampler->writer.counters->counted = 0;
 	sampler->writer.counters->served = 0;
@@ -385,6 +412,9 @@ static void do_start(void *data)
 	pmupipe_writer_set_states(&sampler->writer, session->details & PMUPIPE_SWITCHES_STATES);
 	sampler->skips_idle = session->selection->skips_idle;
 	pmupipe_triggers_begin(&sampler->triggers, session->selection, session->trigger_state);
+	/* Halved, since the drift between the clocks can hide as much again. */
+	sampler->prompt_ns = min(sampler->writer.period_ns / THROTTLE_FACTOR,
+				 pmupipe_triggers_least_late_ns(&sampler->triggers)) / 2;
 	now_ns = ktime_get_ns();
 	if (!session->resume) {
 		sampler->due_at_ns = now_ns;
@@ -443,7 +473,7 @@ static void do_flush(void *data)
 
 	skip_slept_ticks(sampler);
 	read_counters(sampler);
-	pmupipe_sampler_send_faults(sampler);
+	send_faults(sampler);
 	sample_off_grid(sampler);
 	pmupipe_sampler_mark_if_due(sampler, current);
 }

@@ -5,7 +5,9 @@
 #include <linux/hrtimer.h>
 #include <linux/timekeeping.h>
 
+#include "clock.h"
 #include "comm_cache.h"
+#include "throttle.h"
 #include "trigger.h"
 #include "viewer.h"
 
@@ -19,6 +21,10 @@ struct pmupipe_sampler {
 	struct pmupipe_writer writer;
 	u64 next_tick_ns;	/* monotonic: the first grid point not accounted for */
 	u64 read_at_ns;		/* raw: the last reading of the counters */
+	u64 to_monotonic_ns;	/* what to add to a raw time, as of the last slow tick */
+	u64 prompt_ns;		/* a tick that seems less late needs no account */
+	struct pmupipe_clock *clock;		/* these two are its CPU's */
+	struct pmupipe_throttle *throttle;
 	u64 due;		/* ticks by the clock alone, up to due_at_ns */
 	u64 due_at_ns;		/* monotonic */
 	u64 session;		/* new at each start; with PMUPIPE_EPOCH_MULTIPLEXED */
@@ -28,8 +34,6 @@ struct pmupipe_sampler {
 	struct pmupipe_viewer viewer;	/* a copy of the tracker's */
 	unsigned long faults;	/* of the task that runs, when it came or they were last sent */
 	unsigned long major_faults;
-	u64 to_sched_clock_ns;	/* what to add to a raw time */
-	u64 to_sched_clock_until_ns;	/* raw: by then the two may have drifted apart */
 	bool skips_idle;
 	bool asleep;		/* its timer waits for the CPU to leave idle */
 	unsigned int cpu;
@@ -68,22 +72,15 @@ void pmupipe_sampler_online(struct pmupipe_sampler *sampler);
 bool pmupipe_sampler_rotate_out(struct pmupipe_sampler *sampler, unsigned int next_set);
 void pmupipe_sampler_rotate_in(struct pmupipe_sampler *sampler);
 
-/* The rest runs on the sampler's CPU with interrupts off; this one, if it records switches. */
+/* The rest runs on the sampler's CPU with interrupts off; these two, if it records switches. */
+void pmupipe_sampler_switch(struct pmupipe_sampler *sampler, struct task_struct *prev,
+			    struct task_struct *next, enum pmupipe_departure prev_state);
 void pmupipe_sampler_describe(struct pmupipe_sampler *sampler, struct task_struct *task,
 			      const char *comm, enum pmupipe_task_reason reason);
 
 void pmupipe_sampler_wake(struct pmupipe_sampler *sampler);
 void pmupipe_sampler_mark(struct pmupipe_sampler *sampler, struct task_struct *running);
-void pmupipe_sampler_send_faults(struct pmupipe_sampler *sampler);
-void pmupipe_sampler_compare_clocks(struct pmupipe_sampler *sampler);
 void pmupipe_sampler_refresh_slowly(struct pmupipe_sampler *sampler);
-
-static inline void pmupipe_sampler_leave_idle(struct pmupipe_sampler *sampler)
-{
-	sampler->triggers.has_idled = true;
-	if (sampler->asleep)
-		pmupipe_sampler_wake(sampler);
-}
 
 static inline u64 pmupipe_sampler_served(const struct pmupipe_sampler *sampler)
 {
@@ -101,10 +98,9 @@ static __always_inline void pmupipe_sampler_refresh(struct pmupipe_sampler *samp
 
 static __always_inline void pmupipe_sampler_read(struct pmupipe_sampler *sampler)
 {
-	u64 now_ns = ktime_get_raw_ns();
-
 	pmupipe_sampler_refresh(sampler);
-	sampler->read_at_ns = now_ns;
+	/* Second, so that the throttle sees what the reading took. */
+	sampler->read_at_ns = pmupipe_clock_read(sampler->clock);
 }
 
 /* With whatever can repeat without a tick, or a ring could fill with no place to cut it. */
@@ -115,6 +111,12 @@ static __always_inline void pmupipe_sampler_mark_if_due(struct pmupipe_sampler *
 		pmupipe_sampler_mark(sampler, running);
 }
 
+static __always_inline bool pmupipe_sampler_has_faults(const struct pmupipe_sampler *sampler,
+						       const struct task_struct *task)
+{
+	return task->min_flt + task->maj_flt != sampler->faults;
+}
+
 static __always_inline void pmupipe_sampler_note_faults(struct pmupipe_sampler *sampler,
 							const struct task_struct *task)
 {
@@ -122,36 +124,46 @@ static __always_inline void pmupipe_sampler_note_faults(struct pmupipe_sampler *
 	sampler->major_faults = task->maj_flt;
 }
 
-/* With the wait that ends now, which the scheduler adds only after the switch. */
-static __always_inline u32 pmupipe_sampler_run_delay(struct pmupipe_sampler *sampler,
-						     const struct task_struct *task)
+/* With the wait that ends at @now_ns, which the scheduler adds only after the switch. */
+static __always_inline u32 pmupipe_sampler_run_delay(const struct pmupipe_sampler *sampler,
+						     const struct task_struct *task, u64 now_ns)
 {
 #ifdef CONFIG_SCHED_INFO
 	u64 delay_ns = task->sched_info.run_delay, queued_ns = task->sched_info.last_queued;
 
-	if (unlikely(sampler->read_at_ns >= sampler->to_sched_clock_until_ns))
-		pmupipe_sampler_compare_clocks(sampler);
 	if (queued_ns)
-		delay_ns += sampler->read_at_ns + sampler->to_sched_clock_ns - queued_ns;
+		delay_ns += now_ns + sampler->clock->to_sched_clock_ns - queued_ns;
 	return delay_ns >> PMUPIPE_RUN_DELAY_SHIFT;
 #else
 	return 0;
 #endif
 }
 
-/* If it records switches. */
-static __always_inline void pmupipe_sampler_switch(struct pmupipe_sampler *sampler,
-						   struct task_struct *prev,
-						   struct task_struct *next,
-						   enum pmupipe_departure prev_state)
+/*
+ * The usual switch, without a call, so that it saves no registers. If it returns false,
+ * it has at most read the counters, and pmupipe_sampler_switch() must follow.
+ */
+static __always_inline bool pmupipe_sampler_try_switch(struct pmupipe_sampler *sampler,
+						       struct task_struct *prev,
+						       struct task_struct *next,
+						       enum pmupipe_departure prev_state)
 {
-	pmupipe_sampler_read(sampler);
-	if (unlikely(prev->min_flt + prev->maj_flt != sampler->faults))
-		pmupipe_sampler_send_faults(sampler);
+	struct pmupipe_writer *writer = &sampler->writer;
+	struct pmupipe_switch change;
+	u64 now_ns;
+
+	if (unlikely(pmupipe_sampler_has_faults(sampler, prev) ||
+		     !pmupipe_counters_read(writer->counters) ||
+		     !pmupipe_clock_peek(sampler->clock, &now_ns) ||
+		     !pmupipe_writer_is_clear(writer) ||
+		     !pmupipe_comm_cache_has(sampler->comm_cache, next)))
+		return false;
+	sampler->read_at_ns = now_ns;
 	pmupipe_sampler_note_faults(sampler, next);
-	pmupipe_comm_cache_switch(sampler->comm_cache, &sampler->writer, sampler->read_at_ns, next,
-				  pmupipe_sampler_run_delay(sampler, next), prev_state);
-	pmupipe_sampler_mark_if_due(sampler, next);
+	change = pmupipe_comm_cache_change(sampler->comm_cache, next,
+					   pmupipe_sampler_run_delay(sampler, next, now_ns));
+	pmupipe_writer_ready_switch(writer, now_ns, change, prev_state);
+	return true;
 }
 
 #endif

@@ -57,7 +57,8 @@ void pmupipe_task_counts_put(struct pmupipe_task_counts *counts)
 	kref_put(&counts->kref, free_task_counts);
 }
 
-static noinline int open_context(struct pmupipe_task_counts *counts)
+/* For the calling thread. It may sleep. */
+int pmupipe_task_counts_open_context(struct pmupipe_task_counts *counts)
 {
 	struct pmupipe_task_ctx *ctx = kzalloc(sizeof(*ctx), GFP_KERNEL_ACCOUNT);
 	int err = 0;
@@ -95,15 +96,6 @@ void pmupipe_task_counts_forget(struct pmupipe_task_counts *counts, const struct
 	kfree_rcu(ctx, rcu);
 }
 
-/* Ends the epoch unless this CPU counts just what the epoch has counted so far. */
-static bool epoch_goes_on(struct pmupipe_task_ctx *ctx, const struct pmupipe_sampler *sampler)
-{
-	if (unlikely(ctx->counted != pmupipe_sampler_served(sampler) ||
-		     ctx->session != sampler->session))
-		ctx->counted = 0;
-	return ctx->counted;
-}
-
 /* Either may be NULL. The counters have just been read. */
 void pmupipe_task_counts_switch(const struct pmupipe_sampler *sampler,
 				struct pmupipe_task_ctx *prev, struct pmupipe_task_ctx *next)
@@ -111,71 +103,23 @@ void pmupipe_task_counts_switch(const struct pmupipe_sampler *sampler,
 	const struct pmupipe_counters *counters = sampler->writer.counters;
 	unsigned int i;
 
-	if (prev && epoch_goes_on(prev, sampler))
+	if (prev && pmupipe_epoch_goes_on(prev, sampler))
 		for (i = 0; i < counters->nr; i++)
 			prev->totals[i] += counters->counter[i].seen;
-	if (next && epoch_goes_on(next, sampler))
+	if (next && pmupipe_epoch_goes_on(next, sampler))
 		for (i = 0; i < counters->nr; i++)
 			next->totals[i] -= counters->counter[i].seen;
 }
 
-static noinline void begin_epoch(struct pmupipe_task_ctx *ctx,
-				 const struct pmupipe_sampler *sampler)
+void pmupipe_begin_epoch(struct pmupipe_task_ctx *ctx, const struct pmupipe_sampler *sampler)
 {
 	const struct pmupipe_counters *counters = sampler->writer.counters;
 	unsigned int i;
 
 	ctx->epoch = atomic64_inc_return(&last_epoch) |
-			 (sampler->session & PMUPIPE_EPOCH_MULTIPLEXED);
+		     (sampler->session & PMUPIPE_EPOCH_MULTIPLEXED);
 	ctx->session = sampler->session;
 	ctx->counted = pmupipe_sampler_served(sampler);
 	for (i = 0; ctx->counted && i < counters->nr; i++)
 		ctx->totals[i] = -counters->counter[i].seen;
-}
-
-/* -ENOENT if the thread has no context yet. */
-static __always_inline int read_context(struct pmupipe_task_counts *counts,
-					struct pmupipe_reading *reading, u64 *values,
-					unsigned int nr_values)
-{
-	struct pmupipe_sampler __percpu *samplers = READ_ONCE(counts->samplers);
-	struct pmupipe_task_ctx *ctx;
-	struct pmupipe_sampler *sampler;
-	unsigned int i;
-
-	if (unlikely(!samplers))
-		return -ESHUTDOWN;
-	ctx = pmupipe_task_counts_find(counts, current);
-	if (unlikely(!ctx))
-		return -ENOENT;
-
-	sampler = this_cpu_ptr(samplers);
-	pmupipe_sampler_refresh(sampler);
-	if (unlikely(!epoch_goes_on(ctx, sampler)))
-		begin_epoch(ctx, sampler);
-
-	reading->epoch = ctx->epoch;
-	reading->counted = ctx->counted;
-	for (i = 0; i < nr_values; i++)
-		values[i] = ctx->counted & BIT_ULL(i) ?
-			    ctx->totals[i] + sampler->writer.counters->counter[i].seen : 0;
-	return 0;
-}
-
-/* The counts of the calling thread. The first call opens its context, and may sleep. */
-int pmupipe_task_counts_read(struct pmupipe_task_counts *counts, struct pmupipe_reading *reading,
-			     u64 *values, unsigned int nr_values)
-{
-	int err;
-
-	for (;;) {
-		local_irq_disable();
-		err = read_context(counts, reading, values, nr_values);
-		local_irq_enable();
-		if (likely(err != -ENOENT))
-			return err;
-		err = open_context(counts);
-		if (err)
-			return err;
-	}
 }

@@ -40,18 +40,19 @@ struct pmupipe_task_counts {
 struct pmupipe_reading {
 	u64 counted;
 	u64 epoch;
+	u64 *values;
 };
 
 struct pmupipe_task_counts *pmupipe_task_counts_create(struct pmupipe_sampler __percpu *samplers);
 void pmupipe_task_counts_close(struct pmupipe_task_counts *counts);
 void pmupipe_task_counts_put(struct pmupipe_task_counts *counts);
-int pmupipe_task_counts_read(struct pmupipe_task_counts *counts, struct pmupipe_reading *reading,
-			     u64 *values, unsigned int nr_values);
+int pmupipe_task_counts_open_context(struct pmupipe_task_counts *counts);
 
 /* The rest needs interrupts off. */
 void pmupipe_task_counts_forget(struct pmupipe_task_counts *counts, const struct task_struct *task);
 void pmupipe_task_counts_switch(const struct pmupipe_sampler *sampler,
 				struct pmupipe_task_ctx *prev, struct pmupipe_task_ctx *next);
+void pmupipe_begin_epoch(struct pmupipe_task_ctx *ctx, const struct pmupipe_sampler *sampler);
 
 static inline struct pmupipe_task_ctx *pmupipe_task_counts_find(struct pmupipe_task_counts *counts,
 								const struct task_struct *task)
@@ -63,6 +64,51 @@ static inline struct pmupipe_task_ctx *pmupipe_task_counts_find(struct pmupipe_t
 		if (ctx->task == task)
 			return ctx;
 	return NULL;
+}
+
+/* Ends the epoch unless this CPU counts just what the epoch has counted so far. */
+static inline bool pmupipe_epoch_goes_on(struct pmupipe_task_ctx *ctx,
+					 const struct pmupipe_sampler *sampler)
+{
+	if (unlikely(ctx->counted != pmupipe_sampler_served(sampler) ||
+		     ctx->session != sampler->session))
+		ctx->counted = 0;
+	return ctx->counted;
+}
+
+/* The counts of the calling thread. -ENOENT if it has no context yet. */
+static __always_inline int pmupipe_task_counts_read(struct pmupipe_task_counts *counts,
+						    struct pmupipe_reading *reading,
+						    unsigned int nr_values)
+{
+	struct pmupipe_sampler __percpu *samplers = READ_ONCE(counts->samplers);
+	const struct pmupipe_counter *counter;
+	struct pmupipe_sampler *sampler;
+	struct pmupipe_task_ctx *ctx;
+	unsigned int i;
+
+	if (unlikely(!samplers))
+		return -ESHUTDOWN;
+	ctx = pmupipe_task_counts_find(counts, current);
+	if (unlikely(!ctx))
+		return -ENOENT;
+
+	sampler = this_cpu_ptr(samplers);
+	pmupipe_sampler_refresh(sampler);
+	if (unlikely(!pmupipe_epoch_goes_on(ctx, sampler)))
+		pmupipe_begin_epoch(ctx, sampler);
+
+	reading->epoch = ctx->epoch;
+	reading->counted = ctx->counted;
+	if (unlikely(!reading->counted)) {
+		memset(reading->values, 0, nr_values * sizeof(*reading->values));
+		return 0;
+	}
+	counter = sampler->writer.counters->counter;
+	for (i = 0; i < nr_values; i++)
+		reading->values[i] = likely(reading->counted & BIT_ULL(i)) ?
+				     ctx->totals[i] + counter[i].seen : 0;
+	return 0;
 }
 
 #endif

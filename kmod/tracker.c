@@ -38,20 +38,34 @@ static noinline void switch_contexts(struct pmupipe_tracker *tracker, struct tas
 	pmupipe_task_counts_switch(sampler, from, to);
 }
 
+static noinline void switch_slowly(struct pmupipe_tracker *tracker, struct task_struct *prev,
+				   struct task_struct *next, enum pmupipe_departure departure)
+{
+	struct pmupipe_sampler *sampler = this_cpu_ptr(tracker->samplers);
+
+	if (sampler->asleep)
+		pmupipe_sampler_wake(sampler);
+	if (sampler->records_switches)
+		pmupipe_sampler_switch(sampler, prev, next, departure);
+	if (READ_ONCE(tracker->task_counts->nr_tasks))
+		switch_contexts(tracker, prev, next);
+}
+
 /* Interrupts are off and the runqueue is locked, so nothing here may wake a task. */
 static void on_switch(void *data, SCHED_SWITCH_PARAMETERS)
 {
 	struct pmupipe_tracker *tracker = data;
 	struct pmupipe_sampler *sampler = this_cpu_ptr(tracker->samplers);
+	enum pmupipe_departure departure = prev_state_of(prev, preempt, SWITCH_STATE,
+							 sampler->writer.has_states);
 
 	if (unlikely(!prev->pid))
-		pmupipe_sampler_leave_idle(sampler);
-	if (likely(sampler->records_switches))
-		pmupipe_sampler_switch(sampler, prev, next,
-				       prev_state_of(prev, preempt, SWITCH_STATE,
-						     sampler->writer.has_states));
+		sampler->triggers.has_idled = true;
+	if (unlikely(sampler->asleep || !sampler->records_switches ||
+		     !pmupipe_sampler_try_switch(sampler, prev, next, departure)))
+		switch_slowly(tracker, prev, next, departure);
 	/* A thread opens its own context, so the scheduler orders that before its switches. */
-	if (unlikely(READ_ONCE(tracker->task_counts->nr_tasks)))
+	else if (unlikely(READ_ONCE(tracker->task_counts->nr_tasks)))
 		switch_contexts(tracker, prev, next);
 }
 

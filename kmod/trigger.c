@@ -49,14 +49,25 @@ void pmupipe_triggers_begin(struct pmupipe_triggers *triggers,
 	}
 }
 
+u64 pmupipe_triggers_least_late_ns(const struct pmupipe_triggers *triggers)
+{
+	u64 least_ns = U64_MAX;
+	unsigned int i;
+
+	for (i = 0; i < triggers->nr; i++)
+		if (triggers->conditions[i].trigger.kind == PMUPIPE_TRIGGER_LATE)
+			least_ns = min(least_ns, triggers->conditions[i].trigger.threshold);
+	return least_ns;
+}
+
 static __always_inline void add_unsent(struct pmupipe_condition *condition,
 				       const struct pmupipe_counters *counters)
 {
 	const struct pmupipe_ioc_trigger *trigger = &condition->trigger;
 
-	condition->sent_numerator += counters->counter[trigger->numerator].unsent;
+	condition->sent_numerator += pmupipe_unsent(&counters->counter[trigger->numerator]);
 	if (is_ratio(trigger))
-		condition->sent_denominator += counters->counter[trigger->denominator].unsent;
+		condition->sent_denominator += pmupipe_unsent(&counters->counter[trigger->denominator]);
 }
 
 void pmupipe_triggers_extra_sample(struct pmupipe_triggers *triggers,

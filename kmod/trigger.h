@@ -30,6 +30,9 @@ void pmupipe_triggers_begin(struct pmupipe_triggers *triggers,
 			    const struct pmupipe_selection *selection,
 			    struct pmupipe_trigger_state *trigger_state);
 
+/* The least delay that a trigger watches for, or U64_MAX. */
+u64 pmupipe_triggers_least_late_ns(const struct pmupipe_triggers *triggers);
+
 /* Both come before the sample that sends the counts. */
 void pmupipe_triggers_tick(struct pmupipe_triggers *triggers, const struct pmupipe_writer *writer,
 			   u64 timestamp_ns, u64 late_ns);

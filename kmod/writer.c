@@ -14,6 +14,27 @@ struct packed_uid {
 	u16 uid;
 } __packed;
 
+static void commit(struct pmupipe_writer *writer, struct pmupipe_pkt_header *header, u32 type,
+		   const void *end)
+{
+	header->type = type;
+	header->length = end - (void *)(header + 1);
+	pmupipe_ring_commit(writer->ring, end - (void *)header);
+}
+
+static void hold_back(struct pmupipe_writer *writer)
+{
+	writer->backlog = true;
+	writer->clear_until = writer->ring->head;
+}
+
+/* With no backlog. */
+static void look_ahead(struct pmupipe_writer *writer)
+{
+	if (!writer->owes_switch)
+		writer->clear_until = pmupipe_ring_quiet_until(writer->ring, HEADROOM) - TICK_MAX;
+}
+
 static void *put_uids(const struct pmupipe_counters *counters, void *to, u64 mask)
 {
 	struct packed_uid *next = to;
@@ -32,15 +53,15 @@ static void write_state(struct pmupipe_writer *writer, const struct pmupipe_stat
 	packet->period_ns = writer->period_ns;
 	packet->generation = writer->generation;
 	packet->reason = state->reason;
-	pmupipe_writer_commit(writer, &packet->header, PMUPIPE_PKT_STATE,
-			      put_uids(writer->counters, packet + 1, state->counted));
+	commit(writer, &packet->header, PMUPIPE_PKT_STATE,
+	       put_uids(writer->counters, packet + 1, state->counted));
 	if (!state->waiting)
 		return;
 
 	waiting = pmupipe_ring_cursor(writer->ring);
 	waiting->timestamp_ns = state->timestamp_ns;
-	pmupipe_writer_commit(writer, &waiting->header, PMUPIPE_PKT_WAITING,
-			      put_uids(writer->counters, waiting + 1, state->waiting));
+	commit(writer, &waiting->header, PMUPIPE_PKT_WAITING,
+	       put_uids(writer->counters, waiting + 1, state->waiting));
 }
 
 static void write_states(struct pmupipe_writer *writer)
@@ -58,7 +79,7 @@ static void write_switch_gap(struct pmupipe_writer *writer, u64 timestamp_ns)
 
 	packet->timestamp_ns = timestamp_ns;
 	packet->records = writer->lost_records;
-	pmupipe_writer_commit(writer, &packet->header, PMUPIPE_PKT_SWITCH_GAP, packet + 1);
+	commit(writer, &packet->header, PMUPIPE_PKT_SWITCH_GAP, packet + 1);
 	writer->lost_records = 0;
 }
 
@@ -75,7 +96,7 @@ static noinline void write_backlog(struct pmupipe_writer *writer, u64 timestamp_
 		packet->timestamp_ns = timestamp_ns;
 		packet->ticks = writer->gaps[cause];
 		packet->cause = cause;
-		pmupipe_writer_commit(writer, &packet->header, PMUPIPE_PKT_GAP, packet + 1);
+		commit(writer, &packet->header, PMUPIPE_PKT_GAP, packet + 1);
 		writer->gaps[cause] = 0;
 	}
 	if (writer->lost_records)
@@ -95,17 +116,17 @@ static void *put_pairs(struct pmupipe_counters *counters, void *next, bool wide,
 			struct pmupipe_pkt_wide_pair *pair = next;
 
 			pair->uid = counter->uid;
-			pair->delta = counter->unsent;
+			pair->delta = pmupipe_unsent(counter);
 			next = pair + 1;
 		} else {
 			struct pmupipe_pkt_pair *pair = next;
 
 			pair->uid = counter->uid;
-			pair->delta = counter->unsent;
+			pair->delta = pmupipe_unsent(counter);
 			next = pair + 1;
 		}
 		if (send)
-			counter->unsent = 0;
+			counter->sent = counter->seen;
 	}
 	return next;
 }
@@ -116,34 +137,19 @@ static u32 wide_type(u32 type)
 	return type == PMUPIPE_PKT_SAMPLE ? PMUPIPE_PKT_WIDE_SAMPLE : type + PMUPIPE_PKT_TYPE(0, 1);
 }
 
-static __always_inline void end_sample(struct pmupipe_writer *writer,
-				       struct pmupipe_pkt_sample *packet, u64 timestamp_ns,
-				       u32 type, const void *end)
+/* Completes the sample at the cursor, whose other fields end at @pairs. */
+static void write_sample(struct pmupipe_writer *writer, u64 timestamp_ns, u32 type, void *pairs)
 {
+	struct pmupipe_pkt_sample *packet = pmupipe_ring_cursor(writer->ring);
+	bool wide = writer->counters->unsent_bits > U32_MAX;
+	const void *end = put_pairs(writer->counters, pairs, wide, true);
+
 	packet->timestamp_ns = timestamp_ns;
 	writer->counters->unsent = 0;
 	writer->counters->unsent_bits = 0;
 	writer->total_samples++;
-	pmupipe_writer_commit(writer, &packet->header, type, end);
-}
-
-/* These two complete the sample at the cursor, whose other fields end at @pairs. */
-static void write_sample(struct pmupipe_writer *writer, u64 timestamp_ns, u32 type, void *pairs)
-{
-	bool wide = writer->counters->unsent_bits > U32_MAX;
-
-	end_sample(writer, pmupipe_ring_cursor(writer->ring), timestamp_ns,
-		   wide ? wide_type(type) : type, put_pairs(writer->counters, pairs, wide, true));
-}
-
-static __always_inline void write_ready_sample(struct pmupipe_writer *writer, void *packet,
-					       u64 timestamp_ns, u32 type, void *pairs)
-{
-	struct pmupipe_counter *counter;
-
-	for (counter = writer->counters->chain; counter; counter = counter->next)
-		counter->unsent = 0;
-	end_sample(writer, packet, timestamp_ns, type, pmupipe_writer_copy_pairs(writer, pairs));
+	commit(writer, &packet->header, wide ? wide_type(type) : type, end);
+	look_ahead(writer);
 }
 
 static void write_plain_sample(struct pmupipe_writer *writer, u64 timestamp_ns)
@@ -163,7 +169,7 @@ void pmupipe_writer_gap(struct pmupipe_writer *writer, enum pmupipe_gap_cause ca
 {
 	writer->gaps[cause] += ticks;
 	writer->total_gaps[cause] += ticks;
-	writer->backlog = true;
+	hold_back(writer);
 }
 
 /* Makes way for a sample, or counts it as lost. */
@@ -178,45 +184,27 @@ static noinline bool begin_sample(struct pmupipe_writer *writer, u64 timestamp_n
 	return true;
 }
 
-static noinline void sample_slowly(struct pmupipe_writer *writer, u64 timestamp_ns)
+/* Sends the unsent deltas. If the ring is full they wait for the next sample. */
+void pmupipe_writer_sample(struct pmupipe_writer *writer, u64 timestamp_ns)
 {
 	if (begin_sample(writer, timestamp_ns))
 		write_plain_sample(writer, timestamp_ns);
 }
 
-/* Sends the unsent deltas. If the ring is full they wait for the next sample. */
-void pmupipe_writer_sample(struct pmupipe_writer *writer, u64 timestamp_ns)
-{
-	struct pmupipe_pkt_sample *packet = pmupipe_ring_cursor(writer->ring);
-
-	if (likely(pmupipe_writer_is_clear(writer)))
-		write_ready_sample(writer, packet, timestamp_ns, PMUPIPE_PKT_SAMPLE, packet + 1);
-	else
-		sample_slowly(writer, timestamp_ns);
-}
-
-static noinline void ip_slowly(struct pmupipe_writer *writer, u64 timestamp_ns, u64 ip)
+/* The same, with a program counter. */
+void pmupipe_writer_ip(struct pmupipe_writer *writer, u64 timestamp_ns, u64 ip)
 {
 	struct pmupipe_pkt_ip *packet;
 
+	if (pmupipe_writer_is_clear(writer)) {
+		pmupipe_writer_ready_sample(writer, timestamp_ns, true, ip);
+		return;
+	}
 	if (!begin_sample(writer, timestamp_ns))
 		return;
 	packet = pmupipe_ring_cursor(writer->ring);
 	packet->ip = ip;
 	write_sample(writer, timestamp_ns, PMUPIPE_PKT_IP, packet + 1);
-}
-
-/* The same, with a program counter. */
-void pmupipe_writer_ip(struct pmupipe_writer *writer, u64 timestamp_ns, u64 ip)
-{
-	struct pmupipe_pkt_ip *packet = pmupipe_ring_cursor(writer->ring);
-
-	if (unlikely(!pmupipe_writer_is_clear(writer))) {
-		ip_slowly(writer, timestamp_ns, ip);
-		return;
-	}
-	packet->ip = ip;
-	write_ready_sample(writer, packet, timestamp_ns, PMUPIPE_PKT_IP, packet + 1);
 }
 
 /* And with the current task's stack, unless the ring is nearly full. */
@@ -227,7 +215,7 @@ void pmupipe_writer_stack(struct pmupipe_writer *writer, u64 timestamp_ns, u64 i
 
 	if (unlikely(!pmupipe_ring_has_room(writer->ring,
 					    TICK_MAX + HEADROOM + PMUPIPE_CALLCHAIN_MAX))) {
-		ip_slowly(writer, timestamp_ns, ip);
+		pmupipe_writer_ip(writer, timestamp_ns, ip);
 		return;
 	}
 	if (unlikely(writer->backlog))
@@ -238,10 +226,16 @@ void pmupipe_writer_stack(struct pmupipe_writer *writer, u64 timestamp_ns, u64 i
 	packet->ip = ip;
 	writer->stack_bytes = pairs - (u8 *)(packet + 1);
 	packet->stack_bytes = writer->stack_bytes;
-	if (likely(pmupipe_counters_pairs_ready(writer->counters)))
-		write_ready_sample(writer, packet, timestamp_ns, PMUPIPE_PKT_STACK, pairs);
-	else
+	if (unlikely(!pmupipe_writer_is_clear(writer))) {
 		write_sample(writer, timestamp_ns, PMUPIPE_PKT_STACK, pairs);
+		return;
+	}
+	packet->timestamp_ns = timestamp_ns;
+	pmupipe_counters_chain_sent(writer->counters);
+	writer->total_samples++;
+	pmupipe_writer_publish(writer, packet, PMUPIPE_PKT_STACK, pairs - (u8 *)packet);
+	/* A stack is longer than a clear writer allows for. */
+	pmupipe_ring_check(writer->ring);
 }
 
 /* Makes way for a switch or a task, or counts it as lost. */
@@ -249,7 +243,7 @@ static bool begin_record(struct pmupipe_writer *writer, u64 timestamp_ns)
 {
 	if (!pmupipe_writer_has_room(writer)) {
 		writer->lost_records++;
-		writer->backlog = true;
+		hold_back(writer);
 		writer->owes_switch = true;
 		return false;
 	}
@@ -258,20 +252,21 @@ static bool begin_record(struct pmupipe_writer *writer, u64 timestamp_ns)
 	return true;
 }
 
-noinline void pmupipe_writer_switch_slowly(struct pmupipe_writer *writer, u64 timestamp_ns,
-					   struct pmupipe_switch change,
-					   enum pmupipe_departure prev_state)
+/* The deltas stay unsent, so samples are the same with switches as without. */
+void pmupipe_writer_switch(struct pmupipe_writer *writer, u64 timestamp_ns,
+			   struct pmupipe_switch change, enum pmupipe_departure prev_state)
 {
 	bool wide = writer->counters->unsent_bits > U32_MAX;
-	void *pairs;
+	struct pmupipe_pkt_header *header;
 
 	if (!begin_record(writer, timestamp_ns))
 		return;
 
-	pairs = pmupipe_writer_begin_switch(writer, timestamp_ns, change, prev_state);
-	pmupipe_writer_commit(writer, pmupipe_ring_cursor(writer->ring),
-			      wide ? wide_type(writer->switch_type) : writer->switch_type,
-			      put_pairs(writer->counters, pairs, wide, false));
+	header = pmupipe_writer_begin_switch(writer, timestamp_ns, change, prev_state);
+	commit(writer, header, wide ? wide_type(writer->switch_type) : writer->switch_type,
+	       put_pairs(writer->counters, (void *)header + writer->switch_bytes, wide, false));
+	writer->owes_switch = false;
+	look_ahead(writer);
 }
 
 /* Sends a copy of @task, whose header need not be set. False if it was lost. */
@@ -291,7 +286,7 @@ bool pmupipe_writer_task(struct pmupipe_writer *writer, const struct pmupipe_pkt
 		memcpy(end, &cgroup_id, sizeof(cgroup_id));
 		end += sizeof(cgroup_id);
 	}
-	pmupipe_writer_commit(writer, &packet->header, PMUPIPE_PKT_TASK, end);
+	commit(writer, &packet->header, PMUPIPE_PKT_TASK, end);
 	return true;
 }
 
@@ -306,7 +301,7 @@ void pmupipe_writer_faults(struct pmupipe_writer *writer, u64 timestamp_ns, u64 
 	packet->timestamp_ns = timestamp_ns;
 	packet->minor = minor;
 	packet->major = major;
-	pmupipe_writer_commit(writer, &packet->header, PMUPIPE_PKT_FAULTS, packet + 1);
+	commit(writer, &packet->header, PMUPIPE_PKT_FAULTS, packet + 1);
 }
 
 /* While it is closed. */
@@ -338,7 +333,7 @@ void pmupipe_writer_state(struct pmupipe_writer *writer, u64 timestamp_ns,
 	if (pmupipe_ring_has_room(writer->ring, BACKLOG_MAX + HEADROOM))
 		write_states(writer);
 	else
-		writer->backlog = true;
+		hold_back(writer);
 }
 
 /* True holds until the writer is next opened, whatever is written meanwhile. */

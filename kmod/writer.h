@@ -56,6 +56,8 @@ struct pmupipe_switch {
 struct pmupipe_writer {
 	struct pmupipe_ring *ring;
 	struct pmupipe_counters *counters;	/* NULL while closed */
+	/* Until this head, a packet has room, wakes nobody, and needs no other before it. */
+	u64 clear_until;
 	u64 period_ns;
 	u32 generation;
 	bool has_states;	/* PMUPIPE_SWITCHES_STATES, which decides the next two */
@@ -89,47 +91,56 @@ void pmupipe_writer_gap(struct pmupipe_writer *writer, enum pmupipe_gap_cause ca
 void pmupipe_writer_state(struct pmupipe_writer *writer, u64 timestamp_ns,
 			  enum pmupipe_state_reason reason);
 bool pmupipe_writer_has_room(struct pmupipe_writer *writer);
-void pmupipe_writer_switch_slowly(struct pmupipe_writer *writer, u64 timestamp_ns,
-				  struct pmupipe_switch change,
-				  enum pmupipe_departure prev_state);
+void pmupipe_writer_switch(struct pmupipe_writer *writer, u64 timestamp_ns,
+			   struct pmupipe_switch change, enum pmupipe_departure prev_state);
 bool pmupipe_writer_task(struct pmupipe_writer *writer, const struct pmupipe_pkt_task *task,
 			 u64 cgroup_id);
 void pmupipe_writer_faults(struct pmupipe_writer *writer, u64 timestamp_ns, u64 minor, u64 major);
 
 /* The rest is inline, because calls would be a fifth of the cost of a switch. */
 
-static __always_inline void pmupipe_writer_commit(struct pmupipe_writer *writer,
-						  struct pmupipe_pkt_header *header, u32 type,
-						  const void *end)
-{
-	header->type = type;
-	header->length = end - (void *)(header + 1);
-	pmupipe_ring_commit(writer->ring, end - (void *)header);
-}
-
 /* Whether a packet can be written at once, with the pairs that the last reading left. */
 static __always_inline bool pmupipe_writer_is_clear(const struct pmupipe_writer *writer)
 {
-	return pmupipe_ring_has_known_room(writer->ring, TICK_MAX + HEADROOM) &&
-	       !writer->backlog && pmupipe_counters_pairs_ready(writer->counters);
+	return (s64)(writer->ring->head - writer->clear_until) < 0 &&
+	       pmupipe_counters_pairs_ready(writer->counters);
 }
 
-/* Returns their end. The last stride runs on into the headroom, which nobody reads. */
-static __always_inline void *pmupipe_writer_copy_pairs(const struct pmupipe_writer *writer,
-						       void *to)
+/* Completes the packet of a writer that is clear. Its other fields end at @offset. */
+static __always_inline void pmupipe_writer_publish(struct pmupipe_writer *writer, void *packet,
+						   u32 type, u32 offset)
 {
+	struct pmupipe_pkt_header *header = packet;
 	const void *from = writer->counters->pairs;
-	void *end = to + writer->counters->pair_bytes;
+	u32 bytes = offset + writer->counters->pair_bytes;
+	void *to = packet + offset;
 
+	/* The last stride runs on into the headroom, which nobody reads. */
 	do {
 		memcpy(to, from, PAIRS_STRIDE);
 		from += PAIRS_STRIDE;
 		to += PAIRS_STRIDE;
-	} while (to < end);
-	return end;
+	} while (unlikely(to < packet + bytes));
+	header->type = type;
+	header->length = bytes - sizeof(*header);
+	pmupipe_ring_publish(writer->ring, bytes);
 }
 
-/* Returns where its pairs go, which without states is over the run delay. */
+/* For a writer that is clear. Without @has_ip, the pairs cover @ip. */
+static __always_inline void pmupipe_writer_ready_sample(struct pmupipe_writer *writer,
+							u64 timestamp_ns, bool has_ip, u64 ip)
+{
+	struct pmupipe_pkt_ip *packet = pmupipe_ring_cursor(writer->ring);
+
+	packet->timestamp_ns = timestamp_ns;
+	packet->ip = ip;
+	pmupipe_counters_chain_sent(writer->counters);
+	writer->total_samples++;
+	pmupipe_writer_publish(writer, packet, has_ip ? PMUPIPE_PKT_IP : PMUPIPE_PKT_SAMPLE,
+			       has_ip ? sizeof(*packet) : sizeof(struct pmupipe_pkt_sample));
+}
+
+/* Without states, the pairs cover the run delay. */
 static __always_inline void *pmupipe_writer_begin_switch(struct pmupipe_writer *writer,
 							 u64 timestamp_ns,
 							 struct pmupipe_switch change,
@@ -137,31 +148,24 @@ static __always_inline void *pmupipe_writer_begin_switch(struct pmupipe_writer *
 {
 	struct pmupipe_pkt_sched *packet = pmupipe_ring_cursor(writer->ring);
 
-	writer->owes_switch = false;
 	packet->change.timestamp_ns = timestamp_ns;
 	packet->change.pid = change.next.pid;
 	packet->change.tid = change.next.tid;
 	packet->change.migrations = change.migrations;
 	packet->change.departure = prev_state;
 	packet->run_delay = change.run_delay;
-	return (void *)packet + writer->switch_bytes;
+	return packet;
 }
 
-/* The deltas stay unsent, so samples are the same with switches as without. */
-static __always_inline void pmupipe_writer_switch(struct pmupipe_writer *writer, u64 timestamp_ns,
-						  struct pmupipe_switch change,
-						  enum pmupipe_departure prev_state)
+/* For a writer that is clear. */
+static __always_inline void pmupipe_writer_ready_switch(struct pmupipe_writer *writer,
+							u64 timestamp_ns,
+							struct pmupipe_switch change,
+							enum pmupipe_departure prev_state)
 {
-	struct pmupipe_pkt_header *header = pmupipe_ring_cursor(writer->ring);
-	void *pairs;
-
-	if (unlikely(!pmupipe_writer_is_clear(writer))) {
-		pmupipe_writer_switch_slowly(writer, timestamp_ns, change, prev_state);
-		return;
-	}
-	pairs = pmupipe_writer_begin_switch(writer, timestamp_ns, change, prev_state);
-	pmupipe_writer_commit(writer, header, writer->switch_type,
-			      pmupipe_writer_copy_pairs(writer, pairs));
+	pmupipe_writer_publish(writer,
+			       pmupipe_writer_begin_switch(writer, timestamp_ns, change, prev_state),
+			       writer->switch_type, writer->switch_bytes);
 }
 
 #endif

@@ -14,6 +14,7 @@ SYSROOT_LIBS := $(SYSROOT)/usr/lib/aarch64-linux-gnu
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed \
 	$(if $(SYSROOT),-L$(SYSROOT_LIBS) -Xlinker -rpath-link=$(SYSROOT_LIBS))
 
+comma := ,
 objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(1)))
 programs = $(patsubst $(1)/%.c,$(O)/bin/$(2)%,$(wildcard $(1)/*.c))
 
@@ -77,6 +78,10 @@ $(O)/bin/example-%: $(O)/obj/tools/examples/%.o $(ARCHIVE)
 
 $(O)/bin/bench-%: $(O)/obj/tools/bench/%.o $(ARCHIVE)
 	$(call link_program)
+
+# As a program that links with -lpmupipe gets it.
+$(O)/bin/bench-span: $(O)/obj/tools/bench/span.o $(O)/lib/libpmupipe.so
+	$(call link_program,-Wl$(comma)-rpath$(comma)'$$ORIGIN/../lib')
 
 $(O)/bin/bench-synthetic: $(call objects,tools/bench/synthetic.c tools/pmupipe/record/compressor.c \
 		tools/pmupipe/util/memory.c) $(ARCHIVE)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Ends a span and begins the next in its frame, on one reading of the counters and the clock. */
-#include "base/clock.h"
 #include "span.h"
 
 /* A graph runs its nodes in the same order each time, however many there are for the cache. */
@@ -43,9 +42,8 @@ __attribute__((noinline)) static uint64_t next_slowly(uint64_t span, const void 
 /* @now is NULL if nothing is counted. */
 static __always_inline uint64_t replace(struct pmupipe_thread *thread,
 					const struct pmupipe_path *path,
-					const struct pmupipe_reading *now)
+					const struct pmupipe_reading *now, uint64_t now_ns)
 {
-	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
 	size_t nr_events = now ? thread->counters.setup.events.nr : 0;
 	struct run_packet *packet = (void *)thread->cursor;
 	uint8_t *end = thread->cursor + (now ? COUNTED_BYTES(nr_events) : TIME_ONLY_BYTES);
@@ -83,11 +81,12 @@ static __always_inline uint64_t replace(struct pmupipe_thread *thread,
 __attribute__((noinline))
 static uint64_t next_counted(struct pmupipe_thread *thread, const struct pmupipe_path *path)
 {
+	uint64_t now_ns = read_clock(thread, thread->top);
 	struct pmupipe_reading now;
 
 	if (unlikely(!pmupipe_thread_counters_read(&thread->counters, &now, true)))
 		pmupipe_thread_disarm(thread);
-	return replace(thread, path, &now);
+	return replace(thread, path, &now, now_ns);
 }
 
 static __always_inline bool is_ordinary(const struct pmupipe_thread *thread, uint64_t span)
@@ -114,5 +113,5 @@ uint64_t pmupipe_span_next(uint64_t span, const struct pmupipe_name *name)
 	if (unlikely(!path))
 		return next_slowly(span, name);
 	return pmupipe_is_counting(&thread->counters) ? next_counted(thread, path) :
-							replace(thread, path, NULL);
+	       replace(thread, path, NULL, read_clock(thread, thread->top));
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
-#include <poll.h>
 
-#include "base/clock.h"
 #include "process.h"
 #include "ring.h"
 
@@ -13,8 +11,6 @@
 #define MORE_TURNS	4
 /* The kernel draws a batch of random stack offsets after a number of calls that divides this. */
 #define TURNS_FOR_MEAN	96
-/* Reading the clock takes longer from the start of a second to the kernel's next tick. */
-#define LONGEST_TICK_MS	11
 /* The macro takes up to three more in a caller that cannot keep its addresses in registers. */
 #define MACRO_ALLOWANCE	1
 #define SHORT_NAME	"x"
@@ -46,10 +42,16 @@ void pmupipe_read_for_pause(struct pmupipe_thread *thread, struct pmupipe_pause 
 		pause->counts[i] = now.values[thread->overhead.events[i].event];
 }
 
+static void discount_from(struct pmupipe_thread *thread, struct pmupipe_frame *frame,
+			  unsigned int i, uint64_t count)
+{
+	for (; frame != thread->frames; frame--)
+		frame->start.values[thread->overhead.events[i].event] += count;
+}
+
 static void discount(struct pmupipe_thread *thread, unsigned int i, uint64_t count)
 {
-	for (struct pmupipe_frame *frame = thread->top; frame != thread->frames; frame--)
-		frame->start.values[thread->overhead.events[i].event] += count;
+	discount_from(thread, thread->top, i, count);
 }
 
 void pmupipe_discount_pause(struct pmupipe_thread *thread, const struct pmupipe_pause *pause)
@@ -68,6 +70,15 @@ void pmupipe_discount_span(struct pmupipe_thread *thread, enum pmupipe_span_entr
 		discount(thread, i, entry < PMUPIPE_NR_ENTRIES ?
 				    thread->overhead.events[i].around[entry] :
 				    thread->overhead.calls[i].next[entry - PMUPIPE_ENTRY_NEXT]);
+}
+
+uint64_t pmupipe_sync_clock(struct pmupipe_thread *thread, struct pmupipe_frame *innermost)
+{
+	uint64_t now_ns = pmupipe_span_clock_sync(&thread->clock);
+
+	for (unsigned int i = 0; i < thread->overhead.nr; i++)
+		discount_from(thread, innermost, i, thread->overhead.sync[i]);
+	return now_ns;
 }
 
 /* Loops of empty spans, as a program would write them. */
@@ -91,6 +102,14 @@ static __always_inline void like_the_macro(const struct pmupipe_span_handle **si
 		pmupipe_span_end(span);
 }
 
+static __always_inline void span_with_trusted_end(const struct pmupipe_span_handle **site)
+{
+	uint64_t span = pmupipe_span_begin_at(site, NULL);
+
+	pmupipe_self->clock.max_cycles = UINT64_MAX;
+	pmupipe_span_end(span);
+}
+
 LOOP(no_spans, (void)0)
 LOOP(at_site, like_the_macro((void *)with))
 LOOP(by_text, pmupipe_span_end(pmupipe_span_begin(with)))
@@ -98,6 +117,8 @@ LOOP(interned, pmupipe_span_end(pmupipe_span_begin_interned(with)))
 LOOP(linked, pmupipe_span_end(pmupipe_span_begin_on(with, NULL, 1)))
 LOOP(adopted, PMUPIPE_ADOPT(with))
 LOOP(slowly, pmupipe_self->last = NULL; like_the_macro((void *)with))
+LOOP(synced, pmupipe_self->clock.max_cycles = 0; span_with_trusted_end((void *)with))
+LOOP(unsynced, pmupipe_self->clock.max_cycles = UINT64_MAX; span_with_trusted_end((void *)with))
 LOOP(values, pmupipe_span_add(with, 1))
 
 static __always_inline void chain(uint64_t span, const void *name, int turns)
@@ -136,6 +157,8 @@ static void count(struct trial *trial, loop_fn *loop, const void *with, int turn
 	for (int round = 0; round < ROUNDS; round++) {
 		const uint64_t *counts;
 
+		/* Its times mean nothing, so its clock need never be synced. */
+		thread->clock.max_cycles = UINT64_MAX;
 		*thread->head = 0;
 		pmupipe_ring_write(thread, thread->packet, 0);
 		if (loop) {
@@ -205,8 +228,9 @@ static void run_trial(struct trial *trial, struct pmupipe_overhead *overhead)
 		[PMUPIPE_ENTRY_LINKED] = { linked, name },
 		[PMUPIPE_ENTRY_ADOPTED] = { adopted, elsewhere },
 		{ no_spans }, { by_text, LONG_NAME }, { slowly, &nested },
+		{ synced, &nested }, { unsynced, &nested },
 	};
-	enum { NONE = PMUPIPE_NR_ENTRIES, LONG, SLOW };
+	enum { NONE = PMUPIPE_NR_ENTRIES, LONG, SLOW, SYNCED, UNSYNCED };
 	uint64_t counts[ARRAY_SIZE(entries)][PMUPIPE_MAX_OVERHEADS], empty[PMUPIPE_MAX_OVERHEADS];
 	uint64_t mean[PMUPIPE_MAX_OVERHEADS] = {};
 
@@ -233,29 +257,12 @@ static void run_trial(struct trial *trial, struct pmupipe_overhead *overhead)
 		cost->around[PMUPIPE_ENTRY_TEXT] -= MIN(cost->around[PMUPIPE_ENTRY_TEXT],
 							cost->per_name_byte * strlen(SHORT_NAME));
 		overhead->slow[i] = more_per(counts[SLOW][i], counts[PMUPIPE_ENTRY_SITE][i], 1);
+		overhead->sync[i] = more_per(counts[SYNCED][i], counts[UNSYNCED][i], 1);
 		if (!(trial->thread->counters.setup.events.events[cost->event].flags &
 		      PMUPIPE_EVENT_EXCLUDE_USER)) {
 			cost->around[PMUPIPE_ENTRY_SITE] += MACRO_ALLOWANCE;
 			cost->around[PMUPIPE_ENTRY_OTHER_PARENT] += MACRO_ALLOWANCE;
 		}
-	}
-}
-
-static int ms_into_second(void)
-{
-	return (int)(pmupipe_clock_ns(CLOCK_MONOTONIC_RAW) % NS_PER_S / NS_PER_MS);
-}
-
-static void run_trial_mid_second(struct trial *trial, struct pmupipe_overhead *overhead)
-{
-	for (int tries = 0; tries < 2; tries++) {
-		int start_ms = ms_into_second();
-
-		if (start_ms < LONGEST_TICK_MS)
-			poll(NULL, 0, LONGEST_TICK_MS - start_ms);
-		run_trial(trial, overhead);
-		if (ms_into_second() >= start_ms)
-			break;
 	}
 }
 
@@ -280,7 +287,7 @@ static void measure(struct pmupipe_thread *self, struct pmupipe_overhead *overhe
 
 		pmupipe_self = thread;
 		pmupipe_leave_slow_path(&inside);
-		run_trial_mid_second(&trial, overhead);
+		run_trial(&trial, overhead);
 		pmupipe_enter_slow_path(&inside);
 		pmupipe_self = self;
 	} else {

@@ -12,6 +12,7 @@
 /* For user space, for the kernel and for both, and one to spare. */
 #define PMUPIPE_MAX_OVERHEADS	4
 
+struct pmupipe_frame;
 struct pmupipe_thread;
 
 struct pmupipe_overhead {
@@ -20,6 +21,7 @@ struct pmupipe_overhead {
 	struct pmupipe_call_costs calls[PMUPIPE_MAX_OVERHEADS];
 	/* What a slow path takes outside its own two readings, beyond a fast one. */
 	uint32_t slow[PMUPIPE_MAX_OVERHEADS];
+	uint32_t sync[PMUPIPE_MAX_OVERHEADS];	/* and what syncing the clock adds to an edge */
 };
 
 struct pmupipe_pause {
@@ -32,6 +34,8 @@ struct pmupipe_pause {
 void pmupipe_overhead_measure(struct pmupipe_thread *thread);
 void pmupipe_read_for_pause(struct pmupipe_thread *thread, struct pmupipe_pause *pause);
 void pmupipe_discount_pause(struct pmupipe_thread *thread, const struct pmupipe_pause *pause);
+/* Returns the time. The spans from @innermost outward do not count the call. */
+uint64_t pmupipe_sync_clock(struct pmupipe_thread *thread, struct pmupipe_frame *innermost);
 /* Takes the edges of a span that no reader will see out of those that are open. */
 void pmupipe_discount_span(struct pmupipe_thread *thread, enum pmupipe_span_entry entry);
 

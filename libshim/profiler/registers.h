@@ -37,6 +37,22 @@ static inline void pmupipe_await_retirement(void)
 	__asm__ volatile("isb" : : : "memory");
 }
 
+static inline uint64_t pmupipe_timer_cycles(void)
+{
+	uint64_t cycles;
+
+	__asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(cycles) : : "memory");
+	return cycles;
+}
+
+static inline uint64_t pmupipe_timer_frequency(void)
+{
+	uint64_t hertz;
+
+	__asm__("mrs %0, cntfrq_el0" : "=r"(hertz));
+	return hertz;
+}
+
 /* Leaves errno alone, and is no cancellation point. */
 static inline void pmupipe_quiet_call(long number, int fd, unsigned long first,
 				      unsigned long second)
@@ -59,6 +75,16 @@ static inline bool pmupipe_read_register(uint32_t index, uint64_t *value)
 
 static inline void pmupipe_await_retirement(void)
 {
+}
+
+static inline uint64_t pmupipe_timer_cycles(void)
+{
+	return 0;
+}
+
+static inline uint64_t pmupipe_timer_frequency(void)
+{
+	return 0;
 }
 
 static inline void pmupipe_quiet_call(long number, int fd, unsigned long first,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The fast paths at the edges of a span. Every instruction here is paid by the profiled thread. */
-#include "base/clock.h"
 #include "span.h"
 
 static __always_inline void read_counters(struct pmupipe_thread *thread,
@@ -18,12 +17,29 @@ static uint64_t start_counting(struct pmupipe_thread *thread, struct pmupipe_fra
 	return thread->last_token;
 }
 
+static __always_inline uint64_t start(struct pmupipe_thread *thread, struct pmupipe_frame *frame,
+				      uint64_t now_ns)
+{
+	frame->start_ns = now_ns;
+	__atomic_store_n(&frame->slot->start_ns, now_ns, __ATOMIC_RELEASE);
+	/* The counters last, and first at the end, so that they see the least of us. */
+	return pmupipe_is_counting(&thread->counters) ? start_counting(thread, frame) :
+							thread->last_token;
+}
+
+/* Apart, like its fellow at the end, so that the usual way makes no call and saves no register. */
+__attribute__((noinline)) static uint64_t sync_and_start(struct pmupipe_thread *thread)
+{
+	return start(thread, thread->top, pmupipe_sync_clock(thread, thread->top - 1));
+}
+
 static __always_inline uint64_t push(struct pmupipe_thread *thread, const struct pmupipe_path *path,
 				     uint64_t path_and_flags, uintptr_t stack,
 				     uintptr_t return_address)
 {
 	struct pmupipe_frame *frame = ++thread->top;
 	struct pmupipe_arena_slot *slot = frame[-1].slot + 1;
+	uint64_t now_ns;
 
 	frame->path = path;
 	frame->slot = slot;
@@ -33,12 +49,8 @@ static __always_inline uint64_t push(struct pmupipe_thread *thread, const struct
 	frame->nested_ns = 0;
 	WRITE_ONCE(frame->token, ++thread->last_token);
 	WRITE_ONCE(slot->path_and_flags, path_and_flags);
-
-	/* The counters last, and first at the end, so that they see the least of us. */
-	frame->start_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
-	__atomic_store_n(&frame->slot->start_ns, frame->start_ns, __ATOMIC_RELEASE);
-	return pmupipe_is_counting(&thread->counters) ? start_counting(thread, frame) :
-							thread->last_token;
+	return pmupipe_span_clock_peek(&thread->clock, &now_ns) ? start(thread, frame, now_ns) :
+								  sync_and_start(thread);
 }
 
 __attribute__((noinline))
@@ -79,9 +91,9 @@ uint64_t pmupipe_span_begin_at(const struct pmupipe_span_handle **site, const ch
 	return push(thread, path, with_flags(path, ENTRY(SITE)), CALLERS_STACK, RETURN_ADDRESS);
 }
 
-static __always_inline int finish(struct pmupipe_thread *thread, const struct pmupipe_reading *stop)
+static __always_inline int finish_at(struct pmupipe_thread *thread,
+				     const struct pmupipe_reading *stop, uint64_t end_ns)
 {
-	uint64_t end_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
 	size_t nr_events = stop ? thread->counters.setup.events.nr : 0;
 	size_t bytes = stop ? COUNTED_BYTES(nr_events) : TIME_ONLY_BYTES;
 	struct pmupipe_frame *frame = thread->top;
@@ -97,22 +109,27 @@ static __always_inline int finish(struct pmupipe_thread *thread, const struct pm
 	return 0;
 }
 
+__attribute__((noinline)) static int sync_and_finish(struct pmupipe_thread *thread)
+{
+	return finish_at(thread, NULL, pmupipe_sync_clock(thread, thread->top - 1));
+}
+
 __attribute__((noinline)) static int end_counted(struct pmupipe_thread *thread)
 {
 	struct pmupipe_reading stop;
 
 	read_counters(thread, &stop, true);
-	return finish(thread, &stop);
-}
-
-__attribute__((noinline)) static int end_uncounted(struct pmupipe_thread *thread)
-{
-	return finish(thread, NULL);
+	return finish_at(thread, &stop, read_clock(thread, thread->top - 1));
 }
 
 static __always_inline int end_innermost(struct pmupipe_thread *thread)
 {
-	return pmupipe_is_counting(&thread->counters) ? end_counted(thread) : end_uncounted(thread);
+	uint64_t now_ns;
+
+	if (pmupipe_is_counting(&thread->counters))
+		return end_counted(thread);
+	return pmupipe_span_clock_peek(&thread->clock, &now_ns) ? finish_at(thread, NULL, now_ns) :
+								  sync_and_finish(thread);
 }
 
 int pmupipe_span_end(uint64_t span)

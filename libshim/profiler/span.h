@@ -72,6 +72,16 @@ static __always_inline const struct pmupipe_path **cache_slot(struct pmupipe_thr
 	return cache_slot_within(thread, thread->top->path, name);
 }
 
+/* The spans from @innermost outward count the same, whether or not the clock had to be synced. */
+static __always_inline uint64_t read_clock(struct pmupipe_thread *thread,
+					   struct pmupipe_frame *innermost)
+{
+	uint64_t now_ns;
+
+	return pmupipe_span_clock_peek(&thread->clock, &now_ns) ? now_ns :
+	       pmupipe_sync_clock(thread, innermost);
+}
+
 /* False if a span must take the slow path, whatever its name. */
 static __always_inline bool is_ready(const struct pmupipe_thread *thread, uintptr_t stack)
 {

@@ -8,6 +8,7 @@
 #include "arena.h"
 #include "overhead.h"
 #include "paths.h"
+#include "span_clock.h"
 #include "thread_counters.h"
 
 #define PMUPIPE_PATH_CACHE_BITS	12
@@ -73,6 +74,7 @@ struct pmupipe_thread {
 	uint8_t *cursor, *limit;	/* between them is room in the ring, and no wrap */
 	uint64_t *head;
 	uint64_t cursor_to_head;
+	struct pmupipe_span_clock clock;
 	uint8_t *ring;			/* NULL if there was none to be had */
 	struct pmupipe_arena *arena;
 	int ring_number;

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <poll.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/signals.h"
 #include "sink.h"
+
+/* For each page that it copies, Linux 6.12 first touches all that follow in the same write. */
+#define MAX_WRITE_BYTES	((size_t)128 << 10)
 
 /* Submits the one prepared request, and returns its result. */
 static int run_request(struct io_uring *uring)
@@ -70,12 +74,27 @@ static ssize_t write_some(struct pmupipe_sink *sink, const struct iovec *parts,
 	return written < 0 ? -errno : written;
 }
 
+static ssize_t write_start(struct pmupipe_sink *sink, struct iovec *parts, unsigned int nr_parts)
+{
+	size_t left = MAX_WRITE_BYTES, whole;
+	struct iovec *last = parts;
+	ssize_t written;
+
+	for (; last + 1 < parts + nr_parts && last->iov_len < left; last++)
+		left -= last->iov_len;
+	whole = last->iov_len;
+	last->iov_len = MIN(whole, left);
+	written = write_some(sink, parts, last - parts + 1);
+	last->iov_len = whole;
+	return written;
+}
+
 static int write_all(struct pmupipe_sink *sink, struct iovec *parts, unsigned int nr_parts)
 {
 	struct pollfd writable = { .fd = sink->fd, .events = POLLOUT };
 
 	while (nr_parts) {
-		ssize_t written = write_some(sink, parts, nr_parts);
+		ssize_t written = write_start(sink, parts, nr_parts);
 
 		if (written == -EAGAIN)
 			poll(&writable, 1, -1);

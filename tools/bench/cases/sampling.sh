@@ -126,7 +126,7 @@ compress='' events=r11
 measure pmupipe "the same with one counter"
 
 targets
-at_most "pmupipe's cost / perf record's" "$(calculate "$four_cost / $perf_cost")" 0.50
+at_most "pmupipe's cost / perf record's" "$(calculate "$four_cost / $perf_cost")" 0.45
 at_most "the same with --source perf" "$(calculate "$second_cost / $perf_cost")" 1
 at_most "the same with -z for both" "$(calculate "$compressed_cost / $perf_compressed_cost")" 0.50
 at_most "the same with -g for both" "$(calculate "$stack_cost / $perf_stack_cost")" 0.45

@@ -28,21 +28,18 @@ edges "read() of a perf group of four" bench-span perf
 edges "pmupipe, nobody listening" bench-span
 idle=$in_thread
 recorded "pmupipe, time only" none --no-pmu
-time_thread=$in_thread time_all=$in_all
+time_all=$in_all
 recorded "pmupipe, four counters, direct" direct --no-pmu -e $four
-four_thread=$in_thread four_all=$in_all
+four_all=$in_all
 recorded "pmupipe, three counters, direct, sampler on" direct -C "$cpu" -e $three
-three_thread=$in_thread three_all=$in_all
+three_all=$in_all
 recorded "pmupipe, three counters, from perf events" perf --source perf --span-counters perf -e $three
 recorded "pmupipe, four counters, module" module -C "$cpu" -e $four
 
 targets
 instructions_at_most "nobody listening" "$idle" 6
-instructions_at_most "time only, in the thread" "$time_thread" 150
-instructions_at_most "time only, with recorder" "$time_all" 550
-instructions_at_most "four direct, in the thread" "$four_thread" 300
-instructions_at_most "four direct, with recorder" "$four_all" 900
-instructions_at_most "three direct, sampler on, in the thread" "$three_thread" 300
-instructions_at_most "three direct, sampler on, with recorder" "$three_all" 900
-instructions_at_most "through the module, with recorder" "$in_all" 1800
+instructions_at_most "time only, with recorder" "$time_all" 110
+instructions_at_most "four direct, with recorder" "$four_all" 330
+instructions_at_most "three direct, sampler on, with recorder" "$three_all" 260
+instructions_at_most "through the module, with recorder" "$in_all" 1350
 conclude

@@ -24,10 +24,12 @@
 #define LAST_PACKETS_NS		(200 * NS_PER_MS)
 /* A thread would need to end six million spans a second to fill its ring meanwhile. */
 #define SPAN_INTERVAL_NS	(10 * NS_PER_MS)
+/* After a thread has filled more than this, the next look comes sooner. */
+#define BUSY_BYTES		(PMUPIPE_ARENA_RING_BYTES / 4)
 /* A recorder that is left on looks less often, while no thread fills this much of its ring. */
 #define CALM_INTERVAL_NS	(100 * NS_PER_MS)
 #define CALM_BYTES		(PMUPIPE_ARENA_RING_BYTES / 100)
-/* While threads must be looked up before they end. */
+/* The soonest, as while threads must be looked up before they end. */
 #define HASTY_INTERVAL_NS	NS_PER_MS
 /* So that a flood of connections starves nobody. */
 #define ACCEPTS_PER_TURN	64
@@ -97,7 +99,8 @@ void server_read_spans(struct server *server)
 {
 	struct reception *reception = &server->reception;
 	const struct recipient *recipient = reception->recipient;
-	uint64_t interval_ns = SPAN_INTERVAL_NS;
+	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC), interval_ns = SPAN_INTERVAL_NS;
+	uint64_t since_ns = MIN(now_ns - server->spans_read_ns, CALM_INTERVAL_NS);
 
 	reception->fullest_ring = 0;
 	for (size_t i = 0; i < server->nr_connections; i++) {
@@ -109,7 +112,10 @@ void server_read_spans(struct server *server)
 		recipient->on_rings_read(recipient->context, server);
 	if (recipient && reception->fullest_ring < CALM_BYTES)
 		interval_ns = CALM_INTERVAL_NS;
-	server->spans_due_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + interval_ns;
+	else if (reception->fullest_ring)
+		interval_ns = MIN(interval_ns, since_ns * BUSY_BYTES / reception->fullest_ring);
+	server->spans_read_ns = now_ns;
+	server->spans_due_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + MAX(interval_ns, HASTY_INTERVAL_NS);
 }
 
 /* Another of the same process: one that has yet to greet, or else one with spans alone. */

@@ -73,8 +73,8 @@ static const uint8_t *scan_ips(struct scan *scan, struct space *space, const uin
 	return (const uint8_t *)packet;
 }
 
-/* The same for those without a program counter. */
-static const uint8_t *skip_samples(const uint8_t *at, const uint8_t *end)
+/* Returns the last of the packets that follow @at and are like it. */
+static const uint8_t *last_alike(const uint8_t *at, const uint8_t *end)
 {
 	size_t stride = PMUPIPE_PKT_HEADER_BYTES + ((const struct pmupipe_pkt_header *)at)->length;
 	uint64_t header;
@@ -83,7 +83,7 @@ static const uint8_t *skip_samples(const uint8_t *at, const uint8_t *end)
 	do
 		at += stride;
 	while (at < end && !memcmp(at, &header, sizeof(header)));
-	return at;
+	return at - stride;
 }
 
 static void scan_stack(struct scan *scan, struct space *space,
@@ -151,13 +151,14 @@ void scan_ring(struct scan *scan, unsigned int cpu, struct pmupipe_reader packet
 
 		if (header->type == PMUPIPE_PKT_SCHED || header->type == PMUPIPE_PKT_WIDE_SCHED ||
 		    header->type == PMUPIPE_PKT_SWITCH) {
+			at = last_alike(at, end);
 			pid = ((const struct pmupipe_pkt_switch *)at)->pid;
 		} else if (header->type >= PMUPIPE_PKT_IP &&
 			   header->type <= PMUPIPE_PKT_WIDE_STACK) {
 			if (pmupipe_id_is_task(pid))
 				next = scan_sample(scan, &space, pid, (const void *)at, end);
 		} else if (header->type == PMUPIPE_PKT_SAMPLE) {
-			next = skip_samples(at, end);
+			at = last_alike(at, end);
 		} else if (header->type == PMUPIPE_PKT_TASK) {
 			scan_task(scan, (const void *)at);
 		}
