@@ -15,6 +15,7 @@
 
 /* The error is at most five times this. */
 #define TOLERANCE_NS	200
+#define MAX_LEAD_NS	(4 * TOLERANCE_NS)
 #define SYNCS_PER_S	125
 
 DEFINE_PER_CPU(struct pmupipe_clock, pmupipe_clocks);
@@ -27,6 +28,14 @@ static u64 to_ns(const struct pmupipe_clock *clock, u64 cycles)
 	return mul_u64_u64_shr(cycles, clock->mult, PMUPIPE_CLOCK_SHIFT);
 }
 
+/* Without VHE, a host sees the virtual counter of whichever guest is loaded on the CPU. */
+static bool is_kernels_counter(void)
+{
+	u64 before = pmupipe_clock_cycles(), cycles = arch_timer_read_counter();
+
+	return cycles - before <= pmupipe_clock_cycles() - before;
+}
+
 u64 pmupipe_clock_sync(struct pmupipe_clock *clock)
 {
 	u64 before = pmupipe_clock_cycles();
@@ -36,14 +45,16 @@ u64 pmupipe_clock_sync(struct pmupipe_clock *clock)
 	u64 cycles = after - clock->base_cycles;
 	s64 error_ns = now_ns - clock->base_ns - to_ns(clock, cycles);
 	bool agrees = abs(error_ns) < TOLERANCE_NS && to_ns(clock, after - before) < TOLERANCE_NS;
+	u64 latest_ns = clock->base_ns + to_ns(clock, min(cycles, clock->max_cycles));
 	u32 frequency = arch_timer_get_cntfrq();
 
 	clock->to_sched_clock_ns = local_clock() - now_ns;
-	/* Time must not go back, even if the counter was a little fast. */
-	now_ns = max(now_ns, clock->base_ns + to_ns(clock, min(cycles, clock->max_cycles)));
+	/* Time must not go back if the counter was a little fast, nor leap if the counter did. */
+	now_ns = clamp(latest_ns, now_ns, now_ns + MAX_LEAD_NS);
 	if (!clock->mult && frequency)
 		clock->mult = ((u64)NSEC_PER_SEC << PMUPIPE_CLOCK_SHIFT) / frequency;
-	if (READ_ONCE(is_suspending) || has_erratum_handler(read_cntvct_el0))
+	if (READ_ONCE(is_suspending) || has_erratum_handler(read_cntvct_el0) ||
+	    !is_kernels_counter())
 		agrees = false;
 
 	clock->base_cycles = after;

@@ -50,28 +50,23 @@ static __always_inline u64 pmupipe_comm_cache_key(const struct pmupipe_comm_cach
 	return task->start_time + task->pid + (comm[0] ^ rol64(comm[1], 29));
 }
 
-static __always_inline bool pmupipe_comm_cache_has(struct pmupipe_comm_cache *cache,
-						   const struct task_struct *task)
+/* Fills in what a switch to @next says, or returns false if the cache lacks that task. */
+static __always_inline bool pmupipe_comm_cache_find(struct pmupipe_comm_cache *cache,
+						    const struct task_struct *next, u32 run_delay,
+						    struct pmupipe_switch *change)
 {
+	const struct pmupipe_comm_entry *entry = pmupipe_comm_cache_slot(cache, next);
+
+	*change = (struct pmupipe_switch) { { PMUPIPE_ID_IDLE, PMUPIPE_ID_IDLE } };
 	/* Not is_idle_task(): a thread that injects idle time has ids of its own. */
-	return !task->pid ||
-	       pmupipe_comm_cache_slot(cache, task)->key == pmupipe_comm_cache_key(cache, task);
-}
-
-/* What a switch to @next says. The cache has that task. */
-static __always_inline struct pmupipe_switch
-pmupipe_comm_cache_change(struct pmupipe_comm_cache *cache, const struct task_struct *next,
-			  u32 run_delay)
-{
-	struct pmupipe_switch change = { { PMUPIPE_ID_IDLE, PMUPIPE_ID_IDLE } };
-
-	if (next->pid)
-		change.next = pmupipe_comm_cache_slot(cache, next)->ids;
-	if (pmupipe_id_is_task(change.next.tid)) {
-		change.migrations = next->se.nr_migrations;
-		change.run_delay = run_delay;
+	if (!next->pid)
+		return true;
+	change->next = entry->ids;
+	if (likely(pmupipe_id_is_task(entry->ids.tid))) {
+		change->migrations = next->se.nr_migrations;
+		change->run_delay = run_delay;
 	}
-	return change;
+	return entry->key == pmupipe_comm_cache_key(cache, next);
 }
 
 #endif

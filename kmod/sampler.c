@@ -78,11 +78,15 @@ static void write_switch(struct pmupipe_sampler *sampler, struct task_struct *ne
 {
 	u32 run_delay = pmupipe_sampler_run_delay(sampler, next, sampler->read_at_ns);
 	struct pmupipe_comm_cache *cache = sampler->comm_cache;
+	struct pmupipe_switch change;
 
-	if (pmupipe_comm_cache_has(cache, next) ||
-	    pmupipe_comm_cache_add(cache, &sampler->writer, sampler->read_at_ns, next))
-		pmupipe_writer_switch(&sampler->writer, sampler->read_at_ns,
-				      pmupipe_comm_cache_change(cache, next, run_delay), prev_state);
+	if (!pmupipe_comm_cache_find(cache, next, run_delay, &change)) {
+		if (!pmupipe_comm_cache_add(cache, &sampler->writer, sampler->read_at_ns, next))
+			return;
+		/* Its ids hold, even if another CPU has just renamed it. */
+		pmupipe_comm_cache_find(cache, next, run_delay, &change);
+	}
+	pmupipe_writer_switch(&sampler->writer, sampler->read_at_ns, change, prev_state);
 }
 
 /* Says who runs from the last reading on. */

@@ -120,8 +120,10 @@ static __always_inline bool pmupipe_sampler_has_faults(const struct pmupipe_samp
 static __always_inline void pmupipe_sampler_note_faults(struct pmupipe_sampler *sampler,
 							const struct task_struct *task)
 {
-	sampler->faults = task->min_flt + task->maj_flt;
-	sampler->major_faults = task->maj_flt;
+	unsigned long major = task->maj_flt;
+
+	sampler->faults = task->min_flt + major;
+	sampler->major_faults = major;
 }
 
 /* With the wait that ends at @now_ns, which the scheduler adds only after the switch. */
@@ -156,13 +158,13 @@ static __always_inline bool pmupipe_sampler_try_switch(struct pmupipe_sampler *s
 		     !pmupipe_counters_read(writer->counters) ||
 		     !pmupipe_clock_peek(sampler->clock, &now_ns) ||
 		     !pmupipe_writer_is_clear(writer) ||
-		     !pmupipe_comm_cache_has(sampler->comm_cache, next)))
+		     !pmupipe_comm_cache_find(sampler->comm_cache, next,
+					      pmupipe_sampler_run_delay(sampler, next, now_ns),
+					      &change)))
 		return false;
+	pmupipe_writer_ready_switch(writer, now_ns, change, prev_state);
 	sampler->read_at_ns = now_ns;
 	pmupipe_sampler_note_faults(sampler, next);
-	change = pmupipe_comm_cache_change(sampler->comm_cache, next,
-					   pmupipe_sampler_run_delay(sampler, next, now_ns));
-	pmupipe_writer_ready_switch(writer, now_ns, change, prev_state);
 	return true;
 }
 

@@ -110,20 +110,19 @@ static __always_inline bool pmupipe_writer_is_clear(const struct pmupipe_writer 
 static __always_inline void pmupipe_writer_publish(struct pmupipe_writer *writer, void *packet,
 						   u32 type, u32 offset)
 {
-	struct pmupipe_pkt_header *header = packet;
+	struct pmupipe_ring *ring = writer->ring;
 	const void *from = writer->counters->pairs;
-	u32 bytes = offset + writer->counters->pair_bytes;
+	u32 pair_bytes = writer->counters->pair_bytes, bytes = offset + pair_bytes, at;
 	void *to = packet + offset;
 
+	*(struct pmupipe_pkt_header *)packet = (struct pmupipe_pkt_header) {
+		type, bytes - sizeof(struct pmupipe_pkt_header),
+	};
 	/* The last stride runs on into the headroom, which nobody reads. */
-	do {
-		memcpy(to, from, PAIRS_STRIDE);
-		from += PAIRS_STRIDE;
-		to += PAIRS_STRIDE;
-	} while (unlikely(to < packet + bytes));
-	header->type = type;
-	header->length = bytes - sizeof(*header);
-	pmupipe_ring_publish(writer->ring, bytes);
+	memcpy(to, from, PAIRS_STRIDE);
+	for (at = PAIRS_STRIDE; unlikely(at < pair_bytes); at += PAIRS_STRIDE)
+		memcpy(to + at, from + at, PAIRS_STRIDE);
+	pmupipe_ring_publish(ring, bytes);
 }
 
 /* For a writer that is clear. Without @has_ip, the pairs cover @ip. */

@@ -158,8 +158,9 @@ static bool write_run(struct pmupipe_thread *thread, const struct pmupipe_detach
 			PMUPIPE_PKT_SPAN_RUN, PMUPIPE_DETACHED_BYTES +
 			(span->flags & PMUPIPE_RUN_LINKED ? sizeof(packet.link) : 0),
 		},
-		span->path->id, span->flags, span->start_ns, end_ns, 0, span->nested_ns, span->tid,
-		span->link,
+		/* The clock that began it may have been a little ahead. */
+		span->path->id, span->flags, span->start_ns, MAX(end_ns, span->start_ns), 0,
+		span->nested_ns, span->tid, span->link,
 	};
 
 	return pmupipe_is_recording(thread) && pmupipe_announce(thread, span->path) &&

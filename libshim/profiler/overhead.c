@@ -279,6 +279,7 @@ static void measure(struct pmupipe_thread *self, struct pmupipe_overhead *overhe
 		thread->is_wanted = true;
 		thread->own_tid = self->own_tid;
 		thread->state = &thread->joined_state;
+		thread->clock = self->clock;
 		thread->counters = self->counters;
 		thread->overhead = *overhead;
 		thread->arena = arena;

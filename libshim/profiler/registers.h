@@ -41,7 +41,7 @@ static inline uint64_t pmupipe_timer_cycles(void)
 {
 	uint64_t cycles;
 
-	__asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(cycles) : : "memory");
+	__asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(cycles));
 	return cycles;
 }
 

@@ -129,6 +129,7 @@ bool pmupipe_announce(struct pmupipe_thread *thread, const struct pmupipe_path *
 bool pmupipe_write_open(struct pmupipe_thread *thread, const struct pmupipe_frame *frame,
 			const struct pmupipe_path *path)
 {
+	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
 	const struct {
 		struct pmupipe_pkt_header header;
 		struct pmupipe_span_open open;
@@ -138,7 +139,8 @@ bool pmupipe_write_open(struct pmupipe_thread *thread, const struct pmupipe_fram
 			.path = path ? path->id : 0,
 			.flags = PMUPIPE_OPEN_DETACHED | (path ? 0 : PMUPIPE_OPEN_ENDED),
 			.start_ns = frame->start_ns,
-			.seen_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW),
+			/* The thread's clock may be a little ahead. */
+			.seen_ns = MAX(now_ns, frame->start_ns),
 			.left_path = frame->path_id,
 		},
 	};

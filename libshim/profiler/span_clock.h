@@ -11,7 +11,7 @@
 
 #define PMUPIPE_CLOCK_SHIFT	32
 
-/* One thread's. It begins as zeros. */
+/* One thread's. All zero, it only reads the true clock. */
 struct pmupipe_span_clock {
 	uint64_t base_cycles;
 	uint64_t max_cycles;	/* for which the base holds; 0 while the counter is not trusted */
@@ -19,6 +19,8 @@ struct pmupipe_span_clock {
 	uint64_t mult;
 };
 
+/* Lets it use the counter, unless the kernel traps that for an erratum. It may be repeated. */
+void pmupipe_span_clock_init(struct pmupipe_span_clock *clock);
 /* Reads the true clock, or returns the latest time that @clock has given if that is later. */
 uint64_t pmupipe_span_clock_sync(struct pmupipe_span_clock *clock);
 
@@ -32,6 +34,8 @@ static inline bool pmupipe_span_clock_peek(const struct pmupipe_span_clock *cloc
 		*now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
 		return true;
 	}
+	if (__builtin_expect(!clock->mult, 0))
+		return false;
 	cycles = pmupipe_timer_cycles() - clock->base_cycles;
 	*now_ns = clock->base_ns + (cycles * clock->mult >> PMUPIPE_CLOCK_SHIFT);
 	return __builtin_expect(cycles < clock->max_cycles, 1);

@@ -301,6 +301,8 @@ struct pmupipe_thread *pmupipe_thread_prepare(bool has_span)
 		pmupipe_process_unlock();
 
 		thread = pmupipe_self;
+		if (PMUPIPE_HAS_COUNTERS && thread)
+			pmupipe_span_clock_init(&thread->clock);
 		if (thread && thread->own_tid)
 			pmupipe_forget_ended_frames(thread);
 		if (PMUPIPE_HAS_COUNTERS && thread && has_new_counters) {

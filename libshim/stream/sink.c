@@ -8,7 +8,7 @@
 #include "sink.h"
 
 /* For each page that it copies, Linux 6.12 first touches all that follow in the same write. */
-#define MAX_WRITE_BYTES	((size_t)128 << 10)
+#define MAX_WRITE_BYTES	((size_t)64 << 10)
 
 /* Submits the one prepared request, and returns its result. */
 static int run_request(struct io_uring *uring)

@@ -14,7 +14,7 @@ the_causes_are_named_and_clients_are_still_recorded() {
 		pmupipe record --no-pmu --io-uring -o a.pmu -- /usr/local/selftests/lib/spans nested &&
 			pmupipe report --all a.pmu >report
 	END
-	expect 0 "$helpers/../../tools/vm/run" --board no-pmu --cpus 1 --share . -- sh job
+	expect 0 "$helpers/../../tools/vm/run" --board no-pmu --icount --share . -- sh job
 	holds refusal 'no core PMU.*virtual PMU.*device tree.*--no-pmu'
 	holds findings '^ok +module +loaded'
 	holds named "'cycles' cannot be counted, since this machine has no PMU"

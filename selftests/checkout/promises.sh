@@ -55,6 +55,23 @@ a_capture_of_each_format_opens_whole() {
 	holds changed '^cpus.0.totals.cycles$'
 }
 
+a_capture_from_perf_events_opens_whole() {
+	reports "$released/perf-source.pmu" '.truncated == false and .source == "perf" and
+		all(.threads, .spans, .functions, .operators; length > 0)'
+	changed_keys "$released/perf-source.json" report.json >changed
+	lacks changed .
+}
+
+# Every command and option that a release has shown in its help.
+the_command_keeps_its_options() {
+	while read -r command options; do
+		expect 0 pmupipe "$command" --help
+		for option in $options; do
+			holds out "(^|[ ,])$option([ ,=[]|\$)"
+		done
+	done <"$released/options"
+}
+
 diff_keeps_its_keys() {
 	cp "$released/format-1.pmu" .
 	expect 0 pmupipe diff format-1.pmu format-1.pmu --fail-above time=1% --json
@@ -95,5 +112,6 @@ the_last_release_refuses_a_compressed_capture_by_name() {
 
 run_cases the_last_release_refuses_a_compressed_capture_by_name \
 	the_library_keeps_its_abi the_device_keeps_its_layout \
-	a_capture_of_each_format_opens_whole diff_keeps_its_keys \
+	a_capture_of_each_format_opens_whole a_capture_from_perf_events_opens_whole \
+	the_command_keeps_its_options diff_keeps_its_keys \
 	a_program_of_the_last_release_is_still_recorded

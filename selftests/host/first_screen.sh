@@ -13,7 +13,9 @@ fits() {
 		[ "$(wc -l <out)" -le 60 ] || fail "$(wc -l <out) lines: $(cat out)"
 		head -n 1 out >first
 		holds first '^Ran '
-		! grep -v '^ *pmupipe ' out | LC_ALL=C.UTF-8 grep -E "^.{$columns}." || fail 'too wide'
+		# BusyBox would count bytes.
+		grep -v '^ *pmupipe ' out | jq -R "select(length > $columns)" >too_wide
+		lacks too_wide .
 	done
 }
 
@@ -58,6 +60,8 @@ the_answer_says_where_the_time_went() {
 	holds line 'Stall app 7 stalled for 2 ms .* Warning .* Next .* pmupipe report a.pmu --html'
 	holds out '^long +90.9% +######### +5 ms +1 '
 	[ "$(grep -c '^long' out)" -eq 1 ] || fail "a row twice: $(cat out)"
+	expect 0 pmupipe report a.pmu --skip 1 --thread 'a*'
+	holds out "report a.pmu --thread 'a.' --skip 1 --html"
 	awkward_scene
 	fits
 	lacks out "$(printf '\033')"

@@ -4,9 +4,9 @@
 # shellcheck source=selftests/lib/check.sh
 . "$(dirname "$0")/../lib/check.sh"
 
-# begin SECONDS PPM
+# begin SECONDS PPM [PARAMETER]
 begin() {
-	insmod /lib/modules/clock_sandwich.ko "ppm=$2"
+	insmod /lib/modules/clock_sandwich.ko "ppm=$2" ${3:+"$3"}
 	trap 'rmmod clock_sandwich' EXIT
 	"$helpers/clock_sandwich" "$1" "$2" >spans &
 }
@@ -39,6 +39,11 @@ times_hold_if_it_is_slower() {
 	conclude 0
 }
 
+times_hold_if_it_leaps() {
+	begin 60 0 leaps=1
+	conclude 100
+}
+
 times_hold_across_a_suspend() {
 	[ -e /sys/class/rtc/rtc0/wakealarm ] && grep -qs freeze /sys/power/state ||
 		skip "this kernel cannot suspend and wake itself"
@@ -51,4 +56,4 @@ times_hold_across_a_suspend() {
 }
 
 run_cases times_hold_for_an_hour times_hold_if_the_counter_is_faster_than_it_says \
-	times_hold_if_it_is_slower times_hold_across_a_suspend
+	times_hold_if_it_is_slower times_hold_if_it_leaps times_hold_across_a_suspend

@@ -11,8 +11,9 @@ user='"instructions:u"'
 
 a_report_has_the_same_answers() {
 	for source in module perf; do
-		expect 0 pmupipe record --source $source -g -e cycles,instructions:u,cs,faults -- \
-			sh -c "$helpers/spans known; $helpers/functions three 30000000"
+		# With 3,000 samples, the share of a function is good to 1.5%.
+		expect 0 pmupipe record --source $source -g -e cycles,instructions:u,cs,faults \
+			--period 100us -- sh -c "$helpers/spans known; $helpers/functions three 30000000"
 		reports pmupipe.pmu ".source == \"$source\" and .exit_status == 0 and (.truncated | not) and
 			$(within ".target.totals[$user]" 4.5e8 0.5) and .target.totals.cs == .target.switches and
 			.target.totals.faults == ([.threads[] | select(.target) |

@@ -73,12 +73,12 @@ cgroups_are_counted_and_centred_on() {
 }
 
 slow_runs_are_explained() {
-	expect 0 pmupipe record -e cycles,instructions:u -- "$functions" outliers
+	expect 0 pmupipe record -e cycles,instructions:u --period 250us -- "$functions" outliers
 	reports pmupipe.pmu '[.findings[] | select(.kind == "outlier") | [.span, .why]] | sort ==
 		[["sleeps", "waited"], ["slows", "slower"], ["works", "work"]]'
 	reports pmupipe.pmu '.findings | any(.function == "heavy" and
 		(.text | test("more work, with 10M instructions against 1M.* in heavy"))) and
-		any(.text | test("^sleeps .*: it slept. It was off the CPU for 20[.]")) and
+		any(.text | test("^sleeps .*: it slept. It was off the CPU for 20[. ]")) and
 		any(.span == "slows" and (.function | test("chacha")))'
 }
 

@@ -18,6 +18,10 @@ static int ppm;
 module_param(ppm, int, 0400);
 MODULE_PARM_DESC(ppm, "how far the counter's stated frequency is off");
 
+static bool leaps;
+module_param(leaps, bool, 0400);
+MODULE_PARM_DESC(leaps, "whether the counter leaps now and then");
+
 static struct hrtimer timer;
 
 static enum hrtimer_restart compare(struct hrtimer *unused)
@@ -30,6 +34,9 @@ static enum hrtimer_restart compare(struct hrtimer *unused)
 		pmupipe_clock_sync(clock);
 		clock->mult += (s64)clock->mult * ppm / 1000000;
 	}
+	/* As when a guest's offset is loaded on a host without VHE. */
+	if (leaps && nr_all % BURST == BURST / 2)
+		clock->base_cycles += U32_MAX;
 	before_ns = ktime_get_raw_ns();
 	if (pmupipe_clock_peek(clock, &now_ns))
 		nr_fast++;

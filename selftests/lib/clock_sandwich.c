@@ -17,15 +17,15 @@
 int main(int argc, char **argv)
 {
 	long nr = strtol(argv[1], NULL, 10) / PAUSE_S * BURST;
-	uint64_t mult = (NS_PER_S << PMUPIPE_CLOCK_SHIFT) / MAX(pmupipe_timer_frequency(), 1);
 	long worst_ns = 0, nr_fast = 0, nr_backward = 0, ppm = strtol(argv[2], NULL, 10);
 	struct pmupipe_span_clock clock = {};
 	uint64_t last_ns = 0;
 
+	pmupipe_span_clock_init(&clock);
+	clock.mult += (int64_t)clock.mult * ppm / 1000000;
 	for (long nth = 1; nth <= nr; nth++) {
 		uint64_t before_ns, now_ns, after_ns;
 
-		clock.mult = mult + (int64_t)mult * ppm / 1000000;
 		before_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
 		if (pmupipe_span_clock_peek(&clock, &now_ns))
 			nr_fast++;

@@ -244,3 +244,68 @@ VALUE(TASK_FORK, 1);
 VALUE(TASK_EXEC, 2);
 VALUE(TASK_RENAME, 3);
 VALUE(COMM_BYTES, 16);
+
+FIELD(ioc_pmu, out_max_code, 80, 4);
+FIELD(ioc_pmu, out_flags, 84, 4);
+
+FIELD(ioc_event, skipped_pmus, 20, 4);
+
+FIELD(ioc_symbol, size, 0, 4);
+FIELD(ioc_symbol, reserved, 4, 4);
+FIELD(ioc_symbol, address, 8, 8);
+FIELD(ioc_symbol, text, 16, 8);
+
+SIZE(pkt_ip, 24);
+FIELD(pkt_ip, header, 0, 8);
+FIELD(pkt_ip, timestamp_ns, 8, 8);
+FIELD(pkt_ip, ip, 16, 8);
+
+SIZE(pkt_stack, 26);
+FIELD(pkt_stack, header, 0, 8);
+FIELD(pkt_stack, timestamp_ns, 8, 8);
+FIELD(pkt_stack, ip, 16, 8);
+FIELD(pkt_stack, stack_bytes, 24, 2);
+
+SIZE(pkt_sched, 34);
+FIELD(pkt_sched, change, 0, 30);
+FIELD(pkt_sched, run_delay, 30, 4);
+
+SIZE(pkt_faults, 32);
+FIELD(pkt_faults, header, 0, 8);
+FIELD(pkt_faults, timestamp_ns, 8, 8);
+FIELD(pkt_faults, minor, 16, 8);
+FIELD(pkt_faults, major, 24, 8);
+
+VALUE(DEVICE_NAME, 0x55a9dd9473a5);
+VALUE(PERIOD_MIN_NS, 0x2710);
+VALUE(PERIOD_MAX_NS, 0x2540be400);
+VALUE(MAX_EVENTS, 64);
+VALUE(RING_MIN_BYTES, 8192);
+VALUE(RING_MAX_BYTES, 0x10000000);
+VALUE(FEATURE_CORE_TYPES, 128);
+VALUE(FEATURE_IPS, 256);
+VALUE(PMU_NO_INTERRUPT, 1);
+VALUE(OVERWRITE_MIN_BYTES, 0x10000);
+VALUE(OVERWRITE_PARTS, 16);
+VALUE(SWITCHES_STATES, 2);
+VALUE(SWITCHES_IPS, 4);
+VALUE(SWITCHES_STACKS, 8);
+VALUE(SYMBOL_BYTES, 1024);
+VALUE(MAX_TRIGGERS, 8);
+VALUE(COUNTS_NAME, 0x55a9dd947799);
+VALUE(COUNTS_MAX_THREADS, 4096);
+VALUE(NR_CLOSE_COUNTS, 1024);
+VALUE(IOC_SYMBOL, 0xb94d);
+VALUE(PKT_IP, 0xc0080000);
+VALUE(PKT_WIDE_IP, 0xc0090000);
+VALUE(PKT_STACK, 0xc00a0000);
+VALUE(PKT_WIDE_STACK, 0xc00b0000);
+VALUE(PKT_SCHED, 0xc00c0000);
+VALUE(PKT_WIDE_SCHED, 0xc00d0000);
+VALUE(PKT_FAULTS, 0xc00e0000);
+VALUE(IP_HIDDEN_USER, 0);
+VALUE(IP_HIDDEN_KERNEL, 0xffffffffffffffff);
+VALUE(MAX_STACK_DEPTH, 128);
+VALUE(DEPARTURE_THROTTLED, 5);
+VALUE(DEPARTURE_EXITED, 6);
+VALUE(RUN_DELAY_SHIFT, 8);

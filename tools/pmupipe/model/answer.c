@@ -211,13 +211,30 @@ static const struct finding *first_event(const struct model *model)
 	return findings->nr && findings->all[0].kind != FINDING_QUALITY ? findings->all : NULL;
 }
 
-static void advise_report(struct answer *answer, const char *path, const char *reason,
-			  const char *options)
+static void add_filter(char **line, const char *option, const char *value)
 {
+	if (!value)
+		return;
+	add_word(line, option);
+	add_word(line, value);
+}
+
+static void advise_report(struct answer *answer, const struct model *model, const char *path,
+			  const char *reason, const char *options)
+{
+	const struct filter *filter = model->filter;
+
 	answer->next_reason = format("%s", reason);
 	answer->next_command = format("pmupipe report");
 	if (strcmp(path, DEFAULT_CAPTURE) != 0)
 		add_word(&answer->next_command, strcmp(path, "-") != 0 ? path : "FILE");
+	add_filter(&answer->next_command, "--time", filter->time);
+	add_filter(&answer->next_command, "-C", filter->cpu_list);
+	add_filter(&answer->next_command, "--thread", filter->thread);
+	add_filter(&answer->next_command, "--span", filter->span);
+	add_filter(&answer->next_command, "--function", filter->function);
+	if (filter->skip)
+		extend_text(&answer->next_command, " --skip %u", filter->skip);
 	extend_text(&answer->next_command, " %s", options);
 }
 
@@ -248,10 +265,10 @@ static void choose_next(struct answer *answer, const struct model *model, const 
 
 	free(row.counts);
 	if (model->operators.has_types && model->operators.grouping == BY_TYPE)
-		advise_report(answer, path, "See which nodes of the graph those operators are:",
-			      "--by name");
+		advise_report(answer, model, path,
+			      "See which nodes of the graph those operators are:", "--by name");
 	else if (event && event->kind == FINDING_OUTLIER)
-		advise_report(answer, path, "See the slow run beside an ordinary one:",
+		advise_report(answer, model, path, "See the slow run beside an ordinary one:",
 			      "--html report.html");
 	else if (part)
 		advise_record(answer, model, width, "Go one level down the top-down tree:",
@@ -260,7 +277,7 @@ static void choose_next(struct answer *answer, const struct model *model, const 
 		 !model->reader->nr_paths)
 		advise_record(answer, model, width, "See who calls those functions:", format("-g"));
 	else
-		advise_report(answer, path, model->description->has_stacks ?
+		advise_report(answer, model, path, model->description->has_stacks ?
 			      "See the timeline and the flame graph:" : "See it on a timeline:",
 			      "--html report.html");
 }

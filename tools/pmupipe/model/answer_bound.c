@@ -165,10 +165,10 @@ char *answer_bound(const struct model *model)
 {
 	char *text = NULL;
 
-	if (model->operators.nr)
-		add_operators(&text, model);
 	if (model->cpus.end_ns > model->cpus.start_ns &&
 	    add_activity(&text, model, activity_of(&model->threads)))
 		add_counts(&text, model);
+	if (model->operators.nr)
+		add_operators(&text, model);
 	return text ? memmove(text, text + 1, strlen(text)) : NULL;
 }

@@ -340,10 +340,10 @@ static struct columns choose_columns(const struct listing *listing)
 		offer_metrics(&columns, listing);
 	offer(&columns, listing, (struct column) { COLUMN_COUNT });
 	offer(&columns, listing, (struct column) { COLUMN_SELF });
-	offer(&columns, listing, (struct column) { COLUMN_P99 });
 	for (size_t i = 0; i < listing->nr_events; i++)
 		if (!is_clock(model->spans.events[i].code))
 			offer(&columns, listing, (struct column) { COLUMN_EVENT, i });
+	offer(&columns, listing, (struct column) { COLUMN_P99 });
 	offer_details(&columns, listing, true);
 	offer_metrics(&columns, listing);
 	return columns;

@@ -131,7 +131,7 @@ struct trigger conditions_explain(const struct conditions *conditions,
 	if (is_late)
 		text = format("'%s' was met, with %s", written, as_duration(length_ns).text);
 	else
-		text = format("'%s' was met, with %.3g", written,
+		text = format("'%s' was met, with %.7g", written,
 			      (double)alarm->out_numerator / (double)alarm->out_denominator);
 	free(written);
 	return (struct trigger) {

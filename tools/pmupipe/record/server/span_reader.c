@@ -140,7 +140,7 @@ static void add_open_span(struct buffer *packets, const struct pmupipe_arena_slo
 	const struct pmupipe_span_open open = {
 		.path = slot->path_and_flags,
 		.start_ns = slot->start_ns,
-		.seen_ns = now_ns,
+		.seen_ns = MAX(now_ns, slot->start_ns),
 	};
 	const struct pmupipe_pkt_header header = { PMUPIPE_PKT_SPAN_OPEN, sizeof(open) };
 
