@@ -70,8 +70,7 @@ static void sync_this_cpu(void *unused)
 
 static int on_suspend(struct notifier_block *block, unsigned long action, void *unused)
 {
-	WRITE_ONCE(is_suspending, action == PM_SUSPEND_PREPARE ||
-				  action == PM_HIBERNATION_PREPARE);
+	WRITE_ONCE(is_suspending, action == PM_SUSPEND_PREPARE || action == PM_HIBERNATION_PREPARE);
 	on_each_cpu(sync_this_cpu, NULL, true);
 	return NOTIFY_OK;
 }

@@ -91,7 +91,8 @@ static long counts_ioctl(struct file *file, unsigned int number, unsigned long a
 		err = pmupipe_task_counts_read(file->private_data, &reading, nr_values);
 		local_irq_enable();
 		if (likely(!err))
-			return put_reading(user, u64_to_user_ptr(request.values), &reading, nr_values);
+			return put_reading(user, u64_to_user_ptr(request.values), &reading,
+					   nr_values);
 		if (err == -ENOENT)
 			err = pmupipe_task_counts_open_context(file->private_data);
 		if (err)

@@ -67,7 +67,8 @@ static __always_inline void add_unsent(struct pmupipe_condition *condition,
 
 	condition->sent_numerator += pmupipe_unsent(&counters->counter[trigger->numerator]);
 	if (is_ratio(trigger))
-		condition->sent_denominator += pmupipe_unsent(&counters->counter[trigger->denominator]);
+		condition->sent_denominator +=
+			pmupipe_unsent(&counters->counter[trigger->denominator]);
 }
 
 void pmupipe_triggers_extra_sample(struct pmupipe_triggers *triggers,

@@ -162,9 +162,9 @@ static __always_inline void pmupipe_writer_ready_switch(struct pmupipe_writer *w
 							struct pmupipe_switch change,
 							enum pmupipe_departure prev_state)
 {
-	pmupipe_writer_publish(writer,
-			       pmupipe_writer_begin_switch(writer, timestamp_ns, change, prev_state),
-			       writer->switch_type, writer->switch_bytes);
+	void *packet = pmupipe_writer_begin_switch(writer, timestamp_ns, change, prev_state);
+
+	pmupipe_writer_publish(writer, packet, writer->switch_type, writer->switch_bytes);
 }
 
 #endif

@@ -16,7 +16,7 @@
 
 static inline uint64_t to_ns(const struct pmupipe_span_clock *clock, uint64_t cycles)
 {
-	return (uint64_t)((unsigned __int128)cycles * clock->mult >> PMUPIPE_CLOCK_SHIFT);
+	return (uint64_t)((__uint128_t)cycles * clock->mult >> PMUPIPE_CLOCK_SHIFT);
 }
 
 /* 0 if no reading of the true clock is ever quick enough to check the counter by. */

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The page's tables, runs and flame graph, on captures of real programs, against the JSON.
 # shellcheck disable=SC2016 # JavaScript's and jq's dollars
+# shellcheck disable=SC2119 # open_page needs no options
 # shellcheck source=selftests/lib/page.sh
 . "$(dirname "$0")/../lib/page.sh"
 

@@ -34,7 +34,7 @@ static void read_in_every_way(const char *path)
 
 	model_load(output.model, NULL, NULL);
 	report_print_json(&output);
-	report_print_page(&output, "");
+	report_print_page(&output);
 	report_print_text(&output);
 	model_free(output.model);
 	for (size_t i = 0; (export = export_format_at(i)); i++) {

@@ -60,8 +60,8 @@ the_answer_says_where_the_time_went() {
 	holds line 'Stall app 7 stalled for 2 ms .* Warning .* Next .* pmupipe report a.pmu --html'
 	holds out '^long +90.9% +######### +5 ms +1 '
 	[ "$(grep -c '^long' out)" -eq 1 ] || fail "a row twice: $(cat out)"
-	expect 0 pmupipe report a.pmu --skip 1 --thread 'a*'
-	holds out "report a.pmu --thread 'a.' --skip 1 --html"
+	expect 0 pmupipe report a.pmu --time 0,1s --thread 'a*'
+	holds out "report a.pmu --time 0,1s --thread 'a.' --html"
 	awkward_scene
 	fits
 	lacks out "$(printf '\033')"

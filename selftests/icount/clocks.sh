@@ -45,8 +45,8 @@ times_hold_if_it_leaps() {
 }
 
 times_hold_across_a_suspend() {
-	[ -e /sys/class/rtc/rtc0/wakealarm ] && grep -qs freeze /sys/power/state ||
-		skip "this kernel cannot suspend and wake itself"
+	[ -e /sys/class/rtc/rtc0/wakealarm ] || skip "this kernel has no alarm to wake it"
+	grep -qs freeze /sys/power/state || skip "this kernel cannot suspend"
 	begin 60 0
 	# Within the first burst.
 	usleep 5000

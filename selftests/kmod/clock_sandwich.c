@@ -3,6 +3,7 @@
 #include <linux/module.h>
 #include <linux/random.h>
 
+/* NOLINTNEXTLINE(bugprone-suspicious-include): the module exports nothing */
 #include "../../kmod/clock.c"
 #include "../../kmod/compat.h"
 

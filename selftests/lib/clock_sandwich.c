@@ -33,7 +33,8 @@ int main(int argc, char **argv)
 			now_ns = pmupipe_span_clock_sync(&clock);
 		after_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
 
-		worst_ns = MAX(worst_ns, MAX((long)(before_ns - now_ns), (long)(now_ns - after_ns)));
+		worst_ns = MAX(worst_ns, (long)(before_ns - now_ns));
+		worst_ns = MAX(worst_ns, (long)(now_ns - after_ns));
 		nr_backward += now_ns < last_ns;
 		last_ns = now_ns;
 		usleep(nth % BURST ? 1 << lrand48() % 12 : PAUSE_S * 1000000);

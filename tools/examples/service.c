@@ -9,7 +9,7 @@
 #define KEYS_PER_REQUEST	600
 #define FIRST_SLOTS		(1U << 18)
 #define TEXT_BYTES		(KEYS_PER_REQUEST * 21 + 1)
-#define STEP			__attribute__((noinline)) static
+#define STEP			__attribute__((noinline))
 
 struct cache {
 	unsigned long *slots;
@@ -26,7 +26,7 @@ static unsigned long *find_slot(const struct cache *cache, unsigned long key)
 	return &cache->slots[at];
 }
 
-STEP void rehash(struct cache *cache)
+STEP static void rehash(struct cache *cache)
 {
 	size_t size = cache->size ? 4 * cache->size : FIRST_SLOTS;
 	struct cache larger = { calloc(size, sizeof(*larger.slots)), size, cache->used };
@@ -40,7 +40,7 @@ STEP void rehash(struct cache *cache)
 	*cache = larger;
 }
 
-STEP void parse(const char *text, unsigned long *keys)
+STEP static void parse(const char *text, unsigned long *keys)
 {
 	PMUPIPE_SPAN("parse");
 
@@ -48,7 +48,7 @@ STEP void parse(const char *text, unsigned long *keys)
 		keys[i] = strtoul(text, (char **)&text, 10);
 }
 
-STEP void look_up(struct cache *cache, const unsigned long *keys)
+STEP static void look_up(struct cache *cache, const unsigned long *keys)
 {
 	PMUPIPE_SPAN("look up");
 
@@ -63,7 +63,7 @@ STEP void look_up(struct cache *cache, const unsigned long *keys)
 }
 
 /* The reply is also the next request. */
-STEP void reply(char *text, const unsigned long *keys)
+STEP static void reply(char *text, const unsigned long *keys)
 {
 	PMUPIPE_SPAN("reply");
 

@@ -140,7 +140,7 @@ static void add_functions(struct slow_runs *runs, const struct span_node *node,
 			continue;
 		if (time->longest_run_ns != longest_run_ns)
 			*time = (struct function_time) {
-				node, key[1], .all_ns = time->all_ns, .longest_run_ns = longest_run_ns,
+				node, key[1], time->all_ns, .longest_run_ns = longest_run_ns,
 			};
 		time->longest_ns += time_ns;
 		time->nr_in_longest++;

@@ -9,7 +9,9 @@
 #include "rings.h"
 
 #define NR_BATCHES	4
-#define BATCH_BYTES	((size_t)512 << 10)
+#define BATCH_BYTES	((size_t)1 << 20)
+#define LINE_BYTES	64
+#define PREFETCH_BYTES	2048
 
 enum entry_kind { ENTRY_CPU, ENTRY_SLICE, ENTRY_SAMPLE, ENTRY_TASK, ENTRY_GAP, ENTRY_FAULTS };
 
@@ -81,6 +83,9 @@ static inline void *add_entry(struct read_ahead *ahead, enum entry_kind kind, co
 {
 	if (ahead->next >= ahead->filling->start + BATCH_BYTES)
 		hand_over(ahead, false);
+	/* The other core has read these lines last. */
+	for (size_t at = 0; at < bytes + more; at += LINE_BYTES)
+		__builtin_prefetch(ahead->next + PREFETCH_BYTES + at, 1);
 	copy(ahead, &(struct entry) { kind, sizeof(struct entry) + bytes + more },
 	     sizeof(struct entry));
 	return copy(ahead, record, bytes);
@@ -95,8 +100,9 @@ static void copy_cpu(void *context, unsigned int cpu, uint64_t period_ns)
 static void copy_slice(void *context, const struct slice *from)
 {
 	struct read_ahead *ahead = context;
-	struct slice *slice = add_entry(ahead, ENTRY_SLICE, from, sizeof(*from), ahead->event_bytes);
+	struct slice *slice;
 
+	slice = add_entry(ahead, ENTRY_SLICE, from, sizeof(*from), ahead->event_bytes);
 	slice->events = copy(ahead, from->events, ahead->event_bytes);
 }
 
@@ -193,8 +199,8 @@ bool rings_read_ahead(struct rings *rings, const struct record_handler *handler)
 		.event_bytes = description->nr_events * sizeof(struct event_count),
 		.copier = {
 			handler->on_cpu ? copy_cpu : NULL, handler->on_slice ? copy_slice : NULL,
-			handler->on_sample ? copy_sample : NULL, handler->on_task ? copy_task : NULL,
-			handler->on_gap ? copy_gap : NULL,
+			handler->on_sample ? copy_sample : NULL,
+			handler->on_task ? copy_task : NULL, handler->on_gap ? copy_gap : NULL,
 			.on_faults = handler->on_faults ? copy_faults : NULL, handler->coalescing,
 			&ahead,
 		},

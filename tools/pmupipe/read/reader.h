@@ -47,7 +47,7 @@ struct reader {
 	size_t nr_clients;
 	struct span_path **paths;	/* the same */
 	size_t nr_paths;
-	uint64_t start_ns;		/* the description's or, of a plain stream, its first time */
+	uint64_t start_ns;		/* the description's, or a plain stream's first time */
 	bool has_all_cpus;		/* of the machine: each has a ring */
 	uint64_t *span_overheads;	/* by event: what is known to be the library's */
 	uint64_t span_threads[NR_SPAN_WAYS][NR_SPAN_OBSTACLES];

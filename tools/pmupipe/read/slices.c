@@ -53,33 +53,40 @@ static uint64_t gain(uint64_t so_far, uint64_t *given, uint64_t most)
  * Samples and switches alike say what was counted since the previous sample. Returns whether
  * the slice has any count.
  */
-static bool read_counts(struct ring *ring, const struct pmupipe_ring_item *item, size_t nr_events)
+static inline __attribute__((always_inline))
+bool read_counts(struct ring *ring, const struct pmupipe_ring_item *item, size_t nr_events,
+		 size_t pair_bytes)
 {
-	uint64_t sample_ns = item->sample.interval_ns, count, any_count = 0;
+	uint64_t sample_ns = item->sample.interval_ns, any_count = 0;
 	uint64_t slice_ns = ring->slice.end_ns - ring->slice.start_ns;
-	struct event_count *sample = ring->sample.events, *slice = ring->slice.events;
-	struct pmupipe_packet pairs = { item->packet.type, item->packet.body };
+	struct event_count *samples = ring->sample.events, *slices = ring->slice.events;
+	const struct pmupipe_reader *body = &item->packet.body;
 	const struct capture *capture = ring->capture;
+	struct ring_event *events = ring->events;
 	unsigned int cpu = ring->slice.cpu;
-	uint16_t uid;
+	bool is_multiplexed = item->mux;
 
 	/* The sample's events follow the slice's. */
-	memset(slice, 0, 2 * nr_events * sizeof(*slice));
-	pairs.body.big_endian = false;
-	while (pmupipe_get_pair(&pairs, &uid, &count)) {
-		int index = capture_event(capture, cpu, uid);
+	memset(slices, 0, 2 * nr_events * sizeof(*slices));
+	/* The decoder has checked that whole pairs remain. */
+	for (const uint8_t *at = body->data + body->at, *end = body->data + body->size; at < end;
+	     at += pair_bytes) {
+		const struct pmupipe_pkt_pair *pair = (const void *)at;
+		uint64_t count = pair_bytes == sizeof(*pair) ? pair->delta :
+				 ((const struct pmupipe_pkt_wide_pair *)at)->delta;
+		int index = capture_event(capture, cpu, pair->uid);
 		bool is_counted;
 
 		if (index == NO_EVENT)
 			continue;
-		is_counted = !ring->events[index].is_dropped && !item->mux;
-		sample[index].count = count;
-		sample[index].counted_ns = is_counted ? sample_ns : 0;
-		sample[index].is_present = true;
-		count = gain(count, &ring->events[index].count, UINT64_MAX);
-		slice[index].count = count;
-		slice[index].counted_ns = is_counted ? slice_ns : 0;
-		slice[index].is_present = is_counted || count;
+		is_counted = !events[index].is_dropped && !is_multiplexed;
+		samples[index].count = count;
+		samples[index].counted_ns = is_counted ? sample_ns : 0;
+		samples[index].is_present = true;
+		count = gain(count, &events[index].count, UINT64_MAX);
+		slices[index].count = count;
+		slices[index].counted_ns = is_counted ? slice_ns : 0;
+		slices[index].is_present = is_counted || count;
 		any_count |= count;
 	}
 	return any_count;
@@ -134,6 +141,7 @@ static void end_slice(struct ring *ring, const struct pmupipe_ring_item *item)
 {
 	struct slice *slice = &ring->slice, *next = &ring->next;
 	size_t nr_events = ring->capture->description->nr_events;
+	bool has_counts;
 
 	*slice = *next;
 	slice->end_ns = item->sample.timestamp_ns;
@@ -141,7 +149,10 @@ static void end_slice(struct ring *ring, const struct pmupipe_ring_item *item)
 	slice->start_ns = MIN(MAX(slice->start_ns, slice->sample_start_ns), slice->end_ns);
 	slice->is_multiplexed = item->mux;
 	slice->nr_samples = 1;
-	ring->slice_is_due = read_counts(ring, item, nr_events) || slice->start_ns != slice->end_ns;
+	has_counts = pmupipe_is_wide(&item->packet) ?
+		     read_counts(ring, item, nr_events, sizeof(struct pmupipe_pkt_wide_pair)) :
+		     read_counts(ring, item, nr_events, sizeof(struct pmupipe_pkt_pair));
+	ring->slice_is_due = has_counts || slice->start_ns != slice->end_ns;
 	if (item->mux)
 		read_times(ring, item->mux);
 	else if (ring->has_shares)
@@ -179,13 +190,23 @@ static void add_sample(struct ring *ring, const struct pmupipe_ring_item *item,
 {
 	const struct slice *slice = &ring->slice;
 	struct capture *capture = ring->capture;
+	struct sample *sample = &ring->sample;
 
 	end_slice(ring, item);
-	ring->sample = (struct sample) {
-		slice->cpu, slice->sample_start_ns, slice->end_ns, ring->decoder.period_ns,
-		item->sample.lost, item->sample.missed, slice->owner, slice->is_multiplexed, 1,
-		ring->sample.events, .absent_ns = ring->absent_ns,
-	};
+	/* Field by field: a literal goes by way of the stack, which stalls the core. */
+	sample->cpu = slice->cpu;
+	sample->start_ns = slice->sample_start_ns;
+	sample->end_ns = slice->end_ns;
+	sample->period_ns = ring->decoder.period_ns;
+	sample->lost = item->sample.lost;
+	sample->missed = item->sample.missed;
+	sample->owner = ring->next.owner;
+	sample->is_multiplexed = slice->is_multiplexed;
+	sample->nr_samples = 1;
+	sample->depth = 0;
+	sample->in_kernel = false;
+	sample->began_there = false;
+	sample->absent_ns = ring->absent_ns;
 	ring->absent_ns = 0;
 	ring->sample_is_due = true;
 	if (item->has_ip)

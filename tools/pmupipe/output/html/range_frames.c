@@ -99,18 +99,20 @@ void range_frames_init(struct range_frames *frames, const struct model *model,
 		       const struct closeups *closeups)
 {
 	struct frame **sorted = NULL;
-	size_t nr = 0;
+	size_t nr = 0, most;
 
 	*frames = (struct range_frames) { model };
 	bins_init(&frames->bins, closeups, model->origin_ns, 0, MAX_SAMPLE_BYTES);
+	most = bins_max_keys(&frames->bins) / 2 - 1;
 	map_for_each(const struct call, call, &model->calls.calls)
 		if (call->samples && call->function && is_shown(model, call->thread))
 			add_call(frames, call);
 	map_for_each(struct frame, frame, &frames->frames)
 		append(sorted, nr)[0] = frame;
 	sort(sorted, nr, compare_frames);
-	frames->description =
-		describe_frames(sorted, MIN(nr, bins_max_keys(&frames->bins) / 2 - 1));
+	if (nr > most)
+		nr = most;
+	frames->description = describe_frames(sorted, nr);
 	free(sorted);
 }
 

@@ -169,12 +169,13 @@ static void add_work(struct page_table *table, const char *name, uint32_t pid, u
 
 static void add_process(struct page_table *table, const struct process *process)
 {
-	const struct thread *only = process->nr_threads == 1 ? process->threads[0] : NULL;
+	bool has_one = process->nr_threads == 1;
+	const struct thread *named_by = has_one ? process->threads[0] : process->named_by;
 
-	add_work(table, (only ?: process->named_by)->comm, process->key.id, only ? only->key.id : 0,
+	add_work(table, named_by->comm, process->key.id, has_one ? named_by->key.id : 0,
 		 &process->work);
 	table->depth++;
-	for (size_t i = 0; !only && i < process->nr_threads; i++)
+	for (size_t i = 0; !has_one && i < process->nr_threads; i++)
 		add_work(table, process->threads[i]->comm, process->key.id,
 			 process->threads[i]->key.id, &process->threads[i]->work);
 	table->depth--;

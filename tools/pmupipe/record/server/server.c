@@ -115,7 +115,8 @@ void server_read_spans(struct server *server)
 	else if (reception->fullest_ring)
 		interval_ns = MIN(interval_ns, since_ns * BUSY_BYTES / reception->fullest_ring);
 	server->spans_read_ns = now_ns;
-	server->spans_due_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + MAX(interval_ns, HASTY_INTERVAL_NS);
+	server->spans_due_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) +
+			       MAX(interval_ns, HASTY_INTERVAL_NS);
 }
 
 /* Another of the same process: one that has yet to greet, or else one with spans alone. */
