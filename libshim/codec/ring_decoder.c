@@ -3,10 +3,13 @@
 #include "shares.h"
 
 /* Checks the pairs that remain, which cover the time since the last sample. */
-static bool decode_interval(struct pmupipe_ring_decoder *decoder, struct pmupipe_ring_item *item)
+static inline bool decode_interval(struct pmupipe_ring_decoder *decoder,
+				   struct pmupipe_ring_item *item)
 {
-	size_t pair_bytes = pmupipe_is_wide(&item->packet) ? sizeof(struct pmupipe_pkt_wide_pair) :
-							     sizeof(struct pmupipe_pkt_pair);
+	size_t left = pmupipe_left(&item->packet.body);
+	/* Two constants, to save a division. */
+	size_t rest = pmupipe_is_wide(&item->packet) ? left % sizeof(struct pmupipe_pkt_wide_pair) :
+						       left % sizeof(struct pmupipe_pkt_pair);
 	struct pmupipe_sample *sample = &item->sample;
 
 	sample->interval_ns = decoder->since_ns ? sample->timestamp_ns - decoder->since_ns : 0;
@@ -14,8 +17,7 @@ static bool decode_interval(struct pmupipe_ring_decoder *decoder, struct pmupipe
 		pmupipe_mux_times_advance(&decoder->mux, sample->timestamp_ns);
 		item->mux = &decoder->mux;
 	}
-	return !item->packet.body.failed && !(pmupipe_left(&item->packet.body) % pair_bytes) &&
-	       sample->timestamp_ns >= decoder->since_ns;
+	return !item->packet.body.failed && !rest && sample->timestamp_ns >= decoder->since_ns;
 }
 
 void pmupipe_ring_skip_to(struct pmupipe_ring_decoder *decoder, uint64_t timestamp_ns)
@@ -169,6 +171,8 @@ void pmupipe_ring_decode(struct pmupipe_ring_decoder *decoder, struct pmupipe_ri
 {
 	item->mux = NULL;
 	item->has_ip = false;
+	/* Unrolled, the calls are direct. */
+#pragma GCC unroll 32
 	for (size_t i = 0; i < ARRAY_SIZE(packets); i++) {
 		if (packets[i].type != item->packet.type)
 			continue;

@@ -212,7 +212,8 @@ struct slice_part slice_part_at(const struct slice *slice, uint64_t time_ns, uin
 	const struct ring *ring = (const struct ring *)slice;
 	const struct pmupipe_pkt_sample *first = ring->coalesced;
 	struct slice_part part = { slice->start_ns, slice->end_ns };
-	size_t nth = 0;
+	const struct pmupipe_pkt_pair *pairs;
+	size_t nth = 0, stride;
 
 	for (size_t i = 0; i < ring->capture->description->nr_events; i++) {
 		own[i] = slice->events[i].count;
@@ -221,18 +222,23 @@ struct slice_part slice_part_at(const struct slice *slice, uint64_t time_ns, uin
 	if (slice->nr_samples == 1)
 		return part;
 
+	stride = bytes_of(first);
+	pairs = pairs_of(first);
 	for (; (part.end_ns = nth_after(first, nth)->timestamp_ns) <= time_ns; nth++)
 		part.start_ns = part.end_ns;
-	for (size_t i = 0; i < nr_pairs_of(first); i++) {
-		int index = capture_event(ring->capture, slice->cpu, pairs_of(first)[i].uid);
+	for (size_t i = 0, nr = nr_pairs_of(first); i < nr; i++) {
+		int index = capture_event(ring->capture, slice->cpu, pairs[i].uid);
+		const struct pmupipe_pkt_pair *pair = (const void *)&pairs[i] + nth * stride;
+		const struct pmupipe_pkt_pair *last = (const void *)&pairs[i] +
+						      (slice->nr_samples - 1) * stride;
 		uint64_t later = 0;
 
 		if (index == NO_EVENT)
 			continue;
-		for (size_t next = nth + 1; next < slice->nr_samples; next++)
-			later += pairs_of(nth_after(first, next))[i].delta;
+		for (; last > pair; last = (const void *)last - stride)
+			later += last->delta;
 		/* The slice may have only the end of its first sample. */
-		own[index] = nth ? pairs_of(nth_after(first, nth))[i].delta : own[index] - later;
+		own[index] = nth ? pair->delta : own[index] - later;
 		left[index] = own[index] + later;
 	}
 	return part;
