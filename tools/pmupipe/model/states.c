@@ -90,6 +90,20 @@ static uint64_t woken_ns(const struct thread_states *own, const struct slice *sl
 	return slice->start_ns - MIN(waited_ns, slice->start_ns);
 }
 
+/* From when it was woken, up to the end of its cgroup's last throttling. */
+static void spend_throttled(struct states *states, struct thread_states *own,
+			    const struct throttling *held, const struct slice *slice)
+{
+	uint64_t since_ns = MIN(held->since_ns, slice->start_ns), earlier_ns = 0;
+
+	/* Others of its cgroup may have used up whole quotas while it waited. */
+	if (own->prev_state == PREV_STATE_THROTTLED || has_waited_here(own, slice))
+		earlier_ns = held->earlier_ns - MIN(own->throttled_before_ns, held->earlier_ns);
+	spend(states, own, STATE_THROTTLED, MIN(own->until_ns + earlier_ns, since_ns));
+	spend(states, own, STATE_RUNNABLE, since_ns);
+	spend(states, own, STATE_THROTTLED, held->until_ns ?: slice->start_ns);
+}
+
 /* Only the thread that ran is seen to be throttled. Those queued behind it are held back too. */
 static void arrive(struct states *states, struct thread *thread, const struct slice *slice)
 {
@@ -114,17 +128,8 @@ static void arrive(struct states *states, struct thread *thread, const struct sl
 	own->until_ns = own->until_ns ?: states->start_ns;
 	spend(states, own, state_after(own->prev_state), woken_ns(own, slice));
 	own->last_throttled_ns = own->ns[STATE_THROTTLED];
-	if (held) {
-		uint64_t since_ns = MIN(held->since_ns, slice->start_ns), earlier_ns = 0;
-
-		/* Others of its cgroup may have used up whole quotas while it waited. */
-		if (own->prev_state == PREV_STATE_THROTTLED || has_waited_here(own, slice))
-			earlier_ns = held->earlier_ns -
-				     MIN(own->throttled_before_ns, held->earlier_ns);
-		spend(states, own, STATE_THROTTLED, MIN(own->until_ns + earlier_ns, since_ns));
-		spend(states, own, STATE_RUNNABLE, since_ns);
-		spend(states, own, STATE_THROTTLED, held->until_ns ?: slice->start_ns);
-	}
+	if (held)
+		spend_throttled(states, own, held, slice);
 	own->last_throttled_ns = own->ns[STATE_THROTTLED] - own->last_throttled_ns;
 	spend(states, own, STATE_RUNNABLE, slice->start_ns);
 	own->longest_runnable_ns = MAX(own->longest_runnable_ns,
