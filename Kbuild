@@ -32,7 +32,8 @@ quiet_cmd_probe = PROBE   $@
 $(obj)/kmod/probed.h: $(src)/kmod/probe.c $(objtree)/include/generated/autoconf.h FORCE
 	$(call if_changed,probe)
 
-$(addprefix $(obj)/,$(pmupipe-y) selftests/kmod/empty_timer.o): $(obj)/kmod/probed.h
+$(addprefix $(obj)/,$(pmupipe-y) $(addprefix selftests/kmod/,empty_timer.o clock_sandwich.o)): \
+	$(obj)/kmod/probed.h
 
 targets += kmod/probed.h
 clean-files := kmod/probed.h

@@ -47,7 +47,7 @@ the_shared_library_exports_what_the_headers_declare() {
 what_the_emulator_cannot_show_is_in_the_code() {
 	expect 0 flock "$top/build/.lock" make -s -C "$top" guest guest-module
 	aarch64-linux-gnu-objdump --disassemble=end_counted "$top/build/guest/lib/libpmupipe.so" >code
-	grep -Ewo 'isb|pmevcntr0_el0' code | xargs >order
+	grep -Ewo 'isb|cntvct_el0|pmevcntr0_el0' code | xargs | sed 's/ *isb cntvct_el0 *//' >order
 	holds order '^isb pmevcntr0_el0$'
 	aarch64-linux-gnu-objdump --disassemble=pmupipe_tick "$top/build/kmod-6.12/pmupipe.ko" >code
 	holds code 'mrs.*(s3_3_c9_c4_0|pmicntr_el0)'

@@ -158,7 +158,7 @@ a_damaged_capture_keeps_its_other_clients() {
 }
 
 the_example_runtime_is_recorded() {
-	install -m 644 /dev/null a.pmu
+	(umask 022 && touch a.pmu)
 	expect 0 pmupipe record --no-pmu -o a.pmu -- example-runtime 25
 	[ "$(stat -c %a a.pmu)" = 600 ] || fail "others can read a capture that was an empty file"
 	reports a.pmu '.duration_ns > ([.spans[].time_ns] | max)'

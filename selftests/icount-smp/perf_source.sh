@@ -24,7 +24,8 @@ threads_that_share_cpus_get_their_own() {
 	for source in module perf; do
 		expect 0 pmupipe stat --source $source --per-thread -j -e instructions:u -- sh -c \
 			'for n in 1 2 3 4 5 6; do $0 ${n}0000000 & done; wait' "$helpers/spin"
-		printed "$(within "[.threads[].totals[$user]] | add" ".totals[$user]" 0.001) and
+		# Before Linux 6.2, a virtual CPU that pauses can seem to have waited for a counter.
+		printed "$(within "[.threads[].raw_totals[$user]] | add" ".raw_totals[$user]" 0.001) and
 			([.threads[] | select(.comm == \"spin\")] | length == 6 and
 				all(.estimated == (\"$source\" == \"perf\")))"
 	done

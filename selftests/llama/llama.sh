@@ -45,7 +45,8 @@ four_workers_add_up_in_either_way() {
 	done
 	expect 0 pmupipe report a.pmu
 	holds out '^Time +Operators: [0-9]+% in MUL_MAT'
-	holds out '^Bound +The workers waited'
+	tr -s ' \n' ' ' <out >line
+	holds line ' Bound .* The workers waited'
 	[ "$(wc -l <out)" -le 60 ] || fail "$(cat out)"
 }
 

@@ -4,6 +4,11 @@
 # shellcheck source=tools/bench/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
+# Without starting a program, whose addresses the recorder would sample and have to keep.
+note_allocated_kib() {
+	while read -r key allocated_kib _ && [ "$key" != RssAnon: ]; do :; done <"/proc/$1/status"
+}
+
 bench-loop 1000000 . &
 trap 'kill $load' EXIT
 load=$!
@@ -19,9 +24,11 @@ row "perf record" "$(awk '/ SAMPLE events/ { print $3; exit }' stats)" \
 pmupipe record -C "$cpu" -e $events -F 100000 --duration 10s -o capture 2>log &
 recorder=$!
 sleep 2
-early=$(own_kib $recorder)
+note_allocated_kib $recorder
+early=$allocated_kib
 sleep 7
-late=$(own_kib $recorder)
+note_allocated_kib $recorder
+resident_kib=$(own_kib $recorder)
 wait $recorder || die "$(cat log)"
 pmupipe report capture --json | jq -r '.cpus[0] | "\(.samples) \(.lost) \(.missed)"' >figures
 read -r samples lost missed_ticks <figures
@@ -31,6 +38,6 @@ row "pmupipe record" "$samples" "$lost" "$missed_ticks"
 targets
 at_most "lost samples" "$lost" 0
 at_most "missed ticks, %" "$(calculate "100 * $missed_ticks / ($samples + $missed_ticks)")" 0.1
-at_most "the recorder's memory without rings, MB" "$(calculate "$late * 1024 / 1e6")" 8
-at_most "its growth from 2 s to 9 s, KiB" $((late - early)) 64
+at_most "the recorder's memory without rings, MB" "$(calculate "$resident_kib * 1024 / 1e6")" 8
+at_most "its growth from 2 s to 9 s, KiB" $((allocated_kib - early)) 64
 conclude

@@ -70,12 +70,14 @@ static void put_shares(struct perf_cpu *cpu, const struct plan *plan)
 	const uint64_t *now = cpu->reading.running_ns, *before = cpu->last_reading.running_ns;
 	double whole_ns = (double)(int64_t)(now[SIDEBAND] - before[SIDEBAND]);
 	double skew_ns = READING_SKEW_NS + SWITCH_SKEW_NS * (double)cpu->batch.nr_switches;
+	/* We may have been preempted between the readings of two groups. */
+	double delay_ns = (double)(cpu->reading.took_ns + cpu->last_reading.took_ns);
 	bool is_needed = cpu->packets.is_multiplexed;
 	double shares[PMUPIPE_MAX_EVENTS];
 
 	for (unsigned int i = 0; i < plan->events.nr; i++) {
 		double own_ns = (double)(int64_t)(now[plan->groups[i]] - before[plan->groups[i]]);
-		bool has_waited = whole_ns - own_ns >
+		bool has_waited = whole_ns - own_ns - delay_ns >
 				  MIN(skew_ns, MAX(READING_SKEW_NS, whole_ns / 4));
 
 		has_waited |= whole_ns > 0 && own_ns <= 0 && cpu->packets.is_multiplexed;
@@ -149,8 +151,10 @@ void collector_collect(struct collector *collector, bool is_last)
 		struct perf_cpu *cpu = &collector->cpus[i];
 
 		cpu->read_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
-		if (is_last || may_have_counted(cpu))
-			cpu_events_read(&cpu->events, &cpu->reading);
+		if (!is_last && !may_have_counted(cpu))
+			continue;
+		cpu_events_read(&cpu->events, &cpu->reading);
+		cpu->reading.took_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW) - cpu->read_ns;
 	}
 	follow_tasks(collector);
 	for (size_t i = 0; i < collector->nr_cpus; i++)

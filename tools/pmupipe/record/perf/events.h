@@ -38,6 +38,7 @@ struct cpu_events {
 struct cpu_reading {
 	uint64_t counts[MAX_COLUMNS];
 	uint64_t running_ns[SIDEBAND + 1];	/* by group */
+	uint64_t took_ns;
 };
 
 /* False if the CPU is offline. These two end the program for any other failure. */
