@@ -81,7 +81,7 @@ many_spans_are_sorted_and_know_their_parents() {
 inferences_that_overlap_get_a_lane_each() {
 	"$helpers/mock_client" file overlap >stream
 	expect 0 pmupipe export stream -f chrome
-	jq -c '[.traceEvents[] | select(.ph == "X")] | group_by(.tid)[] | map(.dur) | sort' out >lanes
+	jq -c '[.traceEvents[] | select(.ph == "X")] | group_by(.tid)[] | map(.dur + 0) | sort' out >lanes
 	is lanes '[1,1.2]' '[3,3.2]'
 }
 

@@ -75,7 +75,8 @@ conclude() {
 
 # own_kib PID: resident, but for its mappings of the rings.
 own_kib() {
-	awk '/^[0-9a-f]+-/ { is_ring = $6 == "/dev/pmupipe" } /^Rss:/ && !is_ring { sum += $2 }
+	awk '/^[0-9a-f]+-/ { is_ring = $6 ~ /^\/dev\/pmupipe$|perf_event/ }
+		/^Rss:/ && !is_ring { sum += $2 }
 		END { print sum }' "/proc/$1/smaps"
 }
 

@@ -16,7 +16,8 @@ for triggers in $(seq 1000); do
 	sleep 0.1
 	rm -f ./*Z.pmu
 	kill -USR1 $recorder
-	[ "$triggers" -eq 100 ] || [ "$triggers" -eq 1000 ] || continue
+	# It remembers the mappings of a process for up to 25 s after its exit.
+	[ "$triggers" -eq 300 ] || [ "$triggers" -eq 1000 ] || continue
 	sleep 0.1
 	early=${own-}
 	own=$(own_kib $recorder)

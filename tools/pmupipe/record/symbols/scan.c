@@ -44,12 +44,15 @@ static void locate(struct scan *scan, struct new_address *new)
 
 static void add_address(struct scan *scan, struct space *space, uint64_t address)
 {
-	struct new_address new = { pmupipe_ip_is_kernel(address) ? NULL : space, NULL, address };
+	struct new_address new = { space, NULL, address };
 
 	if (address == PMUPIPE_IP_HIDDEN_USER || address == PMUPIPE_IP_HIDDEN_KERNEL)
 		return;
-	if (new.space)
-		locate(scan, &new);
+	if (pmupipe_ip_is_kernel(address)) {
+		*append(scan->kernel_addresses, scan->nr_kernel_addresses) = address;
+		return;
+	}
+	locate(scan, &new);
 	*append(scan->addresses, scan->nr_addresses) = new;
 }
 

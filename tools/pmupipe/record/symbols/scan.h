@@ -10,7 +10,7 @@
 #define NR_SEEN	(1U << 15)
 
 struct new_address {
-	struct space *space;	/* NULL for the kernel */
+	struct space *space;
 	struct object *object;	/* NULL if it is in no file */
 	uint64_t address;
 	uint64_t offset;
@@ -24,6 +24,8 @@ struct scan {
 	uint32_t running[PMUPIPE_MAX_CPUS];	/* a pid, or a PMUPIPE_ID_* */
 	struct new_address *addresses;
 	size_t nr_addresses;
+	uint64_t *kernel_addresses;
+	size_t nr_kernel_addresses;
 	struct map cgroup_ids;			/* of uint64_t */
 	/* A cache of addresses and of whole stacks, each mixed with its space's number. */
 	uint64_t seen[NR_SEEN];

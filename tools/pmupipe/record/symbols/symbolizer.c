@@ -54,6 +54,9 @@ struct symbolizer *symbolizer_new(struct source *source, uint64_t history_ns, co
 	symbolizer->pruned_ns = symbolizer->start_ns;
 	scan->has_ips = source->has_ips;
 	scan->events.fd = -1;
+	/* So that its page faults come now, and not during the recording. */
+	if (scan->has_ips)
+		memset(scan->seen, 0, sizeof(scan->seen));
 	/* A flight recorder sleeps while it can, even if some file may be gone by then. */
 	if (scan->has_ips)
 		mmap_events_open(&scan->events, !history_ns);
@@ -82,6 +85,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
 	spaces_free(&symbolizer->scan.spaces);
 	map_free(&symbolizer->scan.cgroup_ids);
 	free(symbolizer->scan.addresses);
+	free(symbolizer->scan.kernel_addresses);
 	free(symbolizer->packets.data);
 	free(symbolizer);
 }
@@ -188,29 +192,25 @@ static void name_in_process(struct symbolizer *symbolizer, const struct new_addr
 	free(made_up);
 }
 
-static int compare_addresses(const void *a, const void *b)
-{
-	return compare_u64(&((const struct new_address *)a)->address,
-			   &((const struct new_address *)b)->address);
-}
-
 static void name_addresses(struct symbolizer *symbolizer)
 {
 	struct scan *scan = &symbolizer->scan;
 
-	/* So that those of one function of the kernel come together. */
-	sort(scan->addresses, scan->nr_addresses, compare_addresses);
-	symbolizer->last_of_kernel = (struct symbol) {};
-	for (size_t i = 0; i < scan->nr_addresses; i++) {
-		if (scan->addresses[i].space)
-			name_in_process(symbolizer, &scan->addresses[i]);
-		else
-			name_in_kernel(symbolizer, scan->addresses[i].address);
-	}
+	for (size_t i = 0; i < scan->nr_addresses; i++)
+		name_in_process(symbolizer, &scan->addresses[i]);
 	objects_unload(&scan->spaces.objects);
 	free(scan->addresses);
 	scan->addresses = NULL;
 	scan->nr_addresses = 0;
+
+	/* So that those of one function come together. */
+	sort(scan->kernel_addresses, scan->nr_kernel_addresses, compare_u64);
+	symbolizer->last_of_kernel = (struct symbol) {};
+	for (size_t i = 0; i < scan->nr_kernel_addresses; i++)
+		name_in_kernel(symbolizer, scan->kernel_addresses[i]);
+	free(scan->kernel_addresses);
+	scan->kernel_addresses = NULL;
+	scan->nr_kernel_addresses = 0;
 }
 
 /* At once, since a container's may soon be gone. */
@@ -275,7 +275,7 @@ int symbolizer_write(struct symbolizer *symbolizer, struct pmupipe_stream *strea
 		return 0;
 	name_cgroups(symbolizer);
 	if (is_urgent || now_ns >= symbolizer->written_ns + WRITE_EVERY_NS ||
-	    symbolizer->scan.nr_addresses > MAX_NEW_ADDRESSES) {
+	    symbolizer->scan.nr_addresses + symbolizer->scan.nr_kernel_addresses > MAX_NEW_ADDRESSES) {
 		name_addresses(symbolizer);
 		symbolizer->written_ns = now_ns;
 		prune_if_due(symbolizer, now_ns);
