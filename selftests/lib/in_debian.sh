@@ -30,6 +30,11 @@ a_member_records_a_program_of_their_own() {
 	reports pmupipe.pmu '.cpus[0].totals.cycles > 0 and .spans[0].name == "conv1"'
 }
 
+python_has_spans() {
+	expect 0 pmupipe record -e cycles -- python3 -c 'import pmupipe; pmupipe.span("work")(int)()'
+	reports pmupipe.pmu '.spans[0] | .name == "work" and .count == 1'
+}
+
 anyone_else_is_refused() {
 	useradd stranger
 	chown stranger .
@@ -73,7 +78,7 @@ the_selftests_run_under_the_kernels_runner() {
 }
 
 purging_leaves_nothing() {
-	expect 0 dpkg --purge pmupipe pmupipe-dkms libpmupipe0 libpmupipe-dev
+	expect 0 dpkg --purge pmupipe pmupipe-dkms libpmupipe0 libpmupipe-dev python3-pmupipe
 	{
 		find / -xdev -name '*pmupipe*' -not -path '/tmp/*'
 		grep -s pmupipe /proc/modules /proc/[0-9]*/comm /etc/group /etc/ld.so.cache \
@@ -92,6 +97,6 @@ dkms_also_installs_from_a_checkout() {
 }
 
 run_cases dkms_builds_and_loads_the_module a_member_records_a_program_of_their_own \
-	anyone_else_is_refused bash_completes_this_machines_events \
+	python_has_spans anyone_else_is_refused bash_completes_this_machines_events \
 	the_units_are_disabled_and_work_when_started the_selftests_run_under_the_kernels_runner \
 	purging_leaves_nothing dkms_also_installs_from_a_checkout
