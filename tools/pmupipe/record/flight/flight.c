@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <malloc.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -182,6 +183,8 @@ static void write_pending(struct flight *flight)
 	server_lock(&flight->recording->server);
 	flight->history.keep_from_ns = UINT64_MAX;
 	server_unlock(&flight->recording->server);
+	/* Or the largest capture's buffers would stay resident for good. */
+	malloc_trim(0);
 }
 
 static void sleep_until_needed(struct flight *flight)
