@@ -270,12 +270,14 @@ static void prune_if_due(struct symbolizer *symbolizer, uint64_t now_ns)
 int symbolizer_write(struct symbolizer *symbolizer, struct pmupipe_stream *stream, bool is_urgent)
 {
 	uint64_t now_ns = pmupipe_clock_ns(CLOCK_MONOTONIC);
+	size_t nr_new;
 
 	if (!symbolizer)
 		return 0;
 	name_cgroups(symbolizer);
+	nr_new = symbolizer->scan.nr_addresses + symbolizer->scan.nr_kernel_addresses;
 	if (is_urgent || now_ns >= symbolizer->written_ns + WRITE_EVERY_NS ||
-	    symbolizer->scan.nr_addresses + symbolizer->scan.nr_kernel_addresses > MAX_NEW_ADDRESSES) {
+	    nr_new > MAX_NEW_ADDRESSES) {
 		name_addresses(symbolizer);
 		symbolizer->written_ns = now_ns;
 		prune_if_due(symbolizer, now_ns);
