@@ -15,7 +15,7 @@ export TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0
 under() {
 	local build=$top/build/$1 flags="-fsanitize=$2 -fno-sanitize-recover=all" source
 
-	make -s -C "$top" -j"$(nproc)" -f tools/user.mk O="$build" CFLAGS="-O1 -g1 $flags" >/dev/null
+	make -s -C "$top" -j"$(nproc)" -f tools/user.mk O="$build" CFLAGS="-O0 -g1 $flags" >/dev/null
 	make -s -C "$top/selftests" -j"$(nproc)" FOR=host BUILD="$build" USERCFLAGS="-O0 -g1 $flags" \
 		KSELFTEST="$("$top/tools/vm/fetch" kernel-tools)/tools/testing/selftests" >/dev/null
 	PATH=$build/bin:$PATH

@@ -5,7 +5,11 @@
 . "$(dirname "$0")/../lib/clients.sh"
 
 built=$(readlink -f "$helpers/../../lib")
-export PYTHONPATH="$built/python" LD_LIBRARY_PATH="$built" PYTHONDONTWRITEBYTECODE=1
+export PYTHONPATH="$built/python" LD_LIBRARY_PATH="$built"
+# The guest's Python comes without bytecode, and compiling it again for each case takes minutes.
+PYTHONPYCACHEPREFIX=$(mktemp -d)
+export PYTHONPYCACHEPREFIX
+trap 'rm -rf "$PYTHONPYCACHEPREFIX"' EXIT
 tree='(.span_tree | map([.depth, .name, .count, .unfinished]))'
 
 recorded() {
