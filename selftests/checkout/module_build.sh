@@ -5,7 +5,8 @@
 . "$(dirname "$0")/../lib/check.sh"
 
 top=$(readlink -f "$helpers/../..")
-for_arm64=(-j"$(nproc)" ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- CC=aarch64-linux-gnu-gcc)
+for_arm64=(-j"$(nproc)" ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- CC=aarch64-linux-gnu-gcc
+	KCFLAGS=-g0)
 
 copy_tree() {
 	cp -r "$top"/{Makefile,Kbuild,kmod,uapi} .

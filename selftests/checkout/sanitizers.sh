@@ -16,7 +16,9 @@ under() {
 	local build=$top/build/$1 flags="-fsanitize=$2 -fno-sanitize-recover=all" source
 
 	make -s -C "$top" -j"$(nproc)" -f tools/user.mk O="$build" CFLAGS="-O0 -g1 $flags" >/dev/null
+	# No test here runs the Arm NN network, which is slow to compile.
 	make -s -C "$top/selftests" -j"$(nproc)" FOR=host BUILD="$build" USERCFLAGS="-O0 -g1 $flags" \
+		--old-file="$build/selftests/lib/armnn_network" \
 		KSELFTEST="$("$top/tools/vm/fetch" kernel-tools)/tools/testing/selftests" >/dev/null
 	PATH=$build/bin:$PATH
 	for source in "$top"/selftests/host/*.c; do
