@@ -5,8 +5,7 @@
 . "$(dirname "$0")/../lib/check.sh"
 
 top=$(readlink -f "$helpers/../..")
-for_arm64=(-j"$(nproc)" ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- CC=aarch64-linux-gnu-gcc
-	KCFLAGS=-g0)
+for_arm64=(-j"$(nproc)" ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- CC=aarch64-linux-gnu-gcc)
 
 copy_tree() {
 	cp -r "$top"/{Makefile,Kbuild,kmod,uapi} .
