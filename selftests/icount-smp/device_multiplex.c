@@ -182,7 +182,8 @@ TEST_F(turns, own_counts_keep_their_epoch_which_is_marked)
 	start_selection(&self->capture, &self->selection);
 	first = read_counts(fd);
 	time_ns = raw_ns();
-	known_loop(500 * MS);
+	/* Turns are of random length, so their shares even out only over many. */
+	known_loop(2000 * MS);
 	time_ns = raw_ns() - time_ns;
 	last = read_counts(fd);
 	EXPECT_TRUE(first.epoch & PMUPIPE_EPOCH_MULTIPLEXED);
