@@ -42,6 +42,10 @@ $(SLOW_PATHS:%=$(O)/obj/libshim/%.o): PIC += -Os -fno-plt -fno-asynchronous-unwi
 $(O)/obj/libshim/profiler/slow_path.o: PIC += -Os -fno-plt
 $(O)/obj/libshim/profiler/span.o: PIC += -fno-plt
 
+# These read each field of a record just after it was written, and one load of two would stall.
+$(call objects,tools/pmupipe/read/*.c tools/pmupipe/model/*.c tools/pmupipe/model/stalls/*.c): \
+	PIC := -fno-tree-slp-vectorize
+
 PMUPIPE_DYGRAPHS ?= /usr/share/javascript/dygraphs
 DYGRAPHS := $(PMUPIPE_DYGRAPHS)/dygraph.min.js
 # The assembler embeds these, and the compiler's list of dependencies lacks them.

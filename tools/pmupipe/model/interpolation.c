@@ -76,7 +76,7 @@ void interpolation_init(struct interpolation *all, const struct reader *reader)
 	*all = (struct interpolation) {
 		&reader->description, NR_TOTALS * reader->description.nr_events,
 	};
-	all->scratch = zeroed(all->nr_totals, sizeof(*all->scratch));
+	all->scratch = zeroed(2 * all->nr_totals, sizeof(*all->scratch));
 	for (size_t i = 0; i < reader->nr_clients; i++)
 		if (reader->clients[i]->has_spans)
 			get_account(all, id_of(reader->clients[i]->pid, 0));
@@ -124,23 +124,38 @@ static void find_sums(struct interpolation *all, struct cpu_slice *cpu, const st
 			       sums_of(all, get_account(all, owner), cpu->pool) : NULL;
 }
 
-/* Returns how many of @totals matter. */
-static size_t get_totals(const struct interpolation *all, const struct slice *slice,
-			 uint64_t *totals)
+static uint64_t unknown_ns(const struct slice *slice, const struct event_count *event)
 {
-	uint64_t time_ns = slice->end_ns - slice->start_ns, any_unknown_ns = 0;
-	size_t nr = all->description->nr_events;
+	return slice->end_ns - slice->start_ns - event->counted_ns - event->waiting_ns;
+}
+
+/* All @totals but the counts. */
+static void get_times(const struct interpolation *all, const struct slice *slice, uint64_t *totals)
+{
+	for (size_t i = 0, nr = all->description->nr_events; i < nr; i++) {
+		totals[UNKNOWN_NS * nr + i] = unknown_ns(slice, &slice->events[i]);
+		totals[COUNTED_NS * nr + i] = slice->events[i].counted_ns;
+		totals[WAITING_NS * nr + i] = slice->events[i].waiting_ns;
+	}
+}
+
+/* Returns how many of the totals matter. */
+static inline size_t add_whole(const struct interpolation *all, struct sums *sums,
+			       const struct slice *slice)
+{
+	size_t nr = all->description->nr_events, nr_used;
+	uint64_t any_unknown_ns = 0;
 
 	for (size_t i = 0; i < nr; i++) {
-		const struct event_count *event = &slice->events[i];
-
-		totals[COUNT * nr + i] = event->count;
-		totals[UNKNOWN_NS * nr + i] = time_ns - event->counted_ns - event->waiting_ns;
-		totals[COUNTED_NS * nr + i] = event->counted_ns;
-		totals[WAITING_NS * nr + i] = event->waiting_ns;
-		any_unknown_ns |= totals[UNKNOWN_NS * nr + i];
+		any_unknown_ns |= unknown_ns(slice, &slice->events[i]);
+		sums->totals[COUNT * nr + i].whole += slice->events[i].count;
 	}
-	return all->description->is_multiplexed ? all->nr_totals : any_unknown_ns ? 2 * nr : nr;
+	nr_used = all->description->is_multiplexed ? all->nr_totals : any_unknown_ns ? 2 * nr : nr;
+	if (nr_used > nr)
+		get_times(all, slice, all->scratch);
+	for (size_t i = nr; i < nr_used; i++)
+		sums->totals[i].whole += all->scratch[i];
+	return nr_used;
 }
 
 void interpolation_add(struct interpolation *all, const struct slice *slice)
@@ -166,10 +181,9 @@ void interpolation_add(struct interpolation *all, const struct slice *slice)
 	if (!cpu->sums[OF_PROCESS])
 		return;
 
-	cpu->nr_used = get_totals(all, slice, all->scratch);
-	for (int owner = 0; owner < NR_OWNERS && cpu->sums[owner]; owner++)
-		for (size_t i = 0; i < cpu->nr_used; i++)
-			cpu->sums[owner]->totals[i].whole += all->scratch[i];
+	cpu->nr_used = add_whole(all, cpu->sums[OF_PROCESS], slice);
+	if (cpu->sums[OF_THREAD])
+		add_whole(all, cpu->sums[OF_THREAD], slice);
 	cpu->slice = slice;
 	cpu->end_ns = slice->end_ns;
 	if (!cpu->is_in_heap)
@@ -186,54 +200,101 @@ static void advance(struct sums *sums, uint64_t now_ns)
 	sums->at_ns = now_ns;
 }
 
-/* With a @sign of 1, @sums get the CPU's sample as a part, and none of its slice after that. */
-static inline void transfer(const struct cpu_slice *cpu, struct sums *sums, uint64_t now_ns,
-			    int sign)
+static void add_to_sums(struct sums *sums, size_t index, struct total more, double rate)
 {
-	double time_ns = sign * (double)(int64_t)(now_ns - cpu->from_ns);
+	sums->totals[index].whole += more.whole;
+	sums->totals[index].part += more.part;
+	sums->rates[index] += rate;
+}
 
-	advance(sums, now_ns);
-	sums->nr_running += sign;
-	sums->nr_used = MAX(sums->nr_used, cpu->nr_held);
-	for (size_t i = 0; i < cpu->nr_held; i++) {
-		sums->totals[i].whole -= sign > 0 ? cpu->left[i] : -cpu->left[i];
-		sums->totals[i].part += cpu->rates[i] * time_ns;
-		sums->rates[i] += cpu->rates[i] * sign;
+/* Takes the CPU's sample out of the parts of its holders, which get the rest of its slice back. */
+static void release(struct cpu_slice *cpu, uint64_t now_ns)
+{
+	double time_ns = (double)(int64_t)(now_ns - cpu->from_ns);
+
+	for (int owner = 0; owner < NR_OWNERS && cpu->holders[owner]; owner++) {
+		struct sums *sums = cpu->holders[owner];
+
+		advance(sums, now_ns);
+		for (size_t i = 0; i < cpu->nr_held; i++)
+			add_to_sums(sums, i, (struct total) { cpu->left[i], -cpu->rates[i] * time_ns },
+				    -cpu->rates[i]);
+		/* So that no error of rounding stays behind. */
+		for (sums->nr_running--; !sums->nr_running && sums->nr_used; sums->nr_used--) {
+			sums->totals[sums->nr_used - 1].part = 0;
+			sums->rates[sums->nr_used - 1] = 0;
+		}
+		cpu->holders[owner] = NULL;
 	}
-	/* So that no error of rounding stays behind. */
-	for (; !sums->nr_running && sums->nr_used; sums->nr_used--) {
-		sums->totals[sums->nr_used - 1].part = 0;
-		sums->rates[sums->nr_used - 1] = 0;
+	for (; cpu->nr_held; cpu->nr_held--) {
+		cpu->left[cpu->nr_held - 1] = 0;
+		cpu->rates[cpu->nr_held - 1] = 0;
 	}
 }
 
-/* Returns its end. */
-static uint64_t hold_sample(struct interpolation *all, struct cpu_slice *cpu, uint64_t now_ns)
+/* Makes the sums of its slice its holders, so far of nothing. */
+static void join(struct cpu_slice *cpu)
 {
-	size_t nr_events = all->description->nr_events, i;
+	cpu->nr_held = cpu->nr_used;
+	for (int owner = 0; owner < NR_OWNERS && cpu->sums[owner]; owner++) {
+		struct sums *sums = cpu->sums[owner];
+
+		sums->nr_running++;
+		sums->nr_used = MAX(sums->nr_used, cpu->nr_held);
+		cpu->holders[owner] = sums;
+	}
+}
+
+/* As slice_part_at(), for all totals that are in use. */
+static struct slice_part find_part(const struct interpolation *all, const struct cpu_slice *cpu,
+				   uint64_t now_ns, uint64_t *own, uint64_t *left)
+{
+	size_t nr_events = all->description->nr_events;
 	const struct slice *slice = cpu->slice;
-	uint64_t *own = all->scratch;
 	struct slice_part part;
 
 	if (cpu->nr_used > nr_events)
-		get_totals(all, slice, own);
-	part = slice_part_at(slice, now_ns, own, cpu->left);
+		get_times(all, slice, own);
+	part = slice_part_at(slice, now_ns, own, left);
 	/* In a coalesced slice, an event's state does not change. */
-	for (i = nr_events; i < cpu->nr_used; i++) {
+	for (size_t i = nr_events; i < cpu->nr_used; i++) {
 		bool is_whole_time = own[i] && slice->nr_samples > 1;
 
-		cpu->left[i] = is_whole_time ? slice->end_ns - part.start_ns : own[i];
+		left[i] = is_whole_time ? slice->end_ns - part.start_ns : own[i];
 		own[i] = is_whole_time ? part.end_ns - part.start_ns : own[i];
 	}
-	for (i = 0; i < cpu->nr_used; i++)
-		cpu->rates[i] = (double)(int64_t)own[i] /
-				(double)(int64_t)(part.end_ns - part.start_ns);
-	cpu->nr_held = cpu->nr_used;
-	cpu->from_ns = part.start_ns;
-	for (int owner = 0; owner < NR_OWNERS && cpu->sums[owner]; owner++) {
-		transfer(cpu, cpu->sums[owner], now_ns, 1);
-		cpu->holders[owner] = cpu->sums[owner];
+	return part;
+}
+
+/*
+ * The holders get the sample of that moment as a part, in place of the one that they had, and
+ * none of the slice after it. Returns its end.
+ */
+static uint64_t hold_sample(struct interpolation *all, struct cpu_slice *cpu, uint64_t now_ns)
+{
+	uint64_t *own = all->scratch, *left = own + all->nr_totals;
+	struct slice_part part = find_part(all, cpu, now_ns, own, left);
+	double per_ns = 1 / (double)(int64_t)(part.end_ns - part.start_ns);
+	double old_ns = (double)(int64_t)(now_ns - cpu->from_ns);
+	double new_ns = (double)(int64_t)(now_ns - part.start_ns);
+	struct sums *process = cpu->holders[OF_PROCESS], *thread = cpu->holders[OF_THREAD];
+
+	advance(process, now_ns);
+	if (thread)
+		advance(thread, now_ns);
+	for (size_t i = 0, nr = cpu->nr_held; i < nr; i++) {
+		double rate = (double)(int64_t)own[i] * per_ns, faster = rate - cpu->rates[i];
+		const struct total more = {
+			cpu->left[i] - left[i], rate * new_ns - cpu->rates[i] * old_ns,
+		};
+
+		cpu->rates[i] = rate;
+		cpu->left[i] = left[i];
+		add_to_sums(process, i, more, faster);
+		if (thread)
+			add_to_sums(thread, i, more, faster);
 	}
+	cpu->from_ns = part.start_ns;
 	return part.end_ns;
 }
 
@@ -242,17 +303,18 @@ static void catch_up(struct interpolation *all, uint64_t now_ns)
 	struct cpu_slice *cpu;
 
 	while ((cpu = heap_due(&all->heap, now_ns))) {
-		for (int owner = 0; owner < NR_OWNERS && cpu->holders[owner]; owner++) {
-			transfer(cpu, cpu->holders[owner], now_ns, -1);
-			cpu->holders[owner] = NULL;
-		}
 		cpu->is_in_heap = cpu->end_ns > now_ns;
 		if (!cpu->is_in_heap) {
+			release(cpu, now_ns);
 			heap_pop(&all->heap);
 			continue;
 		}
-		all->heap.all->key.time_ns = hold_sample(all, cpu, now_ns);
-		heap_sift(&all->heap);
+		if (cpu->nr_held != cpu->nr_used ||
+		    memcmp(cpu->holders, cpu->sums, sizeof(cpu->sums))) {
+			release(cpu, now_ns);
+			join(cpu);
+		}
+		heap_replace(&all->heap, (struct heap_key) { hold_sample(all, cpu, now_ns) }, cpu);
 	}
 }
 

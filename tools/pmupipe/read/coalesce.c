@@ -6,8 +6,6 @@
 #define DETAIL		256
 /* Counts of under one in this many nanoseconds are all alike: the CPU is as good as idle. */
 #define IDLE_NS		16
-/* Few cores have more counters. */
-#define MAX_PAIRS	32
 
 struct pattern {
 	const struct pmupipe_pkt_sample *first;
@@ -84,7 +82,7 @@ size_t sum_up(const struct pattern *pattern, size_t most, size_t nr_pairs, uint6
 	const struct pmupipe_pkt_sample *first = pattern->first, *next;
 	const struct pmupipe_pkt_pair *first_pairs = pairs_of(first), *pairs = first_pairs;
 	size_t head_bytes = head_bytes_of(first);
-	uint64_t since_ns = first->timestamp_ns, sums[MAX_PAIRS];
+	uint64_t since_ns = first->timestamp_ns, sums[MAX_COALESCED_PAIRS];
 	size_t nr;
 
 #pragma GCC unroll 8
@@ -154,6 +152,7 @@ static void add_up(struct ring *ring, const uint64_t *sums, size_t nr_pairs, uin
 	for (size_t i = 0; i < nr_pairs; i++) {
 		int index = capture_event(capture, ring->slice.cpu, pairs[i].uid);
 
+		ring->coalesced_events[i] = index;
 		if (index == NO_EVENT)
 			continue;
 		slice[index].count += sums[i];
@@ -169,11 +168,11 @@ void ring_coalesce(struct ring *ring, const struct coalescing *coalescing,
 	uint64_t interval_ns = ring->sample.end_ns - ring->sample.start_ns, end_ns;
 	struct pattern pattern;
 	size_t nr_pairs = nr_pairs_of(first), most, nr;
-	uint64_t sums[MAX_PAIRS];
+	uint64_t sums[MAX_COALESCED_PAIRS];
 
 	if ((packet->type != PMUPIPE_PKT_SAMPLE && packet->type != PMUPIPE_PKT_IP) ||
 	    (ring->sample.depth && (coalescing->keeps_ticks || !ring->sample.began_there)) ||
-	    nr_pairs - 1 >= MAX_PAIRS || !interval_ns ||
+	    nr_pairs - 1 >= MAX_COALESCED_PAIRS || !interval_ns ||
 	    interval_ns >= ring->sample.period_ns + coalescing->tolerance_ns ||
 	    !ring->slice_is_due || !is_steady(ring))
 		return;
@@ -193,6 +192,7 @@ void ring_coalesce(struct ring *ring, const struct coalescing *coalescing,
 		return;
 
 	ring->coalesced = first;
+	ring->nr_coalesced_pairs = nr_pairs;
 	end_ns = nth_after(first, nr - 1)->timestamp_ns;
 	add_up(ring, sums, nr_pairs, end_ns - ring->sample.end_ns);
 	ring->slice.nr_samples = nr;
@@ -206,40 +206,68 @@ void ring_coalesce(struct ring *ring, const struct coalescing *coalescing,
 	pmupipe_ring_skip_to(&ring->decoder, end_ns);
 }
 
+/* Returns the sample that a moment falls in, and adds up the @later ones by pair. */
+static inline __attribute__((always_inline))
+const struct pmupipe_pkt_sample *find_sample(const struct ring *ring, uint64_t time_ns,
+					     size_t nr_pairs, uint64_t *later)
+{
+	const struct pmupipe_pkt_sample *first = ring->coalesced, *previous;
+	const struct pmupipe_pkt_sample *sample = nth_after(first, ring->slice.nr_samples - 1);
+	size_t head_bytes = head_bytes_of(first), bytes = bytes_of(first);
+
+#pragma GCC unroll 8
+	for (size_t i = 0; i < nr_pairs; i++)
+		later[i] = 0;
+	for (; sample != first; sample = previous) {
+		const struct pmupipe_pkt_pair *pairs = (const void *)sample + head_bytes;
+
+		previous = (const void *)sample - bytes;
+		if (previous->timestamp_ns <= time_ns)
+			break;
+#pragma GCC unroll 8
+		for (size_t i = 0; i < nr_pairs; i++)
+			later[i] += pairs[i].delta;
+	}
+	return sample;
+}
+
+static inline __attribute__((always_inline))
+struct slice_part find_part(const struct ring *ring, uint64_t time_ns, size_t nr_pairs,
+			    uint64_t *own, uint64_t *left)
+{
+	uint64_t later[MAX_COALESCED_PAIRS];
+	const struct pmupipe_pkt_sample *sample = find_sample(ring, time_ns, nr_pairs, later);
+	const struct pmupipe_pkt_sample *previous = (const void *)sample - bytes_of(sample);
+	const struct pmupipe_pkt_pair *pairs = pairs_of(sample);
+	bool is_first = sample == ring->coalesced;
+
+#pragma GCC unroll 8
+	for (size_t i = 0; i < nr_pairs; i++) {
+		int index = ring->coalesced_events[i];
+
+		if (index == NO_EVENT)
+			continue;
+		/* The slice may have only the end of its first sample. */
+		own[index] = is_first ? own[index] - later[i] : pairs[i].delta;
+		left[index] = own[index] + later[i];
+	}
+	return (struct slice_part) {
+		is_first ? ring->slice.start_ns : previous->timestamp_ns, sample->timestamp_ns,
+	};
+}
+
 struct slice_part slice_part_at(const struct slice *slice, uint64_t time_ns, uint64_t *own,
 				uint64_t *left)
 {
 	const struct ring *ring = (const struct ring *)slice;
-	const struct pmupipe_pkt_sample *first = ring->coalesced;
-	struct slice_part part = { slice->start_ns, slice->end_ns };
-	const struct pmupipe_pkt_pair *pairs;
-	size_t nth = 0, stride;
 
-	for (size_t i = 0; i < ring->capture->description->nr_events; i++) {
+	for (size_t i = 0, nr = ring->capture->description->nr_events; i < nr; i++) {
 		own[i] = slice->events[i].count;
-		left[i] = own[i];
+		left[i] = slice->events[i].count;
 	}
 	if (slice->nr_samples == 1)
-		return part;
-
-	stride = bytes_of(first);
-	pairs = pairs_of(first);
-	for (; (part.end_ns = nth_after(first, nth)->timestamp_ns) <= time_ns; nth++)
-		part.start_ns = part.end_ns;
-	for (size_t i = 0, nr = nr_pairs_of(first); i < nr; i++) {
-		int index = capture_event(ring->capture, slice->cpu, pairs[i].uid);
-		const struct pmupipe_pkt_pair *pair = (const void *)&pairs[i] + nth * stride;
-		const struct pmupipe_pkt_pair *last = (const void *)&pairs[i] +
-						      (slice->nr_samples - 1) * stride;
-		uint64_t later = 0;
-
-		if (index == NO_EVENT)
-			continue;
-		for (; last > pair; last = (const void *)last - stride)
-			later += last->delta;
-		/* The slice may have only the end of its first sample. */
-		own[index] = nth ? pair->delta : own[index] - later;
-		left[index] = own[index] + later;
-	}
-	return part;
+		return (struct slice_part) { slice->start_ns, slice->end_ns };
+	if (ring->nr_coalesced_pairs == 4)
+		return find_part(ring, time_ns, 4, own, left);
+	return find_part(ring, time_ns, ring->nr_coalesced_pairs, own, left);
 }

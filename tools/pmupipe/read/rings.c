@@ -125,6 +125,11 @@ static uint64_t next_time_ns(const struct ring *ring)
 	return next_notice(ring) ? next_notice(ring)->timestamp_ns : ring->due_ns;
 }
 
+static struct heap_key ring_key(const struct ring *ring)
+{
+	return (struct heap_key) { next_time_ns(ring), ring->next.cpu };
+}
+
 static void deliver_notice(const struct record_handler *handler, const struct ring *ring,
 			   const struct ring_notice *notice)
 {
@@ -176,9 +181,8 @@ void rings_deliver(struct rings *rings, uint64_t until_ns)
 		do
 			has_more = step(rings, ring);
 		while (has_more && next_time_ns(ring) <= now_ns);
-		heap->all->key.time_ns = next_time_ns(ring);
 		if (has_more)
-			heap_sift(heap);
+			heap_replace(heap, ring_key(ring), ring);
 		else
 			heap_pop(heap);
 	}
@@ -205,7 +209,6 @@ void rings_begin(struct rings *rings, const struct record_handler *handler)
 		ring->wants_functions = handler->on_sample;
 		ring->names = (struct name_cursor) {};
 		if (refill(rings, ring))
-			heap_push(&rings->heap, (struct heap_key) { next_time_ns(ring), cpu },
-				  ring);
+			heap_push(&rings->heap, ring_key(ring), ring);
 	}
 }

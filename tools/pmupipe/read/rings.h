@@ -10,6 +10,9 @@
 #include "reader.h"
 #include "util/heap.h"
 
+/* Few cores have more counters. */
+#define MAX_COALESCED_PAIRS	32
+
 /* What the slices so far have got of one event, out of the sample that is still to come. */
 struct ring_event {
 	uint64_t count;
@@ -69,6 +72,8 @@ struct ring {
 
 	uint64_t nr_samples;	/* that might have been coalesced so far */
 	const struct pmupipe_pkt_sample *coalesced;	/* the first of them, in the payload */
+	size_t nr_coalesced_pairs;
+	int coalesced_events[MAX_COALESCED_PAIRS];	/* by pair */
 
 	STAILQ_HEAD(, queued_chunk) queue;	/* found while looking for other CPUs' */
 	uint64_t loaded_offset;

@@ -29,12 +29,15 @@ static struct batch *sort_batch(struct sorter *sorter)
 	size_t size = sorter->record_bytes, nr = sorter->unsorted.used / size;
 	struct batch *batch = append(sorter->batches, sorter->nr_batches);
 	struct heap_entry *order = zeroed(nr, sizeof(*order));
+	bool is_sorted = true;
 
 	for (size_t i = 0; i < nr; i++) {
 		order[i].item = sorter->unsorted.data + i * size;
 		order[i].key = *(struct heap_key *)order[i].item;
+		is_sorted &= !i || heap_key_before(order[i - 1].key, order[i].key);
 	}
-	sort(order, nr, compare_entries);
+	if (!is_sorted)
+		sort(order, nr, compare_entries);
 	*batch = (struct batch) { order->key, .bytes = sorter->unsorted.used };
 	batch->memory = checked(malloc(batch->bytes));
 	for (size_t i = 0; i < nr; i++)
@@ -108,8 +111,7 @@ void sorter_pop(struct sorter *sorter)
 
 	batch->at += sorter->record_bytes;
 	if (batch->at < batch->bytes) {
-		sorter->heap.all->key = *record_of(sorter, batch, true);
-		heap_sift(&sorter->heap);
+		heap_replace(&sorter->heap, *record_of(sorter, batch, true), batch);
 		return;
 	}
 	free(batch->window);

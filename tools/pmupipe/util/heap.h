@@ -42,26 +42,26 @@ static inline void heap_push(struct heap *heap, struct heap_key key, void *item)
 	heap->all[at] = (struct heap_entry) { key, item };
 }
 
-/* After the key of the earliest has changed. */
-static inline void heap_sift(struct heap *heap)
+/* Puts @item in the place of the earliest. */
+static inline void heap_replace(struct heap *heap, struct heap_key key, void *item)
 {
-	struct heap_entry *all = heap->all, moving = *all;
+	struct heap_entry *all = heap->all;
 	size_t at = 0;
 
 	for (size_t child; (child = 2 * at + 1) < heap->nr; at = child) {
 		child += child + 1 < heap->nr &&
 			 heap_key_before(all[child + 1].key, all[child].key);
-		if (!heap_key_before(all[child].key, moving.key))
+		if (!heap_key_before(all[child].key, key))
 			break;
 		all[at] = all[child];
 	}
-	all[at] = moving;
+	all[at] = (struct heap_entry) { key, item };
 }
 
 static inline void heap_pop(struct heap *heap)
 {
-	heap->all[0] = heap->all[--heap->nr];
-	heap_sift(heap);
+	heap->nr--;
+	heap_replace(heap, heap->all[heap->nr].key, heap->all[heap->nr].item);
 }
 
 /* The earliest item, unless it is later than @time_ns; or NULL. */

@@ -64,7 +64,7 @@ static void add_return(struct stalls *stalls, const struct slice *back, struct t
 	    stalls->histories[back->cpu]->blind_until_ns >= away->time_ns)
 		return;
 	stall.other = longest_since(left, away->time_ns, back->start_ns);
-	stalls_add(stalls, stall);
+	stalls_add(stalls, &stall);
 }
 
 void off_cpu_add_slice(struct stalls *stalls, const struct slice *slice, struct thread *thread)

@@ -44,7 +44,7 @@ static void follow_pace(struct stalls *stalls, struct cpu_pace *cpu, const struc
 		return;
 	}
 	if (cpu->nr_slow)
-		stalls_add(stalls, (struct stall) {
+		stalls_add(stalls, &(struct stall) {
 			cpu->thread, NULL, STALL_SLOW, slice->cpu, cpu->slow_since_ns,
 			slice->start_ns - cpu->slow_since_ns,
 		});
@@ -81,7 +81,7 @@ static void check_tick(struct stalls *stalls, struct cpu_pace *cpu, const struct
 	/* It began between two ticks. Of a delay shorter than the period, we see the end. */
 	length_ns = late_ns + MIN(sample->period_ns, late_ns) / 2;
 	length_ns = MIN(length_ns, sample->end_ns - cpu->since_ns);
-	stalls_add(stalls, (struct stall) {
+	stalls_add(stalls, &(struct stall) {
 		cpu->thread, NULL, STALL_LATE_TICK, sample->cpu, sample->end_ns - length_ns,
 		length_ns,
 	});

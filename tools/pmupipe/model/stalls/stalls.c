@@ -30,21 +30,21 @@ static struct stall_group *group_of(struct stalls *stalls, const struct stall *s
 	return map_get_key(&stalls->groups, key, sizeof(key), sizeof(struct stall_group));
 }
 
-void stalls_add(struct stalls *stalls, struct stall stall)
+void stalls_add(struct stalls *stalls, const struct stall *stall)
 {
-	struct stall_group *group = stall.length_ns < MIN_STALL_NS ? NULL :
-								     group_of(stalls, &stall);
+	struct stall_group *group = stall->length_ns < MIN_STALL_NS ? NULL :
+								      group_of(stalls, stall);
 
 	if (!group)
 		return;
 
-	if (stall.length_ns > group->longest.length_ns)
-		group->longest = stall;
+	if (stall->length_ns > group->longest.length_ns)
+		group->longest = *stall;
 	group->count++;
-	group->by_level[stall_level(stall.length_ns)]++;
-	group->total_ns += stall.length_ns;
+	group->by_level[stall_level(stall->length_ns)]++;
+	group->total_ns += stall->length_ns;
 	if (group->nr_kept < (stalls->nr_kept < MAX_KEPT ? MAX_KEPT_IN_GROUP : MIN_KEPT_IN_GROUP)) {
-		*append(group->kept, group->nr_kept) = stall;
+		*append(group->kept, group->nr_kept) = *stall;
 		stalls->nr_kept++;
 	}
 }

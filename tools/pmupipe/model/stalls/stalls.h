@@ -53,7 +53,7 @@ static inline unsigned int stall_level(uint64_t length_ns)
 
 /* For one that is all zero. */
 void stalls_init(struct stalls *stalls, const struct description *description);
-void stalls_add(struct stalls *stalls, struct stall stall);
+void stalls_add(struct stalls *stalls, const struct stall *stall);
 void stalls_free(struct stalls *stalls);
 
 /* These find them. @thread is NULL unless the slice is one's. */
