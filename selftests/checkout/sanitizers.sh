@@ -30,11 +30,13 @@ under() {
 
 address_and_undefined_behaviour() {
 	under asan address,undefined
-	expect 0 setarch -R "$top/build/asan/selftests/run-suite" files/metrics files/findings
+	expect 0 setarch -R "$top/build/asan/selftests/run-suite" files/metrics files/findings \
+		files/read_ahead
 }
 
 threads() {
 	under tsan thread
+	expect 0 setarch -R "$top/build/tsan/selftests/run-suite" files/read_ahead
 }
 
 run_cases address_and_undefined_behaviour threads

@@ -182,9 +182,7 @@ void capture_close(struct capture *capture, const char *path)
 	close(capture->fd);
 	map_free(&capture->peers);
 	names_free(&capture->names);
-	ZSTD_freeDCtx(capture->zstd);
-	free(capture->compressed.data);
-	free(capture->columns.data);
+	chunk_scratch_free(&capture->scratch);
 	free(capture->event_by_uid);
 	free(capture);
 }

@@ -25,6 +25,13 @@ struct peer {
 	struct client_decoder *decoder;	/* or NULL */
 };
 
+/* What it takes to expand a chunk, for one thread. Starts as all zero. */
+struct chunk_scratch {
+	ZSTD_DCtx *zstd;
+	struct buffer compressed;
+	struct buffer columns;
+};
+
 struct capture {
 	struct description *description;
 	int fd;
@@ -37,9 +44,7 @@ struct capture {
 	uint64_t last_ring_chunks[PMUPIPE_MAX_CPUS];	/* by CPU: the offset, or 0 */
 	bool has_unverified_events;
 
-	ZSTD_DCtx *zstd;
-	struct buffer compressed;
-	struct buffer columns;
+	struct chunk_scratch scratch;
 	uint64_t progress_due_ns;	/* monotonic; 0 to show none */
 	bool shows_progress;
 };
@@ -66,6 +71,11 @@ bool chunk_next(struct capture *capture, struct chunk *chunk);
 /* These two return false, and the capture counts as damaged, unless all is there and sound. */
 bool chunk_load(struct capture *capture, const struct chunk *chunk, struct buffer *payload);
 bool capture_read_at(struct capture *capture, struct buffer *to, size_t length, uint64_t offset);
+/* The two halves of chunk_load(). Any thread may do the first. The second returns @is_sound. */
+bool chunk_read(int fd, struct chunk_scratch *scratch, const struct chunk *chunk,
+		struct buffer *payload);
+bool chunk_account(struct capture *capture, const struct chunk *chunk, bool is_sound);
+void chunk_scratch_free(struct chunk_scratch *scratch);
 /* After a pass over the file. */
 void capture_clear_progress(struct capture *capture);
 

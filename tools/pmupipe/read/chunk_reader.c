@@ -26,11 +26,15 @@ bool capture_read_at(struct capture *capture, struct buffer *to, size_t length, 
 	return whole;
 }
 
-static bool load_as_stored(struct capture *capture, const struct chunk *chunk, struct buffer *to)
+static bool read_as_stored(int fd, const struct chunk *chunk, struct buffer *to)
 {
+	size_t length = chunk->header.length;
+
 	to->used = 0;
-	return capture_read_at(capture, to, chunk->header.length, chunk->offset) &&
-	       pmupipe_crc32c(to->data, to->used) == chunk->header.payload_crc;
+	if (pread(fd, buffer_end(to, length), length, (off_t)chunk->offset) != (ssize_t)length)
+		return false;
+	to->used = length;
+	return pmupipe_crc32c(to->data, length) == chunk->header.payload_crc;
 }
 
 static bool is_chunk_at(struct capture *capture, uint64_t at, struct chunk *chunk)
@@ -69,7 +73,7 @@ bool chunk_next(struct capture *capture, struct chunk *chunk)
 	if (!is_chunk_at(capture, at, &next)) {
 		capture->description->is_damaged = true;
 		/* If bytes are missing rather than wrong, the next chunk starts within this one. */
-		if (!load_as_stored(capture, chunk, &capture->compressed))
+		if (!read_as_stored(capture->fd, chunk, &capture->scratch.compressed))
 			at = chunk->offset;
 		while (!is_chunk_at(capture, at = find_magic(capture, at), &next))
 			if (at++ + HEADER_BYTES > capture->size)
@@ -79,27 +83,27 @@ bool chunk_next(struct capture *capture, struct chunk *chunk)
 	return true;
 }
 
-static bool decompress(struct capture *capture, struct buffer *to, size_t most)
+static bool decompress(struct chunk_scratch *scratch, struct buffer *to, size_t most)
 {
-	const struct buffer *from = &capture->compressed;
+	const struct buffer *from = &scratch->compressed;
 	uint64_t bytes = ZSTD_getFrameContentSize(from->data, from->used);
 
-	capture->zstd = capture->zstd ?: checked(ZSTD_createDCtx());
+	scratch->zstd = scratch->zstd ?: checked(ZSTD_createDCtx());
 	to->used = 0;
-	if (bytes > most || ZSTD_decompressDCtx(capture->zstd, buffer_end(to, bytes), bytes,
+	if (bytes > most || ZSTD_decompressDCtx(scratch->zstd, buffer_end(to, bytes), bytes,
 						from->data, from->used) != bytes)
 		return false;
 	to->used = bytes;
 	return true;
 }
 
-static bool expand(struct capture *capture, const struct chunk *chunk, struct buffer *payload)
+static bool expand(struct chunk_scratch *scratch, const struct chunk *chunk, struct buffer *payload)
 {
-	struct buffer *columns = &capture->columns, *packets = &capture->compressed;
+	struct buffer *columns = &scratch->columns, *packets = &scratch->compressed;
 
 	if (!(chunk->header.type & PMUPIPE_CHUNK_COLUMNS))
-		return decompress(capture, payload, PMUPIPE_CHUNK_MAX_BYTES);
-	if (!decompress(capture, columns, PMUPIPE_COLUMNS_MAX_BYTES))
+		return decompress(scratch, payload, PMUPIPE_CHUNK_MAX_BYTES);
+	if (!decompress(scratch, columns, PMUPIPE_COLUMNS_MAX_BYTES))
 		return false;
 	/* By way of a shared buffer, so that each CPU's own is only as large as it need be. */
 	packets->used = 0;
@@ -108,6 +112,21 @@ static bool expand(struct capture *capture, const struct chunk *chunk, struct bu
 	payload->used = 0;
 	buffer_add(payload, packets->data, packets->used);
 	return payload->used;
+}
+
+bool chunk_read(int fd, struct chunk_scratch *scratch, const struct chunk *chunk,
+		struct buffer *payload)
+{
+	if (chunk->header.type == chunk_type(chunk))
+		return read_as_stored(fd, chunk, payload);
+	return read_as_stored(fd, chunk, &scratch->compressed) && expand(scratch, chunk, payload);
+}
+
+void chunk_scratch_free(struct chunk_scratch *scratch)
+{
+	ZSTD_freeDCtx(scratch->zstd);
+	free(scratch->compressed.data);
+	free(scratch->columns.data);
 }
 
 static void show_progress(struct capture *capture, uint64_t offset)
@@ -128,15 +147,16 @@ void capture_clear_progress(struct capture *capture)
 	capture->shows_progress = false;
 }
 
-bool chunk_load(struct capture *capture, const struct chunk *chunk, struct buffer *payload)
+bool chunk_account(struct capture *capture, const struct chunk *chunk, bool is_sound)
 {
-	bool is_sound = chunk->header.type == chunk_type(chunk) ?
-			load_as_stored(capture, chunk, payload) :
-			load_as_stored(capture, chunk, &capture->compressed) &&
-			expand(capture, chunk, payload);
-
 	if (capture->progress_due_ns)
 		show_progress(capture, chunk->offset);
 	capture->description->is_damaged |= !is_sound;
 	return is_sound;
+}
+
+bool chunk_load(struct capture *capture, const struct chunk *chunk, struct buffer *payload)
+{
+	return chunk_account(capture, chunk,
+			     chunk_read(capture->fd, &capture->scratch, chunk, payload));
 }

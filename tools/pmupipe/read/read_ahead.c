@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Decodes the rings on a second thread, which is about half of the work of a report. It copies
- * the records into batches, and the caller's thread delivers those in the same order.
+ * Decodes the rings on a second thread, which is over half of the work of a report. It copies
+ * the records into batches, and the caller's thread delivers those in the same order. While that
+ * has no batch, it loads chunks for the other, which keeps both busy.
  */
 #include <pthread.h>
 #include <semaphore.h>
@@ -38,6 +39,7 @@ struct read_ahead {
 	struct batch batches[NR_BATCHES];
 	sem_t nr_full;
 	sem_t nr_empty;
+	struct preloader *preloader;
 	/* The rest is the second thread's. */
 	struct rings *rings;
 	struct record_handler copier;
@@ -171,6 +173,15 @@ static void deliver(const struct record_handler *handler, const struct entry *en
 		handler->on_cpu(handler->context, cpu->cpu, cpu->period_ns);
 }
 
+static void await_batch(struct read_ahead *ahead)
+{
+	do {
+		if (!sem_trywait(&ahead->nr_full))
+			return;
+	} while (preloader_work(ahead->preloader));
+	take(&ahead->nr_full);
+}
+
 static void deliver_all(struct read_ahead *ahead, const struct record_handler *handler,
 			struct description *description)
 {
@@ -179,7 +190,7 @@ static void deliver_all(struct read_ahead *ahead, const struct record_handler *h
 	for (struct batch *batch = ahead->batches; !is_last; batch = batch_after(ahead, batch)) {
 		const struct entry *entry;
 
-		take(&ahead->nr_full);
+		await_batch(ahead);
 		*description = batch->description;
 		for (const uint8_t *at = batch->start, *end = batch->end; at < end;
 		     at += entry->bytes) {
@@ -195,7 +206,8 @@ bool rings_read_ahead(struct rings *rings, const struct record_handler *handler)
 {
 	struct description *description = rings->capture->description;
 	struct read_ahead ahead = {
-		.rings = rings, .description = *description, .filling = ahead.batches,
+		.preloader = preloader_new(rings->capture), .rings = rings,
+		.description = *description, .filling = ahead.batches,
 		.event_bytes = description->nr_events * sizeof(struct event_count),
 		.copier = {
 			handler->on_cpu ? copy_cpu : NULL, handler->on_slice ? copy_slice : NULL,
@@ -218,12 +230,15 @@ bool rings_read_ahead(struct rings *rings, const struct record_handler *handler)
 	sem_init(&ahead.nr_empty, 0, NR_BATCHES - 1);
 	/* Decoding notes in the description what it has met, and the handler reads that. */
 	rings->capture->description = &ahead.description;
+	rings->preloader = ahead.preloader;
 	has_thread = !pthread_create(&thread, NULL, decode_all, &ahead);
 	if (has_thread) {
 		deliver_all(&ahead, handler, description);
 		pthread_join(thread, NULL);
 	}
 	rings->capture->description = description;
+	rings->preloader = NULL;
+	preloader_free(ahead.preloader);
 	for (size_t i = 0; i < NR_BATCHES; i++)
 		free(ahead.batches[i].start);
 	return has_thread;

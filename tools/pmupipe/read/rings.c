@@ -49,7 +49,7 @@ void rings_free(struct rings *rings)
 	}
 	free(rings->heap.all);
 	map_free(&rings->placements);
-	*rings = (struct rings) { rings->capture };
+	*rings = (struct rings) { rings->capture, rings->preloader };
 }
 
 static bool find_chunk(struct rings *rings, struct ring *ring)
@@ -72,13 +72,18 @@ static bool find_chunk(struct rings *rings, struct ring *ring)
 	return !STAILQ_EMPTY(&ring->queue);
 }
 
-static void load_chunk(struct ring *ring)
+static void load_chunk(struct rings *rings, struct ring *ring)
 {
 	struct chunk chunk = STAILQ_FIRST(&ring->queue)->chunk;
+	bool is_sound = rings->preloader ?
+			preloader_load(rings->preloader, &chunk, &ring->payload) :
+			chunk_load(ring->capture, &chunk, &ring->payload);
 
 	drop_chunk(ring);
 	ring->loaded_offset = chunk.offset;
-	if (!chunk_load(ring->capture, &chunk, &ring->payload))
+	if (rings->preloader && find_chunk(rings, ring))
+		preloader_ask(rings->preloader, &STAILQ_FIRST(&ring->queue)->chunk);
+	if (!is_sound)
 		return;
 	/* A stream may begin on rings that have been read from, so the first can start anywhere. */
 	if (ring->position && ring->position != chunk.header.position) {
@@ -99,7 +104,7 @@ static bool refill(struct rings *rings, struct ring *ring)
 	while (!ring_decode(ring,
 			    needs_software(description) ? NULL : rings->handler->coalescing)) {
 		if (find_chunk(rings, ring)) {
-			load_chunk(ring);
+			load_chunk(rings, ring);
 			continue;
 		}
 		/* In a cut file, one CPU's last chunk may be missing while another's is there. */

@@ -7,6 +7,7 @@
 
 #include "capture.h"
 #include "codec/ring_decoder.h"
+#include "preloader.h"
 #include "reader.h"
 #include "util/heap.h"
 
@@ -84,9 +85,10 @@ struct ring {
 	const struct function *stack[PMUPIPE_MAX_STACK_DEPTH + 1];
 };
 
-/* Starts as all zero but for the first. */
+/* Starts as all zero but for the first two. */
 struct rings {
 	struct capture *capture;
+	struct preloader *preloader;	/* or NULL */
 	const struct record_handler *handler;
 	struct chunk scanned;	/* the last that has been found */
 	struct ring *by_cpu[PMUPIPE_MAX_CPUS];
