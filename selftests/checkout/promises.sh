@@ -106,7 +106,7 @@ a_program_of_the_last_release_is_still_recorded() {
 the_last_release_refuses_a_compressed_capture_by_name() {
 	git -C "$top" archive "$(cat "$released/commit")" 2>/dev/null | tar x 2>/dev/null ||
 		skip 'this checkout lacks the history'
-	expect 0 make -j2 -f tools/user.mk O=old USERCFLAGS='-O0 -g0' old/bin/pmupipe
+	expect 0 make -j2 -f tools/user.mk O=old CFLAGS=-O0 old/bin/pmupipe
 	refused 1 'format is version 2.*upgrade' old/bin/pmupipe report "$released/format-2.pmu"
 }
 

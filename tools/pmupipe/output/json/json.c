@@ -2,15 +2,17 @@
 #include "json.h"
 #include "read/ending.h"
 
-static void put_value(struct json_out *out, json_t *value, int indent)
+static void put_value(struct json_out *out, json_t *value, const char *new_line)
 {
 	char *text = checked(json_dumps(checked(value), JSON_INDENT(2) | JSON_ENSURE_ASCII |
 							JSON_ENCODE_ANY | out->flags));
-	char *rest = text;
+	const char *line = text;
 
-	fputs(strsep(&rest, "\n"), out->file);
-	while (rest)
-		fprintf(out->file, "\n%*s%s", indent, "", strsep(&rest, "\n"));
+	for (const char *end; (end = strchr(line, '\n')); line = end + 1) {
+		fwrite_unlocked(line, 1, end - line, out->file);
+		fputs_unlocked(new_line, out->file);
+	}
+	fputs(line, out->file);
 	free(text);
 	json_decref(value);
 }
@@ -33,7 +35,7 @@ static void put_key(struct json_out *out, const char *key)
 void json_put(struct json_out *out, const char *key, json_t *value)
 {
 	put_key(out, key);
-	put_value(out, value, 2);
+	put_value(out, value, "\n  ");
 }
 
 void json_put_list(struct json_out *out, const char *key)
@@ -47,7 +49,7 @@ void json_put_member(struct json_out *out, json_t *value)
 {
 	fputs(out->has_members ? ",\n    " : "\n    ", out->file);
 	out->has_members = true;
-	put_value(out, value, 4);
+	put_value(out, value, "\n    ");
 }
 
 void json_end(struct json_out *out)
