@@ -103,14 +103,14 @@ a_program_of_the_last_release_is_still_recorded() {
 }
 
 # It would take compressed chunks for damage, and report what is left.
-the_last_release_refuses_a_compressed_capture_by_name() {
-	git -C "$top" archive "$(cat "$released/commit")" 2>/dev/null | tar x 2>/dev/null ||
+the_release_of_format_1_refuses_a_compressed_capture_by_name() {
+	git -C "$top" archive 8986d29 2>/dev/null | tar x 2>/dev/null ||
 		skip 'this checkout lacks the history'
 	expect 0 make -j2 -f tools/user.mk O=old CFLAGS=-O0 old/bin/pmupipe
 	refused 1 'format is version 2.*upgrade' old/bin/pmupipe report "$released/format-2.pmu"
 }
 
-run_cases the_last_release_refuses_a_compressed_capture_by_name \
+run_cases the_release_of_format_1_refuses_a_compressed_capture_by_name \
 	the_library_keeps_its_abi the_device_keeps_its_layout \
 	a_capture_of_each_format_opens_whole a_capture_from_perf_events_opens_whole \
 	the_command_keeps_its_options diff_keeps_its_keys \
