@@ -216,9 +216,11 @@ static void release(struct cpu_slice *cpu, uint64_t now_ns)
 		struct sums *sums = cpu->holders[owner];
 
 		advance(sums, now_ns);
-		for (size_t i = 0; i < cpu->nr_held; i++)
-			add_to_sums(sums, i, (struct total) { cpu->left[i], -cpu->rates[i] * time_ns },
-				    -cpu->rates[i]);
+		for (size_t i = 0; i < cpu->nr_held; i++) {
+			struct total rest = { cpu->left[i], -cpu->rates[i] * time_ns };
+
+			add_to_sums(sums, i, rest, -cpu->rates[i]);
+		}
 		/* So that no error of rounding stays behind. */
 		for (sums->nr_running--; !sums->nr_running && sums->nr_used; sums->nr_used--) {
 			sums->totals[sums->nr_used - 1].part = 0;
