@@ -6,6 +6,7 @@
  */
 #include <err.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +42,10 @@ int main(int argc, char **argv)
 		for (unsigned long left = strtoul(argv[4], NULL, 0); left; left--)
 			hold(__builtin_ctzl(cpus), strtoul(argv[3], NULL, 0),
 			     !strcmp(argv[1], "later"));
+	/* Or CMD could go on for a time slice after its signal. */
+	if (!strcmp(argv[1], "later") &&
+	    sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param) { 1 }))
+		err(EXIT_FAILURE, "no real-time priority");
 	sigemptyset(&awaited);
 	sigaddset(&awaited, SIGUSR1);
 	sigaddset(&awaited, SIGCHLD);
