@@ -58,9 +58,9 @@ struct pmupipe_wait_page {
 _Static_assert(sizeof(struct pmupipe_wait_page) <= PMUPIPE_WAIT_PAGE_BYTES, "it fits its file");
 
 /* No link to another file, and none that any user could shrink under its mappings. */
-static inline bool pmupipe_is_wait_page(const struct stat *file)
+static inline bool pmupipe_is_wait_page(const struct stat *file, nlink_t links)
 {
-	return S_ISREG(file->st_mode) && !(file->st_mode & 0002) && file->st_nlink == 1 &&
+	return S_ISREG(file->st_mode) && !(file->st_mode & 0002) && file->st_nlink == links &&
 	       file->st_size == PMUPIPE_WAIT_PAGE_BYTES;
 }
 

@@ -30,7 +30,7 @@ static bool open_if_ours(int directory, const char *name, void *result)
 
 	if (fd < 0)
 		return false;
-	if (!fstat(fd, &file) && file.st_uid == geteuid() && pmupipe_is_wait_page(&file)) {
+	if (!fstat(fd, &file) && file.st_uid == geteuid() && pmupipe_is_wait_page(&file, 1)) {
 		*(int *)result = fd;
 		return true;
 	}

@@ -59,6 +59,24 @@ the_first_span_after_a_recorder_came_is_recorded() {
 	has_span a.pmu step '.count == 10'
 }
 
+root_reaches_a_program_whose_page_was_removed() {
+	lend_to_nobody
+	for mapping in "/proc/$$/map_files"/*; do
+		[ -r "$mapping" ] || skip 'this root may not open the files that others have mapped'
+	done
+	run app "$helpers/as_nobody" ./habitats on_demand
+	rm /dev/shm/pmupipe-wait.*
+	for whom in "-p $app" '--allow-user nobody'; do
+		# shellcheck disable=SC2086 # an option and its value
+		start a pmupipe record --no-pmu $whom -o a.pmu
+		eventually answers app wanted
+		interrupt a
+		answers app idle
+		has_span a.pmu step '.count >= 10'
+	done
+	finish app
+}
+
 a_killed_recorder_leaves_it_idle() {
 	run app "$habitats" on_demand
 	attach a pmupipe record --no-pmu -p "$app" -o a.pmu
@@ -272,6 +290,7 @@ or_after_it() {
 
 run_cases the_first_span_after_a_recorder_came_is_recorded a_killed_recorder_leaves_it_idle \
 	one_that_died_before_it_answered_does_not_keep_it root_can_borrow_it_from_a_users_recorder \
+	root_reaches_a_program_whose_page_was_removed \
 	others_stay_idle a_recorder_with_a_target_borrows_it_from_the_flight_recorder \
 	root_needs_no_capability_for_an_allowed_user a_user_who_is_not_allowed_is_left_out \
 	another_user_cannot_record_it_or_touch_its_page a_program_in_its_own_sandbox_is_not_killed \

@@ -47,7 +47,7 @@ static bool remove_if_stale(int parent, const char *name, void *unused)
 	/* Its id goes first: programs would trust whoever made the directory anew. */
 	if (!flock(fd, LOCK_SH | LOCK_NB) && !fstat(fd, &directory) &&
 	    directory.st_uid == geteuid()) {
-		wait_pages_leave(pmupipe_rendezvous_directory(), id_in(name));
+		wait_pages_leave(pmupipe_rendezvous_directory(), id_in(name), true);
 		remove_directory(parent, name, fd);
 	}
 	close(fd);
@@ -102,14 +102,16 @@ void presence_announce(struct presence *presence, const struct allowed_users *al
 		}
 	}
 	for (int i = 0; i < 2 && directories[i]; i++)
-		wait_pages_enter(directories[i], presence->id, allowed, targets);
+		presence->has_removed_pages |=
+			wait_pages_enter(directories[i], presence->id, allowed, targets);
 	presence_ask_others(PMUPIPE_REQUEST_NOTIFY, presence->id & PMUPIPE_RANK_MASK);
 }
 
 void presence_withdraw(struct presence *presence)
 {
 	for (int i = 0; i < 2 && presence->page_directories[i]; i++) {
-		wait_pages_leave(presence->page_directories[i], presence->id);
+		wait_pages_leave(presence->page_directories[i], presence->id,
+				 presence->has_removed_pages);
 		free(presence->page_directories[i]);
 	}
 	if (presence->directory)

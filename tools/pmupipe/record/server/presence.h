@@ -11,6 +11,7 @@ struct presence {
 	int lock_fd;
 	char *directory;	/* NULL until it has been made */
 	char *page_directories[2];	/* in which it has entered the pages */
+	bool has_removed_pages;
 };
 
 /* Chooses an id with @flags, and returns the name of its abstract socket. Free that. */

@@ -7,6 +7,7 @@
 #include "base/directory.h"
 #include "codec/rendezvous.h"
 #include "profiler/request.h"
+#include "removed_pages.h"
 #include "util/memory.h"
 #include "util/process.h"
 #include "wait_pages.h"
@@ -19,6 +20,7 @@ struct visit {
 	uint64_t id;
 	const struct allowed_users *allowed;
 	const pid_t *targets;
+	bool is_removed;
 	unsigned int nr_pauses;
 	bool has_looked_for_sandboxes;
 	uint32_t nr_sandboxed;
@@ -39,13 +41,14 @@ static bool write_part(int fd, const struct pmupipe_wait_page *page, const void 
 /* Returns a descriptor, or -1. Entering is for the users that @visit is after. */
 static int open_page(int directory, const char *name, struct visit *visit)
 {
-	int fd = openat(directory, name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	int flags = O_RDWR | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+	int fd = openat(directory, name, flags | (visit->is_removed ? 0 : O_NOFOLLOW));
 	bool is_locked;
 	struct stat file;
 
 	if (fd < 0)
 		return -1;
-	if (!fstat(fd, &file) && pmupipe_is_wait_page(&file) &&
+	if (!fstat(fd, &file) && pmupipe_is_wait_page(&file, !visit->is_removed) &&
 	    (!visit->allowed || allowed_users_have(visit->allowed, file.st_uid) ||
 	     (visit->targets && process_tree_has_user(visit->targets, file.st_uid)))) {
 		/* Only a recorder itself changes its live entry, so leaving needs no lock. */
@@ -142,23 +145,30 @@ static bool leave_page(int directory, const char *name, void *context)
 	return false;
 }
 
-void wait_pages_enter(const char *directory, uint64_t id, const struct allowed_users *allowed,
+bool wait_pages_enter(const char *directory, uint64_t id, const struct allowed_users *allowed,
 		      const pid_t *targets)
 {
 	struct visit *visit = zeroed(1, sizeof(*visit));
+	bool has_removed;
 
 	visit->id = id;
 	visit->allowed = allowed;
 	visit->targets = targets;
 	pmupipe_find_in_directory(directory, PMUPIPE_WAIT_PAGE_PREFIX, enter_page, visit);
+	visit->is_removed = true;
+	has_removed = removed_pages_visit(directory, targets, enter_page, visit);
 	free(visit);
+	return has_removed;
 }
 
-void wait_pages_leave(const char *directory, uint64_t id)
+void wait_pages_leave(const char *directory, uint64_t id, bool removed_too)
 {
 	struct visit *visit = zeroed(1, sizeof(*visit));
 
 	visit->id = id;
 	pmupipe_find_in_directory(directory, PMUPIPE_WAIT_PAGE_PREFIX, leave_page, visit);
+	visit->is_removed = true;
+	if (removed_too)
+		removed_pages_visit(directory, NULL, leave_page, visit);
 	free(visit);
 }
