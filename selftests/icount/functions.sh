@@ -159,6 +159,20 @@ a_jit_may_name_its_code() {
 	reports pmupipe.pmu 'any(.findings[]; .cause == "unknown_functions")'
 }
 
+a_jit_may_put_other_code_at_an_address() {
+	for mode in a w; do
+		record -- "$functions" jit_again $mode
+		reports pmupipe.pmu "$(counted first 5e7 3) and $(counted second 1e8 3)"
+	done
+	rm /tmp/perf-*.map
+}
+
+a_jit_may_write_its_map_as_it_exits() {
+	expect 0 pmupipe record -e instructions:u -- "$functions" jit_late
+	reports pmupipe.pmu "$(counted late 5e7 10)"
+	rm /tmp/perf-*.map
+}
+
 the_vdso_and_the_kernel_have_names() {
 	record -- "$functions" clock
 	hottest '.*' '.vdso.'
@@ -236,6 +250,7 @@ run_cases three_functions_get_their_shares_and_their_callers ratios_come_only_fr
 	a_binary_may_be_deleted a_running_program_may_have_been_deleted_long_ago \
 	a_container_has_files_of_its_own a_stripped_program_is_named_by_offsets_or_by_its_debug_file \
 	a_jit_may_name_its_code the_vdso_and_the_kernel_have_names a_flight_capture_has_its_names \
+	a_jit_may_put_other_code_at_an_address a_jit_may_write_its_map_as_it_exits \
 	missing_frame_pointers_are_named a_stack_has_a_limit \
 	without_program_counters_there_are_no_functions diff_names_the_function_behind_a_change \
 	perf_agrees_on_a_stock_program

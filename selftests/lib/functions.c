@@ -137,24 +137,63 @@ static void plugins(void)
 	}
 }
 
-static void jit(void)
+static void *compile(void)
 {
 	void *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	char path[32];
-	FILE *map;
 
 	memcpy(code, (const void *)heavy, 1024);
 	__builtin___clear_cache(code, (char *)code + 1024);
+	return code;
+}
+
+/* After @nr_others lines for code that never runs. */
+static void name_code(const void *code, const char *name, const char *mode, int nr_others)
+{
+	char path[32];
+	FILE *map;
+
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
-	map = arguments[0] ? fopen(path, "we") : NULL;
-	if (map) {
-		fprintf(map, "%lx 400 %s\n", (unsigned long)code, arguments[0]);
-		fclose(map);
-	}
+	map = fopen(path, mode);
+	if (!map)
+		err(EXIT_FAILURE, "%s", path);
+	for (int i = 1; i <= nr_others; i++)
+		fprintf(map, "%x 10 %-100d\n", 16 * i, i);
+	fprintf(map, "%lx 400 %s", (unsigned long)code, name);
+	fclose(map);
+}
+
+static void jit(void)
+{
+	void *code = compile();
+
+	if (arguments[0])
+		name_code(code, arguments[0], "we", 0);
 	((void (*)(long))code)(50000000);
 	if (arguments[0] && arguments[1])
 		sleep(strtoul(arguments[1], NULL, 10));
+}
+
+/* Each pause lets the recorder see the samples. The argument is the mode for the second name. */
+static void jit_again(void)
+{
+	void *code = compile();
+
+	name_code(code, "first\n", "we", 0);
+	((void (*)(long))code)(50000000);
+	usleep(1200000);
+	name_code(code, "second\r\n", arguments[0], 0);
+	((void (*)(long))code)(100000000);
+}
+
+/* Its map comes long after the recorder has written the first names. */
+static void jit_late(void)
+{
+	void *code = compile();
+
+	((void (*)(long))code)(50000000);
+	sleep(12);
+	name_code(code, "late\n", "we", 11000);
 }
 
 static void clock_reads(void)
@@ -260,6 +299,7 @@ int main(int argc, char **argv)
 		{ "brief", brief }, { "undumpable", undumpable }, { "deleted", deleted },
 		{ "frames", frames }, { "signed", signed_frames }, { "deep", deep },
 		{ "plugins", plugins }, { "jit", jit }, { "clock", clock_reads },
+		{ "jit_again", jit_again }, { "jit_late", jit_late },
 		{ "states", states }, { "outliers", outliers }, { "garbage", garbage },
 	};
 

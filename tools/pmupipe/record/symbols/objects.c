@@ -16,9 +16,7 @@
 #include "regular_file.h"
 #include "util/process.h"
 
-#define DELETED			" (deleted)"
-#define MAX_JIT_MAP_BYTES	(1 << 30)
-#define MAX_JIT_LINE_BYTES	4096
+#define DELETED	" (deleted)"
 
 static struct object *add(struct objects *objects, char *path, uint64_t inode)
 {
@@ -166,6 +164,8 @@ struct object *objects_get_jit_map(struct objects *objects, pid_t pid, struct pr
 	}
 	object = add(objects, NULL, 0);
 	*object = map;
+	object->lines = jit_map_new(map.fd);
+	objects->nr_jit_maps++;
 	objects->nr_open++;
 	return object;
 }
@@ -178,46 +178,9 @@ static void forget_symbols(struct object *object)
 	object->found = NULL;
 }
 
-/* Where code has been replaced, the later line comes last. */
-static int compare_lines(const void *a, const void *b)
-{
-	const struct symbol *left = a, *right = b;
-
-	return compare_u64(&left->start, &right->start) ?: left->flags < right->flags ? -1 : 1;
-}
-
-/* Each line is "START SIZE name", in hexadecimal. The last may be half written. */
-static void read_jit_map(struct object *object)
-{
-	FILE *file = fdopen(dup(object->fd), "r");
-	char line[MAX_JIT_LINE_BYTES], *rest;
-
-	forget_symbols(object);
-	if (!file)
-		return;
-	for (rewind(file); ftell(file) < MAX_JIT_MAP_BYTES && fgets(line, sizeof(line), file);) {
-		struct symbol symbol = { strtoull(line, &rest, 16), .flags = object->nr_found };
-
-		symbol.size = strtoull(rest, &rest, 16);
-		rest += strspn(rest, " \t");
-		if (!symbol.size || !strcspn(rest, "\r\n"))
-			continue;
-		symbol.name = checked(strndup(rest, strcspn(rest, "\r\n")));
-		*append(object->found, object->nr_found) = symbol;
-	}
-	sort(object->found, object->nr_found, compare_lines);
-	for (size_t i = 0; i < object->nr_found; i++)
-		object->found[i].flags = 0;
-	fclose(file);
-}
-
 static void load(struct objects *objects, struct object *object)
 {
 	object->is_loaded = true;
-	if (object->is_jit_map) {
-		read_jit_map(object);
-		return;
-	}
 	if (object->fd < 0)
 		objects->nr_open += open_object(object, object->pid, 0);
 	if (object->fd >= 0 && !has_changed(object))
@@ -230,12 +193,10 @@ struct symbol objects_find(struct objects *objects, struct object *object, uint6
 	struct symbol symbol = {};
 	size_t place;
 
-	if (!object->is_loaded && (!known || object->is_jit_map)) {
-		load(objects, object);
-		known = symbol_at(object->found, object->nr_found, offset);
-	}
 	if (known)
 		return *known;
+	if (!object->is_loaded)
+		load(objects, object);
 	if (object->elf && !has_changed(object))
 		symbol = elf_file_find(object->elf, offset);
 	if (!symbol.size)
@@ -277,6 +238,8 @@ void objects_sweep(struct objects *objects)
 		if (all[i]->fd >= 0)
 			close(all[i]->fd);
 		objects->nr_open -= all[i]->fd >= 0;
+		objects->nr_jit_maps -= all[i]->is_jit_map;
+		jit_map_free(all[i]->lines);
 		forget_symbols(all[i]);
 		free(all[i]->path);
 		free(all[i]);

@@ -6,13 +6,14 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
-#include "symbol.h"
+#include "jit_map.h"
 #include "util/map.h"
 
 struct object {
 	char *path;		/* as its process sees it */
 	uint64_t inode;
-	bool is_jit_map;	/* then offsets are addresses */
+	bool is_jit_map;
+	struct jit_map *lines;	/* if it is one */
 	bool is_in_use;		/* for objects_sweep() */
 	pid_t pid;		/* the last that it was sought for */
 	bool is_missing;	/* for that one */
@@ -36,6 +37,7 @@ struct objects {
 	struct object **all;
 	size_t nr;
 	size_t nr_open;
+	size_t nr_jit_maps;
 };
 
 struct object *objects_get(struct objects *objects, const char *path, uint64_t device,

@@ -34,7 +34,12 @@ static void locate(struct scan *scan, struct new_address *new)
 	if (!mapping && !space->jit_map && space->jit_sought_ns + LOOK_EVERY_NS < scan->began_ns) {
 		space->jit_sought_ns = scan->began_ns;
 		space->jit_map = objects_get_jit_map(objects, space->pid, &space->user);
+		if (space->jit_map)
+			jit_map_update(space->jit_map->lines, scan->began_ns, false);
 	}
+	/* From now on, a line that overlaps this code begins the next space. */
+	if (!mapping && space->jit_map)
+		jit_map_find(space->jit_map->lines, new->address, space->since_ns);
 	if (!mapping)
 		return;
 	new->object = mapping->object;
@@ -56,6 +61,11 @@ static void add_address(struct scan *scan, struct space *space, uint64_t address
 	*append(scan->addresses, scan->nr_addresses) = new;
 }
 
+static inline void note_sample(struct space *space, const struct pmupipe_pkt_ip *packet)
+{
+	space->sampled_ns = MAX(space->sampled_ns, packet->timestamp_ns);
+}
+
 /* Returns the first packet that is not like @first. */
 static const uint8_t *scan_ips(struct scan *scan, struct space *space, const uint8_t *first,
 			       const uint8_t *end)
@@ -73,6 +83,7 @@ static const uint8_t *scan_ips(struct scan *scan, struct space *space, const uin
 			add_address(scan, space, packet->ip);
 		packet = (const void *)((const uint8_t *)packet + stride);
 	} while ((const uint8_t *)packet < end && !memcmp(packet, &header, sizeof(header)));
+	note_sample(space, (const void *)((const uint8_t *)packet - stride));
 	return (const uint8_t *)packet;
 }
 
@@ -136,6 +147,7 @@ static const uint8_t *scan_sample(struct scan *scan, struct space **space, uint3
 		*space = spaces_at(&scan->spaces, (pid_t)pid, packet->timestamp_ns);
 	if (packet->header.type < PMUPIPE_PKT_STACK)
 		return scan_ips(scan, *space, (const uint8_t *)packet, end);
+	note_sample(*space, packet);
 	scan_stack(scan, *space, (const void *)packet);
 	return NULL;
 }
@@ -148,6 +160,10 @@ void scan_ring(struct scan *scan, unsigned int cpu, struct pmupipe_reader packet
 
 	scan->began_ns = pmupipe_clock_ns(CLOCK_MONOTONIC_RAW);
 	mmap_events_read(&scan->events, &scan->spaces);
+	if (scan->followed_ns + LOOK_EVERY_NS < scan->began_ns) {
+		scan->followed_ns = scan->began_ns;
+		spaces_follow_jits(&scan->spaces, false);
+	}
 	while (at < end) {
 		const struct pmupipe_pkt_header *header = (const void *)at;
 		const uint8_t *next = NULL;

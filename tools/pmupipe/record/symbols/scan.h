@@ -21,6 +21,7 @@ struct scan {
 	struct mmap_events events;
 	bool has_ips;
 	uint64_t began_ns;			/* of the current batch */
+	uint64_t followed_ns;			/* when the JITs' maps were last read */
 	uint32_t running[PMUPIPE_MAX_CPUS];	/* a pid, or a PMUPIPE_ID_* */
 	struct new_address *addresses;
 	size_t nr_addresses;

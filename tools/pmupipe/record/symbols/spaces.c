@@ -133,6 +133,10 @@ static struct space *begin_space(struct spaces *spaces, pid_t pid, uint64_t time
 		space->older->until_ns = space->since_ns;
 		space->parent = space->older->parent;
 	}
+	if (from && from->pid == pid) {
+		space->jit_map = from->jit_map;
+		space->user = from->user;
+	}
 	for (size_t i = 0; from && i < from->nr_mappings; i++)
 		if (!replacing || !conflict(&from->mappings[i], replacing))
 			*append(space->mappings, space->nr_mappings) = from->mappings[i];
@@ -177,6 +181,28 @@ void spaces_doubt(struct spaces *spaces, uint64_t time_ns)
 			spaces_exec(spaces, (pid_t)history->pid, time_ns);
 }
 
+void spaces_follow_jits(struct spaces *spaces, bool is_whole)
+{
+	if (!spaces->objects.nr_jit_maps)
+		return;
+	map_for_each(struct history, history, &spaces->by_pid) {
+		struct space *space = history->latest;
+		/* The earliest that it can be: code is freed only after it has stopped running. */
+		uint64_t time_ns = MAX(space->sampled_ns, space->since_ns) + 1;
+
+		if (space->jit_map && jit_map_update(space->jit_map->lines, time_ns, is_whole))
+			begin_space(spaces, space->pid, time_ns, space, NULL);
+	}
+}
+
+void spaces_for_each(struct spaces *spaces, void (*visit)(void *context, struct space *space),
+		     void *context)
+{
+	map_for_each(struct history, history, &spaces->by_pid)
+		for (struct space *space = history->latest; space; space = space->older)
+			visit(context, space);
+}
+
 static void free_from(struct space **link)
 {
 	while (*link) {
@@ -184,6 +210,7 @@ static void free_from(struct space **link)
 
 		*link = space->older;
 		free(space->mappings);
+		free(space->unnamed);
 		free(space);
 	}
 }
@@ -212,6 +239,8 @@ void spaces_prune(struct spaces *spaces, uint64_t now_ns, uint64_t keep_ns)
 		free_from(link);
 		if (!history->latest)
 			map_remove(&spaces->by_pid, history);
+		else if (history->latest->jit_map)
+			jit_map_prune(history->latest->jit_map->lines, horizon_ns);
 	}
 	objects_sweep(&spaces->objects);
 }

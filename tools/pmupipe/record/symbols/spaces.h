@@ -20,11 +20,14 @@ struct space {
 	uint64_t since_ns;
 	uint64_t until_ns;	/* UINT64_MAX while it is the latest of its process */
 	uint64_t looked_ns;	/* the last time that /proc was asked */
+	uint64_t sampled_ns;	/* of the latest sample that has been scanned */
 	struct mapping *mappings;
 	size_t nr_mappings;
 	struct object *jit_map;	/* or NULL */
 	struct process_user user;
-	uint64_t jit_sought_ns;	/* marks the last batch of addresses for which that was sought */
+	uint64_t jit_sought_ns;	/* the last time that it was sought */
+	uint64_t *unnamed;	/* sampled addresses in no file, which a JIT may yet name */
+	size_t nr_unnamed;
 	struct space *older;
 };
 
@@ -48,7 +51,11 @@ void spaces_exec(struct spaces *spaces, pid_t pid, uint64_t time_ns);
 void spaces_map(struct spaces *spaces, pid_t pid, struct mapping mapping, uint64_t time_ns);
 /* Some of those were lost, so nothing that is known may hold from then on. */
 void spaces_doubt(struct spaces *spaces, uint64_t time_ns);
+/* Reads the JITs' maps. Code that replaces sampled code begins a space after the last sample. */
+void spaces_follow_jits(struct spaces *spaces, bool is_whole);
 
+void spaces_for_each(struct spaces *spaces, void (*visit)(void *context, struct space *space),
+		     void *context);
 /* Forgets what had ended @keep_ns before @now_ns. */
 void spaces_prune(struct spaces *spaces, uint64_t now_ns, uint64_t keep_ns);
 void spaces_free(struct spaces *spaces);

@@ -12,6 +12,8 @@
 /* Reading symbols disturbs the machine, so a short recording does it only once it has stopped. */
 #define WRITE_EVERY_NS		(10 * NS_PER_S)
 #define MAX_NEW_ADDRESSES	(1U << 16)
+/* Of one space. Any one address of a function is enough to name all of it. */
+#define MAX_UNNAMED		(1U << 18)
 /* Past this, what has been written is forgotten, and may be written again. */
 #define MAX_RANGES		(1U << 18)
 /* Between two wake-ups for processes that come and go. */
@@ -156,48 +158,72 @@ static void name_in_kernel(struct symbolizer *symbolizer, uint64_t address)
 		  (struct symbol) { found.start, found.size, found.name });
 }
 
-/* Some runtimes write theirs only as they exit. */
-static struct object *jit_map_of(struct symbolizer *symbolizer, struct space *space)
+static void name_in_file(struct symbolizer *symbolizer, const struct new_address *new)
 {
-	if (!space->jit_map && space->jit_sought_ns != symbolizer->written_ns)
-		space->jit_map = objects_get_jit_map(&symbolizer->scan.spaces.objects, space->pid,
-						     &space->user);
-	space->jit_sought_ns = symbolizer->written_ns;
-	return space->jit_map;
-}
-
-static void name_in_process(struct symbolizer *symbolizer, const struct new_address *new)
-{
-	struct object *object = new->object ?: jit_map_of(symbolizer, new->space);
-	uint64_t offset = new->object ? new->offset : new->address;
-	struct symbol symbol = {};
+	struct object *object = new->object;
+	struct symbol symbol = objects_find(&symbolizer->scan.spaces.objects, object, new->offset);
 	char *made_up = NULL;
 
-	if (object)
-		symbol = objects_find(&symbolizer->scan.spaces.objects, object, offset);
-	if (!symbol.size && !new->object) {
-		put_range(symbolizer, new->space, "", symbol);
-		return;
-	}
 	if (!symbol.size)
 		symbol = (struct symbol) {
-			offset, INSTRUCTION_BYTES, NULL, PMUPIPE_FUNCTION_UNBOUNDED,
+			new->offset, INSTRUCTION_BYTES, NULL, PMUPIPE_FUNCTION_UNBOUNDED,
 		};
 	if (!symbol.name) {
 		made_up = format("%s+%#" PRIx64, basename(object->path), symbol.start);
 		symbol.name = made_up;
 	}
-	symbol.start += new->address - offset;
+	symbol.start += new->address - new->offset;
 	put_range(symbolizer, new->space, object->path, symbol);
 	free(made_up);
+}
+
+/* Keeps the addresses that have no name yet, since some runtimes write their map as they exit. */
+static void name_in_jit(void *context, struct space *space)
+{
+	struct symbolizer *symbolizer = context;
+	struct spaces *spaces = &symbolizer->scan.spaces;
+	struct object *map = space->jit_map;
+	size_t nr = space->nr_unnamed;
+	uint64_t *all = space->unnamed;
+
+	if (!nr)
+		return;
+	put_range(symbolizer, space, "", (struct symbol) {});
+	map = map ?: objects_get_jit_map(&spaces->objects, space->pid, &space->user);
+	/* That of the latest space has just been read, and more of it might begin the next. */
+	if (map && map != spaces_at(spaces, space->pid, UINT64_MAX)->jit_map)
+		jit_map_update(map->lines, space->since_ns + 1, true);
+	space->jit_map = map;
+	space->unnamed = NULL;
+	space->nr_unnamed = 0;
+	sort(all, nr, compare_u64);
+	for (size_t i = 0; i < nr; i++) {
+		const struct symbol *symbol =
+			map ? jit_map_find(map->lines, all[i], space->since_ns) : NULL;
+
+		if (symbol)
+			put_range(symbolizer, space, map->path, *symbol);
+		else if (!i || all[i] != all[i - 1])
+			*append(space->unnamed, space->nr_unnamed) = all[i];
+	}
+	space->nr_unnamed = MIN(space->nr_unnamed, MAX_UNNAMED);
+	free(all);
 }
 
 static void name_addresses(struct symbolizer *symbolizer)
 {
 	struct scan *scan = &symbolizer->scan;
 
-	for (size_t i = 0; i < scan->nr_addresses; i++)
-		name_in_process(symbolizer, &scan->addresses[i]);
+	for (size_t i = 0; i < scan->nr_addresses; i++) {
+		struct new_address *new = &scan->addresses[i];
+
+		if (new->object)
+			name_in_file(symbolizer, new);
+		else
+			*append(new->space->unnamed, new->space->nr_unnamed) = new->address;
+	}
+	spaces_follow_jits(&scan->spaces, true);
+	spaces_for_each(&scan->spaces, name_in_jit, symbolizer);
 	objects_unload(&scan->spaces.objects);
 	free(scan->addresses);
 	scan->addresses = NULL;
