@@ -71,6 +71,16 @@ static void hand_over(struct read_ahead *ahead, bool is_last)
 	ahead->next = ahead->filling->start;
 }
 
+static inline void prefetchw(const uint8_t *line)
+{
+#ifdef __x86_64__
+	/* The builtin would only share the line, and each store would then wait to own it. */
+	asm("prefetchw (%0)" : : "r" (line));
+#else
+	__builtin_prefetch(line, 1);
+#endif
+}
+
 static inline void *copy(struct read_ahead *ahead, const void *from, size_t bytes)
 {
 	void *to = ahead->next;
@@ -83,13 +93,18 @@ static inline void *copy(struct read_ahead *ahead, const void *from, size_t byte
 static inline void *add_entry(struct read_ahead *ahead, enum entry_kind kind, const void *record,
 			      size_t bytes, size_t more)
 {
+	struct entry *entry;
+
 	if (ahead->next >= ahead->filling->start + BATCH_BYTES)
 		hand_over(ahead, false);
 	/* The other core has read these lines last. */
 	for (size_t at = 0; at < bytes + more; at += LINE_BYTES)
-		__builtin_prefetch(ahead->next + PREFETCH_BYTES + at, 1);
-	copy(ahead, &(struct entry) { kind, sizeof(struct entry) + bytes + more },
-	     sizeof(struct entry));
+		prefetchw(ahead->next + PREFETCH_BYTES + at);
+	/* In place: to load these two as one word, the core would finish all its stores first. */
+	entry = (void *)ahead->next;
+	entry->kind = kind;
+	entry->bytes = sizeof(*entry) + bytes + more;
+	ahead->next += sizeof(*entry);
 	return copy(ahead, record, bytes);
 }
 
