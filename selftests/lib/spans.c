@@ -321,6 +321,18 @@ static void write_to(const char *file)
 		errx(1, "%s", pmupipe_service_error());
 }
 
+/* 1,700,000 spans at full speed, with pauses. Only the first few bursts fit the ring. */
+static void *bursts(void *unused)
+{
+	for (int burst = 0; burst < 20; burst++) {
+		for (int i = burst < 4 ? 25000 : 100000; i; i--) {
+			PMUPIPE_SPAN("step");
+		}
+		usleep(3000);
+	}
+	return NULL;
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario {
@@ -332,7 +344,8 @@ int main(int argc, char **argv)
 		{ "long", long_run }, { "serve", serve }, { "known", known },
 		{ "known_pool", known_pool }, { "known_strangers", known_strangers },
 		{ "sandboxed", sandboxed }, { "profiled", profiled }, { "roam", roam },
-		{ "known_naps", known_naps }, { "steady", steady }, { "alternate", alternate }, {},
+		{ "known_naps", known_naps }, { "steady", steady }, { "alternate", alternate },
+		{ "bursts", bursts }, {},
 	};
 
 	if (argc > 2)

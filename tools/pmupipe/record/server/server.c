@@ -114,9 +114,12 @@ void server_read_spans(struct server *server)
 		interval_ns = CALM_INTERVAL_NS;
 	else if (reception->fullest_ring)
 		interval_ns = MIN(interval_ns, since_ns * BUSY_BYTES / reception->fullest_ring);
+	/* A thread that was kept off its CPU, perhaps by us, has not slowed down. */
+	if (server->spans_interval_ns && server->spans_interval_ns < SPAN_INTERVAL_NS)
+		interval_ns = MIN(interval_ns, server->spans_interval_ns * 9 / 8);
+	server->spans_interval_ns = MAX(interval_ns, HASTY_INTERVAL_NS);
 	server->spans_read_ns = now_ns;
-	server->spans_due_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) +
-			       MAX(interval_ns, HASTY_INTERVAL_NS);
+	server->spans_due_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + server->spans_interval_ns;
 }
 
 /* Another of the same process: one that has yet to greet, or else one with spans alone. */

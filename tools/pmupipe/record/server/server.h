@@ -23,6 +23,7 @@ struct server {
 	size_t nr_requests;
 	struct map target_families;
 	uint64_t spans_due_ns;	/* monotonic */
+	uint64_t spans_interval_ns;
 	uint64_t spans_read_ns;
 	uint64_t accept_at_ns;	/* monotonic: after a shortage of descriptors */
 	uint64_t reclaim_at_ns;	/* monotonic: for gatord's socket, if it was yielded; or 0 */
