@@ -321,13 +321,17 @@ static void write_to(const char *file)
 		errx(1, "%s", pmupipe_service_error());
 }
 
+static void empty_step(void)
+{
+	PMUPIPE_SPAN("step");
+}
+
 /* 1,700,000 spans at full speed, with pauses. Only the first few bursts fit the ring. */
 static void *bursts(void *unused)
 {
 	for (int burst = 0; burst < 20; burst++) {
-		for (int i = burst < 4 ? 25000 : 100000; i; i--) {
-			PMUPIPE_SPAN("step");
-		}
+		for (int i = burst < 4 ? 25000 : 100000; i; i--)
+			empty_step();
 		usleep(3000);
 	}
 	return NULL;

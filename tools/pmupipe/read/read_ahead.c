@@ -71,7 +71,7 @@ static void hand_over(struct read_ahead *ahead, bool is_last)
 	ahead->next = ahead->filling->start;
 }
 
-static inline void prefetchw(const uint8_t *line)
+static inline void prefetch_to_write(const uint8_t *line)
 {
 #ifdef __x86_64__
 	/* The builtin would only share the line, and each store would then wait to own it. */
@@ -99,7 +99,7 @@ static inline void *add_entry(struct read_ahead *ahead, enum entry_kind kind, co
 		hand_over(ahead, false);
 	/* The other core has read these lines last. */
 	for (size_t at = 0; at < bytes + more; at += LINE_BYTES)
-		prefetchw(ahead->next + PREFETCH_BYTES + at);
+		prefetch_to_write(ahead->next + PREFETCH_BYTES + at);
 	/* In place: to load these two as one word, the core would finish all its stores first. */
 	entry = (void *)ahead->next;
 	entry->kind = kind;
