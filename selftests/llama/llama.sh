@@ -52,11 +52,11 @@ four_workers_add_up_in_either_way() {
 
 the_same_tokens_are_generated() {
 	set -- llama-completion -m "$model" -p hello -n 24 -t 2 -s 1 -c 256 --temp 1 --ignore-eos -no-cnv
-	expect 0 "$@"
-	mv out alone
-	[ "$(wc -c <alone)" -gt 24 ] || fail "it generated nothing: $(cat alone err)"
-	expect 0 pmupipe record --operators -o a.pmu -- "$@"
-	cmp alone out
+	# The end of what it prints is sometimes lost at its exit, so compare the tokens that it saves.
+	expect 0 "$@" --prompt-cache-all --prompt-cache alone
+	[ "$(od -An -tu4 -j8 -N4 alone)" -gt 24 ] || fail "it saved too few tokens: $(cat err)"
+	expect 0 pmupipe record --operators -o a.pmu -- "$@" --prompt-cache-all --prompt-cache recorded
+	cmp alone recorded
 	reports a.pmu '(.spans[] | select(.name == "generation") | .count) >= 23'
 }
 
