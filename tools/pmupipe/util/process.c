@@ -166,21 +166,41 @@ struct proc_task process_summary(pid_t pid)
 	return process;
 }
 
-bool process_may_map(pid_t pid, const char *name)
+bool process_visit_maps(pid_t pid, bool (*visit)(char *line, void *context), void *context)
 {
 	char *path = format("/proc/%d/maps", pid), *line = NULL;
 	FILE *maps = fopen(path, "re");
-	/* It looks empty once the main thread has left. */
-	bool found = false, is_empty = true;
+	bool is_done = false, has_lines = false;
 	size_t room = 0;
 
-	for (; maps && !found && getline(&line, &room, maps) > 0; is_empty = false)
-		found = strstr(line, name);
+	for (; maps && !is_done && getline(&line, &room, maps) > 0; has_lines = true)
+		is_done = visit(line, context);
 	if (maps)
 		fclose(maps);
 	free(line);
 	free(path);
-	return found || is_empty;
+	return has_lines;
+}
+
+struct name_search {
+	const char *name;
+	bool is_found;
+};
+
+static bool has_name(char *line, void *context)
+{
+	struct name_search *search = context;
+
+	search->is_found = strstr(line, search->name);
+	return search->is_found;
+}
+
+bool process_may_map(pid_t pid, const char *name)
+{
+	struct name_search search = { name };
+
+	/* It looks empty once the main thread has left. */
+	return !process_visit_maps(pid, has_name, &search) || search.is_found;
 }
 
 bool process_has_thread(pid_t pid, pid_t tid)

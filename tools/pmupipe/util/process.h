@@ -38,6 +38,8 @@ struct process_stat process_read_stat(pid_t pid);
 pid_t *process_list(pid_t threads_of);
 struct proc_task process_read_task(pid_t tid);
 struct proc_task process_summary(pid_t pid);
+/* Visits the lines of /proc/PID/maps until @visit returns true. Returns whether there were any. */
+bool process_visit_maps(pid_t pid, bool (*visit)(char *line, void *context), void *context);
 /* False only if it is known to map no file with @name in its path. */
 bool process_may_map(pid_t pid, const char *name);
 /* True of one that is out of our reach, too. */

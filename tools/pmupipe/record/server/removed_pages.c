@@ -18,30 +18,34 @@ static bool names_a_page(const char *text)
 	       strstr(name, " (deleted)");
 }
 
+struct page_search {
+	pid_t pid;
+	int fd;
+};
+
+static bool open_if_page(char *line, void *context)
+{
+	struct page_search *search = context;
+	char *path, *rest;
+	uint64_t start;
+
+	if (!names_a_page(line))
+		return false;
+	start = strtoull(line, &rest, 16);
+	path = format("/proc/%d/map_files/%" PRIx64 "-%llx", search->pid, start,
+		      strtoull(rest + 1, NULL, 16));
+	search->fd = open(path, O_PATH | O_CLOEXEC);
+	free(path);
+	return search->fd >= 0;
+}
+
 /* Returns an O_PATH descriptor, or -1. */
 static int find_in_process(pid_t pid)
 {
-	char *path = format("/proc/%d/maps", pid), *line = NULL, *rest;
-	FILE *maps = fopen(path, "re");
-	size_t room = 0;
-	int fd = -1;
+	struct page_search search = { pid, -1 };
 
-	while (maps && fd < 0 && getline(&line, &room, maps) > 0) {
-		uint64_t start;
-
-		if (!names_a_page(line))
-			continue;
-		start = strtoull(line, &rest, 16);
-		free(path);
-		path = format("/proc/%d/map_files/%" PRIx64 "-%llx", pid, start,
-			      strtoull(rest + 1, NULL, 16));
-		fd = open(path, O_PATH | O_CLOEXEC);
-	}
-	if (maps)
-		fclose(maps);
-	free(line);
-	free(path);
-	return fd;
+	process_visit_maps(pid, open_if_page, &search);
+	return search.fd;
 }
 
 /* The process may have mapped another file there since we looked. */

@@ -7,6 +7,7 @@
 #include <sys/sysmacros.h>
 
 #include "spaces.h"
+#include "util/process.h"
 
 struct history {
 	uint64_t pid;
@@ -91,19 +92,24 @@ static void add_line(struct spaces *spaces, struct space *space, char *line)
 		add_mapping(space, mapping);
 }
 
+struct look {
+	struct spaces *spaces;
+	struct space *space;
+};
+
+static bool add_if_executable(char *line, void *context)
+{
+	struct look *look = context;
+
+	if (strstr(line, "xp ") || strstr(line, "xs "))
+		add_line(look->spaces, look->space, line);
+	return false;
+}
+
 void spaces_look(struct spaces *spaces, struct space *space)
 {
-	char *path = format("/proc/%d/maps", space->pid), *line = NULL;
-	FILE *maps = space->until_ns == UINT64_MAX ? fopen(path, "re") : NULL;
-	size_t room = 0;
-
-	while (maps && getline(&line, &room, maps) > 0)
-		if (strstr(line, "xp ") || strstr(line, "xs "))
-			add_line(spaces, space, line);
-	if (maps)
-		fclose(maps);
-	free(line);
-	free(path);
+	if (space->until_ns == UINT64_MAX)
+		process_visit_maps(space->pid, add_if_executable, &(struct look) { spaces, space });
 }
 
 /* The kernel first maps a loader whole, and may later put the vDSO between its segments. */
