@@ -57,8 +57,8 @@ ratios_come_only_from_whole_intervals() {
 
 work_in_step_with_the_clock_gets_its_share() {
 	[ $slowness = 1 ] || skip "the debug kernel's own work would be a part of these figures"
-	expect 0 pmupipe record -e cycles,instructions:u -- "$functions" in_step
-	reports pmupipe.pmu "$(counted heavy 6e8 3) and $(counted light 2e8 3)"
+	expect 0 pmupipe record -e cycles,instructions:u -- "$functions" late_in_step
+	reports pmupipe.pmu "$(counted heavy 18e8 3) and $(counted light 6e8 3)"
 	# The same work is missed by ticks that keep its step.
 	expect 0 pmupipe record -e cycles,instructions:u --period 1ms -- "$functions" in_step
 	reports pmupipe.pmu 'all(.functions[]; .name != "light" or .share < 0.1 or .share > 0.5)'

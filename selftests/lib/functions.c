@@ -59,18 +59,35 @@ static void three(void)
 }
 
 /* Each millisecond of the clock, as a control loop would. */
-static void in_step(void)
+static void keep_step(int turns)
 {
 	struct timespec due = pmupipe_timespec(pmupipe_clock_ns(CLOCK_MONOTONIC) / NS_PER_MS *
 					       NS_PER_MS);
 
 	prctl(PR_SET_TIMERSLACK, 1);
-	for (int turn = 0; turn < 1000; turn++) {
+	for (int turn = 0; turn < turns; turn++) {
 		due = pmupipe_timespec(due.tv_sec * NS_PER_S + due.tv_nsec + NS_PER_MS);
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
 		light(200000);
 		heavy(600000);
 	}
+}
+
+static void in_step(void)
+{
+	keep_step(200);
+}
+
+/* As if it had loaded its data first, which is mostly the kernel's work. */
+static void late_in_step(void)
+{
+	uint64_t until_ns = pmupipe_clock_ns(CLOCK_MONOTONIC) + 100 * NS_PER_MS;
+	size_t bytes = 4 << 20;
+
+	while (pmupipe_clock_ns(CLOCK_MONOTONIC) < until_ns)
+		munmap(mmap(NULL, bytes, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE,
+			    -1, 0), bytes);
+	keep_step(3000);
 }
 
 static void mangled(void)
@@ -301,6 +318,7 @@ int main(int argc, char **argv)
 		{ "plugins", plugins }, { "jit", jit }, { "clock", clock_reads },
 		{ "jit_again", jit_again }, { "jit_late", jit_late },
 		{ "states", states }, { "outliers", outliers }, { "garbage", garbage },
+		{ "late_in_step", late_in_step },
 	};
 
 	arguments = argv + 2;

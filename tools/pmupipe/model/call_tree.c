@@ -4,6 +4,16 @@
 /* Of what a slice lacks of a period. */
 #define PADDING	0.25
 
+/* A thread's totals as they last stood, and its rates in the time before that. */
+struct recent_rates {
+	uint64_t thread;
+	uint64_t time_ns;
+	struct {
+		uint64_t count;
+		double per_ns;
+	} events[];
+};
+
 static struct call *get_call(struct call_tree *tree, struct thread *thread,
 			     const struct call *caller, const struct function *function)
 {
@@ -39,26 +49,47 @@ static struct call *find_call(struct call_tree *tree, const struct sample *sampl
 	return tree->last[sample->cpu] = call;
 }
 
+/* Those of its whole life would be of its start-up for a long time. */
+static const struct recent_rates *recent_rates(struct call_tree *tree, const struct thread *thread,
+					       uint64_t period_ns)
+{
+	const struct usage *total = thread->work.total;
+	struct recent_rates *rates =
+		map_get(&tree->recent_rates, (uintptr_t)thread,
+			sizeof(*rates) + tree->description->nr_events * sizeof(*rates->events));
+	uint64_t time_ns = total->time_ns - rates->time_ns;
+
+	if (rates->time_ns && time_ns < period_ns)
+		return rates;
+	for (size_t i = 0; i < total->nr_events; i++) {
+		rates->events[i].per_ns =
+			(double)(total->events[i].count - rates->events[i].count) / (double)time_ns;
+		rates->events[i].count = total->events[i].count;
+	}
+	rates->time_ns = total->time_ns;
+	return rates;
+}
+
 /*
  * A tick is as likely to find a thread in a short turn on the CPU as at any moment of a long one.
  * So each sample stands for a whole period, at the rates of the slice that it ends. A very short
- * one is mostly the switch itself, so its rates are padded with the thread's usual ones.
+ * one is mostly the switch itself, so its rates are padded with the thread's recent ones.
  */
-static void add_weights(struct call *call, const struct sample *sample,
-			const struct description *description)
+static void add_weights(struct call_tree *tree, struct call *call, const struct sample *sample)
 {
+	const struct description *description = tree->description;
 	uint32_t excluded = sample->in_kernel ? PMUPIPE_EVENT_EXCLUDE_KERNEL :
 						PMUPIPE_EVENT_EXCLUDE_USER;
 	size_t nr_events = description->nr_events;
 	const struct slice *slice = sample->last_slice;
-	const struct usage *usual = call->thread->work.total;
+	const struct usage *total = call->thread->work.total;
+	const struct recent_rates *recent = NULL;
 	double time_ns = (double)(int64_t)(slice->end_ns - slice->start_ns);
-	double period_ns = (double)sample->period_ns, padding = 0, factor = 1;
+	double period_ns = (double)sample->period_ns, padding_ns = 0, factor = 1;
 
-	if (slice->start_ns != sample->start_ns && time_ns < period_ns && usual && usual->time_ns) {
-		double padding_ns = (period_ns - time_ns) * PADDING;
-
-		padding = padding_ns / (double)usual->time_ns;
+	if (slice->start_ns != sample->start_ns && time_ns < period_ns && total && total->time_ns) {
+		recent = recent_rates(tree, call->thread, sample->period_ns);
+		padding_ns = (period_ns - time_ns) * PADDING;
 		factor = period_ns / (time_ns + padding_ns);
 		time_ns = period_ns;
 	}
@@ -66,7 +97,7 @@ static void add_weights(struct call *call, const struct sample *sample,
 		if (!(description->events[i].flags & excluded))
 			call->weights[i] +=
 				factor * ((double)slice->events[i].count +
-					  (usual ? padding * (double)usual->events[i].count : 0));
+					  (recent ? padding_ns * recent->events[i].per_ns : 0));
 	call->weights[nr_events] += MAX(time_ns, 1);
 }
 
@@ -79,7 +110,7 @@ void call_tree_add(struct call_tree *tree, const struct sample *sample, struct t
 	thread->samples += sample->nr_samples;
 	thread->kernel_samples += sample->in_kernel ? sample->nr_samples : 0;
 	call->samples += sample->nr_samples;
-	add_weights(call, sample, tree->description);
+	add_weights(tree, call, sample);
 	if (!sample->began_there)
 		return;
 	call->intervals = call->intervals ?: usage_new(tree->description);
@@ -96,5 +127,6 @@ void call_tree_clear(struct call_tree *tree)
 		free(call->intervals);
 	}
 	map_free(&tree->calls);
+	map_free(&tree->recent_rates);
 	memset(tree->last, 0, sizeof(tree->last));
 }
