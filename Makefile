@@ -6,8 +6,8 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 KERNEL ?= 6.12
 KERNELS ?= debug 6.12-rt 6.12-16k 5.10 6.1 6.12
 BOARDS := many-cores big-little deep-idle no-irq wrong-irq isolated cortex-a53 max hidden-slots
-TESTS = host files python $(KERNEL):whole
 # The longest come first.
+TESTS = $(KERNEL):whole host files python
 OTHER_TESTS = checkout llama $(KERNEL):host $(KERNEL):python \
 	$(addsuffix :module,$(filter-out $(KERNEL),$(KERNELS))) $(BOARDS)
 FUZZ_SECONDS ?= 600
