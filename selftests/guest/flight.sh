@@ -10,6 +10,11 @@ have_wrapped() {
 	[ -e wrapped.0 ] && [ -e wrapped.1 ] && [ -e wrapped.2 ] && [ -e wrapped.3 ]
 }
 
+# ran_after_being_reaped CAPTURE: such a thread has no ids left.
+ran_after_being_reaped() {
+	pmupipe export "$1" -f csv --table switches | grep -Eq '\(unattributed\)(,exited|$)'
+}
+
 captures_are_whole_while_all_cpus_write() {
 	start recorder pmupipe record --flight 300ms --after 50ms --min-interval 0 --period 2ms \
 		--buffer-size 64K -- sh -c 'echo armed; cat'
@@ -29,8 +34,9 @@ captures_are_whole_while_all_cpus_write() {
 	kill $writers
 	for capture in ./*Z.pmu; do
 		reports "$capture" '.truncated == false and (.cpus | length) == 4 and
-			all(.cpus[]; .samples > 0) and all(.threads[]; .comm != null and .comm != "") and
-			(.lost_switches > 0 or .unattributed.time_ns == 0)'
+			all(.cpus[]; .samples > 0) and all(.threads[]; .comm != null and .comm != "")'
+		ran_after_being_reaped "$capture" ||
+			reports "$capture" '.lost_switches > 0 or .unattributed.time_ns == 0'
 	done
 }
 
