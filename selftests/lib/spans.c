@@ -5,6 +5,7 @@
 #include <pmupipe.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -326,12 +327,33 @@ static void empty_step(void)
 	PMUPIPE_SPAN("step");
 }
 
+static void empty_steps(int count)
+{
+	while (count--)
+		empty_step();
+}
+
 /* 1,700,000 spans at full speed, with pauses. Only the first few bursts fit the ring. */
 static void *bursts(void *unused)
 {
 	for (int burst = 0; burst < 20; burst++) {
-		for (int i = burst < 4 ? 25000 : 100000; i; i--)
-			empty_step();
+		empty_steps(burst < 4 ? 25000 : 100000);
+		usleep(3000);
+	}
+	return NULL;
+}
+
+/* 1,572,000 spans. Each later burst keeps its CPU for its last 50,000: over a slice and a tick. */
+static void *greedy_bursts(void *unused)
+{
+	for (int burst = -4; burst < 16; burst++) {
+		empty_steps(burst < 0 ? 25000 : 27000 + burst * 2000);
+		if (burst >= 0) {
+			if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { 2 }))
+				err(EXIT_FAILURE, "real-time priority");
+			empty_steps(50000);
+			sched_setscheduler(0, SCHED_OTHER, &(struct sched_param) {});
+		}
 		usleep(3000);
 	}
 	return NULL;
@@ -349,7 +371,7 @@ int main(int argc, char **argv)
 		{ "known_pool", known_pool }, { "known_strangers", known_strangers },
 		{ "sandboxed", sandboxed }, { "profiled", profiled }, { "roam", roam },
 		{ "known_naps", known_naps }, { "steady", steady }, { "alternate", alternate },
-		{ "bursts", bursts }, {},
+		{ "bursts", bursts }, { "greedy_bursts", greedy_bursts }, {},
 	};
 
 	if (argc > 2)

@@ -24,8 +24,11 @@
 #define LAST_PACKETS_NS		(200 * NS_PER_MS)
 /* A thread would need to end six million spans a second to fill its ring meanwhile. */
 #define SPAN_INTERVAL_NS	(10 * NS_PER_MS)
-/* After a thread has filled more than this, the next look comes sooner. */
-#define BUSY_BYTES		(PMUPIPE_ARENA_RING_BYTES / 4)
+/*
+ * After a thread has filled more than this, the next look comes sooner. The rest
+ * of the ring is for the time that we may then wait for a CPU, which can be a tick.
+ */
+#define BUSY_BYTES		(PMUPIPE_ARENA_RING_BYTES / 8)
 /* A recorder that is left on looks less often, while no thread fills this much of its ring. */
 #define CALM_INTERVAL_NS	(100 * NS_PER_MS)
 #define CALM_BYTES		(PMUPIPE_ARENA_RING_BYTES / 100)
