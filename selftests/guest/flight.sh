@@ -10,9 +10,14 @@ have_wrapped() {
 	[ -e wrapped.0 ] && [ -e wrapped.1 ] && [ -e wrapped.2 ] && [ -e wrapped.3 ]
 }
 
-# ran_after_being_reaped CAPTURE: such a thread has no ids left.
-ran_after_being_reaped() {
-	pmupipe export "$1" -f csv --table switches | grep -Eq '\(unattributed\)(,exited|$)'
+# time_without_ids CAPTURE: of threads that ran again after they were reaped, in ns. A turn
+# that the start or the end of the capture cuts has no known length, and gives "infinite".
+time_without_ids() {
+	pmupipe export "$1" -f csv --table switches | awk -F, '
+		$2 in since { total += $1 - since[$2]; delete since[$2] }
+		!seen[$2]++ && $5 == "(unattributed)" && $6 != "" { is_cut = 1 }
+		$9 == "(unattributed)" { since[$2] = $1 }
+		END { for (cpu in since) is_cut = 1; printf is_cut ? "infinite" : "%.0f", total }'
 }
 
 captures_are_whole_while_all_cpus_write() {
@@ -35,8 +40,8 @@ captures_are_whole_while_all_cpus_write() {
 	for capture in ./*Z.pmu; do
 		reports "$capture" '.truncated == false and (.cpus | length) == 4 and
 			all(.cpus[]; .samples > 0) and all(.threads[]; .comm != null and .comm != "")'
-		ran_after_being_reaped "$capture" ||
-			reports "$capture" '.lost_switches > 0 or .unattributed.time_ns == 0'
+		reports "$capture" ".lost_switches > 0 or
+			.unattributed.time_ns <= $(time_without_ids "$capture")"
 	done
 }
 
