@@ -6,7 +6,6 @@
 
 /* A thread's totals as they last stood, and its rates in the time before that. */
 struct recent_rates {
-	uint64_t thread;
 	uint64_t time_ns;
 	struct {
 		uint64_t count;
@@ -50,15 +49,17 @@ static struct call *find_call(struct call_tree *tree, const struct sample *sampl
 }
 
 /* Those of its whole life would be of its start-up for a long time. */
-static const struct recent_rates *recent_rates(struct call_tree *tree, const struct thread *thread,
-					       uint64_t period_ns)
+static const struct recent_rates *recent_rates(struct thread *thread, uint64_t period_ns)
 {
 	const struct usage *total = thread->work.total;
-	struct recent_rates *rates =
-		map_get(&tree->recent_rates, (uintptr_t)thread,
-			sizeof(*rates) + tree->description->nr_events * sizeof(*rates->events));
-	uint64_t time_ns = total->time_ns - rates->time_ns;
+	struct recent_rates *rates = thread->recent_rates;
+	uint64_t time_ns;
 
+	if (!rates) {
+		rates = zeroed(1, sizeof(*rates) + total->nr_events * sizeof(*rates->events));
+		thread->recent_rates = rates;
+	}
+	time_ns = total->time_ns - rates->time_ns;
 	if (rates->time_ns && time_ns < period_ns)
 		return rates;
 	for (size_t i = 0; i < total->nr_events; i++) {
@@ -88,7 +89,7 @@ static void add_weights(struct call_tree *tree, struct call *call, const struct 
 	double period_ns = (double)sample->period_ns, padding_ns = 0, factor = 1;
 
 	if (slice->start_ns != sample->start_ns && time_ns < period_ns && total && total->time_ns) {
-		recent = recent_rates(tree, call->thread, sample->period_ns);
+		recent = recent_rates(call->thread, sample->period_ns);
 		padding_ns = (period_ns - time_ns) * PADDING;
 		factor = period_ns / (time_ns + padding_ns);
 		time_ns = period_ns;
@@ -124,9 +125,10 @@ void call_tree_clear(struct call_tree *tree)
 	map_for_each(struct call, call, &tree->calls) {
 		call->thread->samples = 0;
 		call->thread->kernel_samples = 0;
+		free(call->thread->recent_rates);
+		call->thread->recent_rates = NULL;
 		free(call->intervals);
 	}
 	map_free(&tree->calls);
-	map_free(&tree->recent_rates);
 	memset(tree->last, 0, sizeof(tree->last));
 }

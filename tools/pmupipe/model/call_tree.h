@@ -21,7 +21,6 @@ struct call {
 struct call_tree {
 	const struct description *description;
 	struct map calls;
-	struct map recent_rates;	/* by thread */
 	struct call *last[PMUPIPE_MAX_CPUS];
 };
 

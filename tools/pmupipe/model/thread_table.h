@@ -62,6 +62,7 @@ struct thread {
 	uint64_t major_faults;
 	uint64_t samples;		/* with a program counter */
 	uint64_t kernel_samples;
+	struct recent_rates *recent_rates;	/* the call tree's, or NULL */
 	struct sample_log *log;		/* NULL unless it has had a span */
 	unsigned int nr_wanted_spans;	/* that are open, under --span */
 	const struct cgroup *cgroup;	/* its last, or NULL */
