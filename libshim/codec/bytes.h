@@ -12,12 +12,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/array.h"
+
 #if __BYTE_ORDER != __LITTLE_ENDIAN
 #error "pmupipe needs a little-endian machine"
-#endif
-
-#ifndef ARRAY_SIZE
-#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #endif
 
 /* @used counts on past @size, so a writer of size 0 measures. */

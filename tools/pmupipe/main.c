@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <locale.h>
 #include <pmupipe.h>
+#include <string.h>
 
-#include "codec/bytes.h"
+#include "base/array.h"
 #include "commands/commands.h"
 #include "commands/perf_habits.h"
 #include "util/parse.h"

@@ -2,7 +2,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "codec/bytes.h"
+#include "base/array.h"
 #include "perf_habits.h"
 
 /* Each list has spaces between its words. */

@@ -2,7 +2,7 @@
 #include <err.h>
 #include <string.h>
 
-#include "codec/bytes.h"
+#include "base/array.h"
 #include "device/cpus.h"
 #include "isolation.h"
 #include "util/memory.h"

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/clock.h"
-#include "codec/bytes.h"
 #include "signals.h"
 
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
+#include "base/array.h"
 #include "catalog.h"
-#include "codec/bytes.h"
 #include "device/cores.h"
 #include "util/memory.h"
 

@@ -2,8 +2,8 @@
 #include <pmupipe.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "catalog.h"
-#include "codec/bytes.h"
 #include "pmupipe_ioctl.h"
 #include "util/memory.h"
 

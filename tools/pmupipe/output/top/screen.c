@@ -2,12 +2,13 @@
 #include <curses.h>
 #include <err.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
-#include "codec/bytes.h"
+#include "base/array.h"
 #include "screen.h"
 #include "util/memory.h"
 #include "util/terminal.h"

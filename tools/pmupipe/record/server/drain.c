@@ -7,7 +7,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "codec/bytes.h"
+#include "base/array.h"
 #include "drain.h"
 #include "util/memory.h"
 

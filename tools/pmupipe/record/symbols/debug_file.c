@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "codec/bytes.h"
+#include "base/array.h"
 #include "debug_file.h"
 #include "regular_file.h"
 #include "symbol.h"
