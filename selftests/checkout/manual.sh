@@ -56,7 +56,8 @@ the_tutorial_finds_and_fixes_its_slowdown() {
 	holds out '^  sqlite3_step +9[0-9]\.[0-9]% '
 	holds out 'SCAN orders'
 	holds out '^  instructions .* -9[89][.0-9]*%$'
-	holds out '^sqlite3BtreeNext +~[0-9.]+M +~[0-9.kM]+ +-[0-9.]+M$'
+	# The first row, since chance decides which of the small ones are among the five shown.
+	holds out '^sqlite3VdbeExec +~[0-9.]+[MG] +~[0-9.kM]+ +-[0-9.]+[MG]$'
 	holds out '^exit status 3$'
 }
 
