@@ -54,6 +54,7 @@ the_tutorial_finds_and_fixes_its_slowdown() {
 	expect 0 "$top/tools/vm/run" --icount --share . -- sh job
 	holds out '^Time +Functions: [0-9]+% in sqlite3VdbeExec'
 	holds out '^  sqlite3_step +9[0-9]\.[0-9]% '
+	lacks out '\[plt\], so stacks lack callers'
 	holds out 'SCAN orders'
 	holds out '^  instructions .* -9[89][.0-9]*%$'
 	# The first row, since chance decides which of the small ones are among the five shown.

@@ -12,6 +12,7 @@
 
 #define MAX_TABLE_BYTES		(1 << 30)
 #define MAX_SCANNED_BYTES	(64 << 10)
+#define PLT_NAME		"[plt]"
 
 struct elf_file {
 	int fd;			/* the caller's */
@@ -78,7 +79,7 @@ static void add_plt(struct elf_file *file, Elf *elf)
 
 		if (name && !strncmp(name, ".plt", strlen(".plt")))
 			*append(file->symbols, file->nr_symbols) = (struct symbol) {
-				header.sh_addr, header.sh_size, "[plt]",
+				header.sh_addr, header.sh_size, PLT_NAME,
 			};
 	}
 }
@@ -280,6 +281,9 @@ static struct symbol find_function(struct elf_file *file, uint64_t address)
 		found = find_unwind_entry(file, address);
 	if (found.size && named && named->start == found.start)
 		found.name = demangled(named->name);
+	/* The PLT's header saves the link register for the loader, but no stub does. */
+	if (found.name && !strcmp(found.name, PLT_NAME))
+		return found;
 	found.flags = lacks_frame(file, &found) ? PMUPIPE_FUNCTION_NO_FRAME : 0;
 	return found;
 }
